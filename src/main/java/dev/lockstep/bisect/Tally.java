@@ -1,0 +1,10 @@
+package dev.lockstep.bisect;
+
+/** The rows that a step covered on each side. */
+public record Tally(long sourceRows, long targetRows) {
+  public static final Tally NONE = new Tally(0, 0);
+
+  public Tally plus(Tally other) {
+    return new Tally(sourceRows + other.sourceRows, targetRows + other.targetRows);
+  }
+}

@@ -1,0 +1,74 @@
+package dev.lockstep.compare;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * An array's text, taken apart.
+ *
+ * @param shape the bounds, braces, commas and NULLs, with {@link #SLOT} for each element
+ */
+record ArrayText(String shape, List<String> elements) {
+  private static final char SLOT = '?';
+
+  static ArrayText parse(String text) {
+    int at = Math.max(0, text.indexOf('{'));
+    StringBuilder shape = new StringBuilder(text.substring(0, at));
+    List<String> elements = new ArrayList<>();
+    while (at < text.length()) {
+      if (isPunctuation(text.charAt(at))) {
+        shape.append(text.charAt(at++));
+        continue;
+      }
+      boolean quoted = text.charAt(at) == '"';
+      StringBuilder element = new StringBuilder();
+      at = quoted ? readQuoted(text, at + 1, element) : readBare(text, at, element);
+      if (!quoted && "NULL".contentEquals(element)) {
+        shape.append(element);
+      } else {
+        shape.append(SLOT);
+        elements.add(element.toString());
+      }
+    }
+    return new ArrayText(shape.toString(), elements);
+  }
+
+  /** The array's text with every element mapped and quoted. */
+  String render(UnaryOperator<String> mapping) {
+    StringBuilder text = new StringBuilder();
+    Iterator<String> next = elements.iterator();
+    for (int at = 0; at < shape.length(); at++) {
+      if (shape.charAt(at) == SLOT && next.hasNext()) {
+        text.append('"')
+            .append(mapping.apply(next.next()).replace("\\", "\\\\").replace("\"", "\\\""))
+            .append('"');
+      } else {
+        text.append(shape.charAt(at));
+      }
+    }
+    return text.toString();
+  }
+
+  private static int readQuoted(String text, int start, StringBuilder element) {
+    int at = start;
+    for (; at < text.length() && text.charAt(at) != '"'; at++) {
+      boolean escape = text.charAt(at) == '\\' && at + 1 < text.length();
+      element.append(text.charAt(escape ? ++at : at));
+    }
+    return at + 1;
+  }
+
+  private static int readBare(String text, int start, StringBuilder element) {
+    int at = start;
+    while (at < text.length() && !isPunctuation(text.charAt(at))) {
+      element.append(text.charAt(at++));
+    }
+    return at;
+  }
+
+  private static boolean isPunctuation(char character) {
+    return character == '{' || character == '}' || character == ',';
+  }
+}

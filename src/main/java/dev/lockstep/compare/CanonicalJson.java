@@ -1,0 +1,67 @@
+package dev.lockstep.compare;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** JSON with its keys sorted, no spacing, and one spelling for each number. */
+final class CanonicalJson {
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxStringLength(Integer.MAX_VALUE)
+                          .maxNameLength(Integer.MAX_VALUE)
+                          .build())
+                  .build())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private CanonicalJson() {}
+
+  /** Text that is not JSON, or nests deeper than 1,000 levels, comes back unchanged. */
+  static String of(String text) {
+    try {
+      JsonNode tree = MAPPER.readTree(text);
+      return tree.isMissingNode() ? text : append(tree, new StringBuilder()).toString();
+    } catch (JsonProcessingException | NumberFormatException notJson) {
+      return text;
+    }
+  }
+
+  private static StringBuilder append(JsonNode node, StringBuilder out) {
+    if (node.isObject()) {
+      Map<String, JsonNode> members = new TreeMap<>();
+      node.forEachEntry(members::put);
+      int start = out.append('{').length();
+      members.forEach(
+          (name, value) -> append(value, separate(out, start).append(quoted(name)).append(':')));
+      return out.append('}');
+    }
+    if (node.isArray()) {
+      int start = out.append('[').length();
+      node.forEach(element -> append(element, separate(out, start)));
+      return out.append(']');
+    }
+    if (node.isNumber()) {
+      return out.append(node.decimalValue().stripTrailingZeros());
+    }
+    return out.append(node.isTextual() ? quoted(node.textValue()) : node.asText());
+  }
+
+  private static StringBuilder separate(StringBuilder out, int start) {
+    return out.length() > start ? out.append(',') : out;
+  }
+
+  private static String quoted(String text) {
+    return TextNode.valueOf(text).toString();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.lockstep.compare;
+
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts differences into the user's terms.
+ *
+ * @param values whether findings may carry column values
+ */
+public record FindingWriter(Comparison comparison, boolean values) {
+  /** Stands in for a whole-row key, which would give every value away. */
+  private static final String ROW_DIGEST = "row_sha256";
+
+  public Finding of(Difference difference) {
+    Row source = difference.source();
+    Row target = difference.target();
+    List<Integer> shown =
+        source != null && target != null
+            ? comparison.differingColumns(source, target)
+            : IntStream.range(0, comparison.columns().size())
+                .filter(i -> !comparison.key().contains(i))
+                .boxed()
+                .toList();
+    Map<String, Finding.Values> columns = new LinkedHashMap<>();
+    for (int index : shown) {
+      columns.put(
+          comparison.columns().get(index).name(),
+          new Finding.Values(value(Side.SOURCE, source, index), value(Side.TARGET, target, index)));
+    }
+    return new Finding(
+        Finding.State.OPEN,
+        comparison.table(),
+        named(difference.key()),
+        difference.kind(),
+        columns,
+        null,
+        0);
+  }
+
+  /** The finding for the columns that the target lacks, with their types on the source. */
+  public Optional<Finding> ofSchema() {
+    Map<String, Finding.Values> columns = new LinkedHashMap<>();
+    comparison
+        .lacking()
+        .forEach(column -> columns.put(column.name(), new Finding.Values(column.declared(), null)));
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Finding(
+                Finding.State.OPEN,
+                comparison.table(),
+                Map.of(),
+                Finding.Type.SCHEMA,
+                columns,
+                null,
+                0));
+  }
+
+  /** The key that a row's finding names, unless it was made with other key columns or is hidden. */
+  public Optional<Key> keyOf(Finding finding) {
+    return List.copyOf(finding.key().keySet()).equals(comparison.keyNames())
+        ? Optional.of(new Key(new ArrayList<>(finding.key().values())))
+        : Optional.empty();
+  }
+
+  /** A key as findings give it. */
+  public Map<String, @Nullable String> named(Key key) {
+    Map<String, @Nullable String> named = new LinkedHashMap<>();
+    if (comparison.wholeRowKey() && !values) {
+      named.put(ROW_DIGEST, Digests.sha256(key.parts()));
+      return named;
+    }
+    List<String> names = comparison.keyNames();
+    for (int i = 0; i < names.size(); i++) {
+      named.put(names.get(i), key.parts().get(i));
+    }
+    return named;
+  }
+
+  private @Nullable String value(Side side, @Nullable Row row, int column) {
+    return row == null || !values
+        ? null
+        : comparison.columns().get(column).shown(side, row.get(column));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.lockstep.compare;
+
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Row;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Compares the rows that share one key, as multisets. */
+public final class RowDiff {
+  private RowDiff() {}
+
+  /** Equal rows cancel. Of the rest, pairs are changed, and the surplus is missing or extra. */
+  public static void compare(
+      Comparison comparison,
+      Key key,
+      List<Row> source,
+      List<Row> target,
+      Consumer<Difference> out) {
+    if (source.size() == 1 && target.size() == 1) {
+      if (!comparison.equal(source.get(0), target.get(0))) {
+        out.accept(new Difference(key, source.get(0), target.get(0)));
+      }
+      return;
+    }
+    List<Row> sources = without(comparison, source, target);
+    List<Row> targets = without(comparison, target, source);
+    if (comparison.columns().stream().anyMatch(ColumnPair::rounds)) {
+      sources = withoutRounded(comparison, sources, targets);
+    }
+    for (int i = 0; i < Math.max(sources.size(), targets.size()); i++) {
+      out.accept(
+          new Difference(
+              key,
+              i < sources.size() ? sources.get(i) : null,
+              i < targets.size() ? targets.get(i) : null));
+    }
+  }
+
+  private static List<Row> without(Comparison comparison, List<Row> rows, List<Row> others) {
+    Map<Row, Integer> copies = new HashMap<>();
+    others.forEach(row -> copies.merge(canonical(comparison, row), 1, Integer::sum));
+    List<Row> left = new ArrayList<>();
+    for (Row row : rows) {
+      if (copies.merge(canonical(comparison, row), -1, Integer::sum) < 0) {
+        left.add(row);
+      }
+    }
+    return left;
+  }
+
+  /** Returns the source rows that no target row equals, and removes the target rows that did. */
+  private static List<Row> withoutRounded(
+      Comparison comparison, List<Row> sources, List<Row> targets) {
+    List<Row> left = new ArrayList<>();
+    for (Row source : sources) {
+      targets.stream()
+          .filter(target -> comparison.equal(source, target))
+          .findFirst()
+          .ifPresentOrElse(targets::remove, () -> left.add(source));
+    }
+    return left;
+  }
+
+  private static Row canonical(Comparison comparison, Row row) {
+    List<ColumnPair> columns = comparison.columns();
+    return new Row(
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> columns.get(i).canonical(row.get(i)))
+            .toList());
+  }
+}

@@ -1,0 +1,361 @@
+package dev.lockstep.converge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that the job knows of one table. Sweeps and streams raise doubts, {@link Rounds}
+ * settles them, and {@link Proofs} says for which moment all are settled.
+ *
+ * <p>It rests on one invariant. Once a sweep is complete, a key that is neither in doubt nor a
+ * finding is equal on both sides, as far as their streams have been read. Whatever could break that
+ * goes through {@link #forget}.
+ */
+public final class Converger {
+  private static final long SWEEP_RETRY_MILLIS = 5000;
+
+  /** What a healthy table may need to prove a probe, beside the waits that the rules name. */
+  private static final long SLACK_MILLIS = 10_000;
+
+  private final String table;
+  private final Rules rules;
+  private final Effects effects;
+  private final DoubtQueue doubts;
+  private final OpenFindings findings;
+  private final Rounds rounds;
+  private final Coverage coverage;
+  private final Proofs proofs = new Proofs();
+  private final Streams streams = new Streams();
+
+  private @Nullable Comparison comparison;
+  private String catalog;
+  private Set<Side> streamed;
+
+  /** Null while the table is blocked. */
+  private Input.@Nullable Tick tick;
+
+  private String blockedBy = "starting";
+  private String sweepCause = "first sweep";
+  private @Nullable List<Finding> unreconciled;
+  private @Nullable SweepOrder lastOrder;
+  private long catalogSince = Long.MAX_VALUE;
+  private long sweepNotBefore;
+  private long streamsCaughtUpTo;
+  private long changes;
+
+  /** {@code inLedger} is what the ledger lists as open, which may be ahead of {@code saved}. */
+  public Converger(
+      String table,
+      Rules rules,
+      Memory memory,
+      Saved saved,
+      List<Finding> inLedger,
+      Effects effects) {
+    this.table = table;
+    this.rules = rules;
+    this.effects = effects;
+    this.doubts = new DoubtQueue(memory, saved.doubts());
+    this.findings =
+        new OpenFindings(table, rules.maxOpen(), memory.findings(), saved.findings(), effects);
+    this.rounds = new Rounds(rules, doubts, findings, effects);
+    this.coverage = new Coverage(saved.sweeps());
+    this.comparison = saved.definition() == null ? null : new Comparison(saved.definition());
+    this.catalog = saved.catalog();
+    this.streamed = saved.streamed();
+    this.unreconciled = inLedger;
+  }
+
+  public Saved save() {
+    return new Saved(
+        comparison == null ? null : comparison.definition(),
+        catalog,
+        streamed,
+        doubts.save(),
+        findings.save(),
+        coverage.save());
+  }
+
+  public void accept(Input input, long now) {
+    if (input instanceof Input.Streamed delivery) {
+      onStream(delivery.side(), delivery.event(), now);
+    } else if (input instanceof Input.Tick next) {
+      onTick(next, now);
+    } else if (input instanceof Input.Blocked blocked) {
+      onBlocked(blocked, now);
+    } else if (input instanceof Input.Suspects suspects && isCurrent(suspects.sweep())) {
+      suspects.keys().forEach(key -> onSuspect(key, now));
+    } else if (input instanceof Input.ChunkSwept swept && isCurrent(swept.sweep())) {
+      if (coverage.count(swept, now)) {
+        findings.sweepCompleted();
+      }
+    } else if (input instanceof Input.SweepFailed failed && coverage.accepts(failed.sweep())) {
+      forget(failed.reason());
+      sweepNotBefore = now + SWEEP_RETRY_MILLIS;
+    }
+  }
+
+  public void finishRead(long round, Read.Outcome outcome, long now) {
+    rounds.finishRead(round, outcome);
+    if (!(outcome instanceof Read.Failed)) {
+      advance(now);
+    }
+  }
+
+  private void onStream(Side side, StreamEvent event, long now) {
+    if (event instanceof StreamEvent.Change change) {
+      onChange(side, change, now);
+    } else if (event instanceof StreamEvent.Reached reached) {
+      streams.reach(side, reached.position());
+      advance(now);
+    } else if (event instanceof StreamEvent.Layout layout) {
+      streams.layOut(side, layout.columns());
+    } else if (event instanceof StreamEvent.Interrupted interrupted) {
+      streams.interrupt(side, interrupted.reason());
+      proofs.clear();
+    } else if (event instanceof StreamEvent.Truncated) {
+      forget("truncated on the " + side);
+    } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
+      forget("a gap in the " + side + "'s stream");
+    }
+  }
+
+  private void onChange(Side side, StreamEvent.Change change, long now) {
+    changes += side == Side.SOURCE ? 1 : 0;
+    if (comparison == null || coverage.isVoid() || !streamed.contains(side)) {
+      return;
+    }
+    List<Version> versions = streams.reader(side, comparison).read(change);
+    for (Version version : versions) {
+      rounds.see(side, version, version.image(comparison.columns()), now);
+    }
+    if (versions.isEmpty()) {
+      forget("a change on the " + side + " did not show its key");
+    } else if (doubts.size() > rules.flood()) {
+      forget("too many keys in doubt");
+    }
+  }
+
+  private void onSuspect(Key key, long now) {
+    boolean room = !findings.isFull() && doubts.size() < rules.backlog();
+    if (room || findings.isOpen(key) || doubts.get(key) != null) {
+      rounds.suspect(key, now);
+    } else {
+      findings.countUnlisted();
+    }
+  }
+
+  private boolean isCurrent(Input.Sweep sweep) {
+    if (!coverage.accepts(sweep)) {
+      return false;
+    }
+    if (comparison == null || !sweep.signature().equals(comparison.signature())) {
+      forget("its catalog entry changed");
+      return false;
+    }
+    return true;
+  }
+
+  private void onBlocked(Input.Blocked blocked, long now) {
+    tick = null;
+    blockedBy = blocked.reason();
+    proofs.clear();
+    if (blocked.forget()) {
+      forget("it could not be watched for a while");
+    }
+    report(now);
+  }
+
+  private void onTick(Input.Tick next, long now) {
+    tick = next;
+    if (comparison == null
+        || !next.catalog().equals(catalog)
+        || !next.streamed().equals(streamed)) {
+      redefine(next, now);
+    }
+    FindingWriter writer = new FindingWriter(requireNonNull(comparison), rules.values());
+    if (unreconciled != null) {
+      findings.reconcile(unreconciled, writer);
+      findings.forEachKey(key -> rounds.suspect(key, now));
+      unreconciled = null;
+    }
+    // A migration alters one side and then the other, so a lacking column gets as long as a row.
+    catalogSince = Math.min(catalogSince, now);
+    Finding schema = writer.ofSchema().orElse(null);
+    if (schema == null || now - catalogSince >= rules.grace().toMillis() * rules.confirm()) {
+      findings.setSchema(schema);
+    }
+    if (next.probe() != null) {
+      proofs.add(next.probe());
+    }
+    advance(now);
+    report(now);
+  }
+
+  private void redefine(Input.Tick next, long now) {
+    Comparison fresh = new Comparison(next.definition());
+    forget("its catalog entry changed");
+    if (comparison != null
+        && !(comparison.keyNames().equals(fresh.keyNames())
+            && comparison.wholeRowKey() == fresh.wholeRowKey())) {
+      findings.withdrawAll();
+    }
+    comparison = fresh;
+    catalog = next.catalog();
+    catalogSince = now;
+    streamed = next.streamed();
+    streams.comparisonChanged();
+  }
+
+  /** Gives up all that is known of the table but its findings, until it has been swept again. */
+  private void forget(String cause) {
+    if (!coverage.isVoid()) {
+      sweepCause = cause;
+    }
+    coverage.makeVoid();
+    rounds.forget();
+    proofs.clear();
+  }
+
+  private void advance(long now) {
+    if (tick == null || comparison == null) {
+      return;
+    }
+    Probe probe = proofs.takeReached(each -> streams.behind(each, streamed).isEmpty());
+    if (probe != null) {
+      streamsCaughtUpTo = probe.at();
+      awaitProof(probe);
+      orderSweepIfDue(tick.request(), now);
+    }
+    rounds.advance(comparison, tick, streams.reached(Side.SOURCE));
+    // Where a barrier shows that a change is merely on its way, a query would be wasted on it.
+    long due = now - rules.grace().toMillis();
+    rounds.start(
+        comparison, tick.evidence() == Evidence.BARRIER ? Math.min(due, streamsCaughtUpTo) : due);
+    proofs.settledBelow(doubts.oldest());
+  }
+
+  private void awaitProof(Probe probe) {
+    Saved.Sweep sweep = coverage.complete();
+    if (sweep != null) {
+      proofs.await(
+          doubts.tail(),
+          fullyStreamed()
+              ? new Proofs.Proof(probe.at(), probe.at(), probe.request())
+              : new Proofs.Proof(
+                  probe.at(),
+                  Math.min(probe.at(), sweep.orderedAt()),
+                  Math.min(probe.request(), sweep.request())));
+    }
+  }
+
+  /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
+  private void orderSweepIfDue(long request, long now) {
+    Saved.Sweep last = coverage.complete();
+    if (coverage.isSweeping() || now < sweepNotBefore) {
+      return;
+    }
+    boolean needed =
+        last == null
+            || (!fullyStreamed() && request > last.request())
+            || (findings.unlisted() > 0 && findings.hasRoomToSpare() && isProvedSince(last));
+    Duration every = fullyStreamed() ? rules.sweepEvery() : rules.unstreamedEvery();
+    if (needed
+        || (last != null && now - last.advancedAt() >= every.toMillis() && isProvedSince(last))) {
+      coverage.begin(!needed, request, now);
+      findings.sweepOrdered();
+      // A sweep names only what differs, so it would not resolve a finding healed unseen.
+      findings.forEachKey(key -> rounds.suspect(key, now));
+      if (findings.unlisted() > 0) {
+        coverage.disown();
+        proofs.clear();
+        sweepCause = "not every differing row was listed";
+      }
+    }
+  }
+
+  /** Whether the doubts that a complete sweep raised are all settled. */
+  private boolean isProvedSince(Saved.Sweep sweep) {
+    Proofs.Proof proof = proofs.latest();
+    return proof != null && proof.probedAt() >= sweep.advancedAt();
+  }
+
+  private boolean fullyStreamed() {
+    return streamed.size() == Side.values().length;
+  }
+
+  private void report(long now) {
+    Saved.Sweep sweep = coverage.complete();
+    if (sweep != null && isProvedSince(sweep)) {
+      findings.announceOverflow();
+    }
+    SweepOrder order = coverage.order(table);
+    if (!order.equals(lastOrder)) {
+      effects.order(order);
+      lastOrder = order;
+    }
+    String outage = tick == null ? blockedBy : streams.interruption(streamed);
+    boolean drifted = outage == null && findings.count() > 0;
+    String reason = outage != null || drifted ? outage : whyNotInSync(requireNonNull(tick), now);
+    Verdict verdict =
+        drifted ? Verdict.DRIFTED : reason == null ? Verdict.IN_SYNC : Verdict.UNKNOWN;
+    Proofs.Proof proof = proofs.latest();
+    effects.report(
+        new TableStatus(
+            table,
+            verdict,
+            reason,
+            findings.count(),
+            findings.unlisted(),
+            doubts.size(),
+            proof == null ? null : Instant.ofEpochMilli(proof.asOf()),
+            tick == null ? null : tick.evidence(),
+            proof == null ? 0 : proof.request(),
+            tick == null ? 0 : tick.lagMillis() / 1000,
+            coverage.rows(),
+            changes,
+            rounds.queried()));
+  }
+
+  /** Null if a table with no finding is in sync. */
+  private @Nullable String whyNotInSync(Input.Tick last, long now) {
+    long maxLag = rules.maxLag().toMillis();
+    long waits = last.evidence() == Evidence.BARRIER ? 1 : rules.confirm() + 2L;
+    Proofs.Proof proof = proofs.latest();
+    if (last.lagMillis() > maxLag) {
+      return "replication is lagging";
+    } else if (rounds.failure() != null) {
+      return rounds.failure();
+    } else if (!requireNonNull(comparison).lacking().isEmpty()) {
+      return "the target lacks a column";
+    } else if (coverage.complete() == null) {
+      return (coverage.isSweeping() ? "sweeping: " : "waiting to sweep: ") + sweepCause;
+    } else if (findings.unlisted() > 0) {
+      return "not every differing row was listed";
+    } else if (proof != null
+        && now - proof.probedAt() <= waits * maxLag + 2 * rules.grace().toMillis() + SLACK_MILLIS) {
+      return last.caveat();
+    }
+    Probe awaited = proofs.nextAwaited();
+    return awaited != null && now - awaited.at() > (waits > 1 ? maxLag : 0) + SLACK_MILLIS
+        ? streams
+            .behind(awaited, streamed)
+            .map(side -> "the " + side + "'s stream is behind")
+            .orElse("settling doubts")
+        : "settling doubts";
+  }
+}

@@ -1,0 +1,24 @@
+package dev.lockstep.converge;
+
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.TableStatus;
+
+/**
+ * What a {@link Converger} asks of the job. Everything but the reads must be passed on in order.
+ */
+public interface Effects {
+  /** Starts a read, whose outcome comes back later through {@link Converger#finishRead}. */
+  void read(Read read);
+
+  /** Tells users of a finding that has opened, changed or been resolved, or of an overflow. */
+  void announce(Event event);
+
+  /** Corrects the ledger alone, after a restore. */
+  void restate(Finding finding);
+
+  void order(SweepOrder order);
+
+  void report(TableStatus status);
+}

@@ -1,0 +1,62 @@
+package dev.lockstep.converge;
+
+import dev.lockstep.model.Definition;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the job tells a table's {@link Converger}. */
+public sealed interface Input extends Serializable {
+  record Streamed(Side side, StreamEvent event) implements Input {}
+
+  /**
+   * The job's regular look at both databases.
+   *
+   * @param catalog changes whenever the table must be swept again
+   * @param streamed the sides whose streams carry the table
+   * @param applied how far the barrier has come
+   * @param probe the newest probe that has passed the barrier since the last tick
+   * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
+   * @param request the newest {@code cutover} request
+   */
+  record Tick(
+      Definition definition,
+      String catalog,
+      Set<Side> streamed,
+      Evidence evidence,
+      Position applied,
+      long lagMillis,
+      @Nullable Probe probe,
+      @Nullable String caveat,
+      long request)
+      implements Input {}
+
+  /**
+   * The table cannot be judged for now.
+   *
+   * @param forget whether it must be swept again afterwards
+   */
+  record Blocked(String reason, boolean forget) implements Input {}
+
+  /** Keys that a sweep saw differ. */
+  record Suspects(Sweep sweep, List<Key> keys) implements Input {}
+
+  /** One chunk of a sweep is done. Chunks are numbered from 0, and may finish in any order. */
+  record ChunkSwept(Sweep sweep, long chunk, boolean last, long rows) implements Input {}
+
+  record SweepFailed(Sweep sweep, String reason) implements Input {}
+
+  /**
+   * One attempt at a {@link SweepOrder}.
+   *
+   * @param attempt greater for each later attempt
+   * @param signature of the comparison that made its keys
+   */
+  record Sweep(long token, long attempt, String signature) implements Serializable {}
+}

@@ -1,0 +1,166 @@
+package dev.lockstep.converge;
+
+import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Key;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A table's open findings, and the count of those that there is no room for. */
+final class OpenFindings {
+  private final String table;
+  private final int maxOpen;
+  private final StateMap<Key, Finding> rows;
+  private final Effects effects;
+  private long open;
+  private long unlisted;
+  private long unlistedBefore;
+  private boolean overflowAnnounced;
+  private @Nullable Finding schema;
+
+  OpenFindings(
+      String table,
+      int maxOpen,
+      StateMap<Key, Finding> rows,
+      Saved.Findings saved,
+      Effects effects) {
+    this.table = table;
+    this.maxOpen = maxOpen;
+    this.rows = rows;
+    this.effects = effects;
+    this.open = saved.open();
+    this.unlisted = saved.unlisted();
+    this.unlistedBefore = saved.unlistedBefore();
+    this.overflowAnnounced = saved.overflowAnnounced();
+    this.schema = saved.schema();
+  }
+
+  Saved.Findings save() {
+    return new Saved.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
+  }
+
+  long count() {
+    return open + (schema == null ? 0 : 1);
+  }
+
+  boolean isFull() {
+    return open >= maxOpen;
+  }
+
+  boolean hasRoomToSpare() {
+    return open <= maxOpen / 2;
+  }
+
+  long unlisted() {
+    return Math.max(unlisted, unlistedBefore);
+  }
+
+  boolean isOpen(Key key) {
+    return open > 0 && rows.get(key) != null;
+  }
+
+  void forEachKey(Consumer<Key> action) {
+    if (open > 0) {
+      rows.forEach((key, finding) -> action.accept(key));
+    }
+  }
+
+  /** Opens a finding. One that is open is announced again only if its kind or columns change. */
+  void open(Key key, Finding finding) {
+    Finding old = rows.get(key);
+    if (old == null && isFull()) {
+      unlisted++;
+    } else if (old == null
+        || old.kind() != finding.kind()
+        || !old.columns().keySet().equals(finding.columns().keySet())) {
+      open += old == null ? 1 : 0;
+      rows.put(key, finding);
+      effects.announce(finding);
+    }
+  }
+
+  void resolve(Key key, Evidence evidence) {
+    Finding finding = open > 0 ? rows.get(key) : null;
+    if (finding != null) {
+      rows.remove(key);
+      open--;
+      effects.announce(finding.withEvidence(evidence, 1).resolved());
+    }
+  }
+
+  /** Closes every finding about a row, because its key no longer names one. */
+  void withdrawAll() {
+    rows.forEach((key, finding) -> effects.announce(finding.resolved()));
+    rows.clear();
+    open = 0;
+  }
+
+  /** Opens, changes or (given null) resolves the finding about the schema. */
+  void setSchema(@Nullable Finding finding) {
+    if (finding != null && !finding.equals(schema)) {
+      effects.announce(finding);
+    } else if (finding == null && schema != null) {
+      effects.announce(schema.resolved());
+    }
+    schema = finding;
+  }
+
+  /** Counts a differing row that is not followed. The table needs another sweep to be in sync. */
+  void countUnlisted() {
+    unlisted++;
+  }
+
+  void sweepOrdered() {
+    unlistedBefore = unlisted();
+    unlisted = 0;
+  }
+
+  void sweepCompleted() {
+    unlistedBefore = 0;
+  }
+
+  /** Called when a sweep is complete and its doubts are settled, so that the count is whole. */
+  void announceOverflow() {
+    if (!overflowAnnounced && isFull() && unlisted > 0) {
+      effects.announce(new Event.Overflow(table, open, unlisted));
+      overflowAnnounced = true;
+    } else if (unlisted() == 0 && hasRoomToSpare()) {
+      overflowAnnounced = false;
+    }
+  }
+
+  /**
+   * Squares the ledger, which did not roll back, with the restored state. A finding that only the
+   * ledger holds was confirmed after the checkpoint and never reached Kafka, so it is opened again.
+   */
+  void reconcile(List<Finding> inLedger, FindingWriter writer) {
+    Map<Map<String, @Nullable String>, Finding> unmatched = new LinkedHashMap<>();
+    inLedger.forEach(finding -> unmatched.put(finding.key(), finding));
+    Consumer<Finding> match =
+        finding -> {
+          if (!finding.equals(unmatched.remove(finding.key()))) {
+            effects.restate(finding);
+          }
+        };
+    rows.forEach((key, finding) -> match.accept(finding));
+    if (schema != null) {
+      match.accept(schema);
+    }
+    for (Finding finding : unmatched.values()) {
+      Optional<Key> key = writer.keyOf(finding);
+      if (finding.kind() == Finding.Type.SCHEMA) {
+        setSchema(finding);
+      } else if (key.isPresent() && !isFull()) {
+        open(key.get(), writer.values() ? finding : finding.withoutValues());
+      } else {
+        effects.restate(finding.resolved());
+      }
+    }
+  }
+}

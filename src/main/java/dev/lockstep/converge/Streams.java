@@ -1,0 +1,65 @@
+package dev.lockstep.converge;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of the two streams since the job last started. */
+final class Streams {
+  private final Map<Side, Position> reached = new EnumMap<>(Side.class);
+  private final Map<Side, String> interruptions = new EnumMap<>(Side.class);
+  private final Map<Side, List<String>> layouts = new EnumMap<>(Side.class);
+  private final Map<Side, ChangeReader> readers = new EnumMap<>(Side.class);
+
+  Position reached(Side side) {
+    return reached.getOrDefault(side, Position.NONE);
+  }
+
+  void reach(Side side, Position position) {
+    reached.put(side, position);
+    interruptions.remove(side);
+  }
+
+  void interrupt(Side side, String reason) {
+    reached.remove(side);
+    interruptions.put(side, reason);
+  }
+
+  @Nullable String interruption(Set<Side> sides) {
+    return Stream.of(Side.values())
+        .filter(sides::contains)
+        .map(interruptions::get)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The first of these sides whose stream has not reached the probe. */
+  Optional<Side> behind(Probe probe, Set<Side> sides) {
+    return Stream.of(Side.values())
+        .filter(side -> sides.contains(side) && !reached(side).covers(probe.on(side)))
+        .findFirst();
+  }
+
+  void layOut(Side side, List<String> columns) {
+    layouts.put(side, columns);
+    readers.remove(side);
+  }
+
+  void comparisonChanged() {
+    readers.clear();
+  }
+
+  ChangeReader reader(Side side, Comparison comparison) {
+    return readers.computeIfAbsent(
+        side, unused -> new ChangeReader(comparison, side, layouts.getOrDefault(side, List.of())));
+  }
+}

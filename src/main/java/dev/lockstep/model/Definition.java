@@ -1,0 +1,11 @@
+package dev.lockstep.model;
+
+import java.io.Serializable;
+
+/** A pair of tables as the two catalogs described them at one time. */
+public record Definition(TablePair pair, TableSchema source, TableSchema target)
+    implements Serializable {
+  public TableSchema on(Side side) {
+    return side == Side.SOURCE ? source : target;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.lockstep.model;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a change stream delivers, in commit order. A transaction is delivered only once a new query
+ * can see it, and may be delivered again from its start after an interruption or a restore.
+ */
+public sealed interface StreamEvent extends Serializable {
+  /** An event that concerns one table. The others concern every table. */
+  sealed interface OfTable extends StreamEvent {
+    TableName table();
+  }
+
+  /** The columns of the changes that follow. It comes again after every reconnection. */
+  record Layout(TableName table, List<String> columns) implements OfTable {}
+
+  /**
+   * One row's change.
+   *
+   * @param before at least the key's columns; null for an insert, and for an update that kept the
+   *     key
+   * @param after null for a delete
+   * @param omitted columns of {@code after} that are left out because they did not change
+   */
+  record Change(
+      TableName table,
+      boolean insert,
+      @Nullable Row before,
+      @Nullable Row after,
+      Set<Integer> omitted)
+      implements OfTable {}
+
+  record Truncated(TableName table) implements OfTable {}
+
+  /** Every transaction that the position covers has been delivered. */
+  record Reached(Position position) implements StreamEvent {}
+
+  /** Changes before this point may never have been delivered. */
+  record Gap() implements StreamEvent {}
+
+  /** The connection is lost, and is being retried. */
+  record Interrupted(String reason) implements StreamEvent {}
+}

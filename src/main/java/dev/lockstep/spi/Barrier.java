@@ -1,0 +1,21 @@
+package dev.lockstep.spi;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.TableName;
+import java.util.Collection;
+import java.util.Map;
+
+/** Tells how far replication has come. */
+public interface Barrier {
+  /**
+   * How far one target table has come.
+   *
+   * @param applied every source transaction that this covers is visible on the target
+   * @param copying whether the first copy is still under way, so that {@code applied} says nothing
+   * @param via what carries the table, for the user
+   */
+  record Progress(Position applied, boolean copying, String via) {}
+
+  /** The progress of those of the target's tables for which this barrier holds. */
+  Map<TableName, Progress> progress(Collection<TableName> targets);
+}

@@ -1,0 +1,18 @@
+package dev.lockstep.spi;
+
+import dev.lockstep.model.Position;
+import java.util.List;
+
+/** A row that is written on the source and that the user's pipeline carries to the target. */
+public interface Heartbeat {
+  /** Checks that the table can be read and, on the source, written. */
+  List<Advice> examine();
+
+  void write(Position position);
+
+  /** The position in the row, or {@link Position#NONE} if there is no row. */
+  Position read();
+
+  /** Deletes the row, if there is one. */
+  void remove();
+}
