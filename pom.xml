@@ -121,6 +121,13 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-jdbc-core</artifactId>
       <version>4.1.0-2.2</version>
+      <exclusions>
+        <!-- It bundles an old commons-lang3, and serves only lineage. -->
+        <exclusion>
+          <groupId>io.openlineage</groupId>
+          <artifactId>openlineage-sql-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -131,6 +138,13 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
+    </dependency>
+    <!-- The compiler reads the driver's annotations. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -175,6 +189,16 @@
       <groupId>com.dynatrace.hash4j</groupId>
       <artifactId>hash4j</artifactId>
       <version>0.22.0</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.21.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -296,9 +320,17 @@
         <version>3.4.2</version>
         <configuration>
           <archive>
+            <!-- The order of the class path matters: Flink CDC replaces some of Debezium's classes. -->
             <manifest>
+              <mainClass>dev.lockstep.cli.Main</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <manifestEntries>
+              <Class-Path>lib/flink-shaded-guava31.jar</Class-Path>
+              <Add-Opens>java.base/java.util</Add-Opens>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -379,6 +411,7 @@
         </property>
       </activation>
       <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <error-prone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</error-prone>
       </properties>
       <build>
@@ -408,7 +441,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>

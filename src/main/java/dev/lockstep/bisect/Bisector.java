@@ -103,6 +103,10 @@ public final class Bisector {
 
   /** Hands over every difference in the chunk. */
   public Tally compare(Chunk chunk, Consumer<Difference> out) {
+    if (!ordered && !chunk.range().equals(KeyRange.ALL)) {
+      throw new LockstepException(
+          comparison.table() + " lost the index on its key while it was compared. Try again");
+    }
     if (!ordered) {
       return fingerprint == Fingerprint.NATIVE
           ? compareBuckets(out)

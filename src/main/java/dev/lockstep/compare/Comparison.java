@@ -215,6 +215,12 @@ public final class Comparison {
     for (int i = 0; i < columns.size(); i++) {
       columns.get(i).note(key.contains(i)).ifPresent(notes::add);
     }
+    definition.pair().ignore().stream()
+        .filter(
+            name ->
+                definition.source().column(name).isEmpty()
+                    && definition.target().column(name).isEmpty())
+        .forEach(name -> notes.add("there is no column " + name + " to ignore"));
     surplus.forEach(
         column ->
             notes.add("column " + column.name() + " is only in the target, and is not compared"));

@@ -8,18 +8,26 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts differences into the user's terms.
  *
  * @param values whether findings may carry column values
+ * @param mostChars the longest key or values that one finding may carry
  */
-public record FindingWriter(Comparison comparison, boolean values) {
-  /** Stands in for a whole-row key, which would give every value away. */
-  private static final String ROW_DIGEST = "row_sha256";
+public record FindingWriter(Comparison comparison, boolean values, long mostChars) {
+  /** Stands in for a key that is too long, or is a whole row and would give every value away. */
+  private static final String KEY_DIGEST = "key_sha256";
+
+  /** A writer of findings that are small enough to keep in bulk and to send to Kafka. */
+  public static FindingWriter bounded(Comparison comparison, boolean values) {
+    return new FindingWriter(comparison, values, 16_384);
+  }
 
   public Finding of(Difference difference) {
     Row source = difference.source();
@@ -37,14 +45,21 @@ public record FindingWriter(Comparison comparison, boolean values) {
           comparison.columns().get(index).name(),
           new Finding.Values(value(Side.SOURCE, source, index), value(Side.TARGET, target, index)));
     }
-    return new Finding(
-        Finding.State.OPEN,
-        comparison.table(),
-        named(difference.key()),
-        difference.kind(),
-        columns,
-        null,
-        0);
+    Finding finding =
+        new Finding(
+            Finding.State.OPEN,
+            comparison.table(),
+            named(difference.key()),
+            difference.kind(),
+            columns,
+            false,
+            null,
+            0);
+    return values
+            && fit(
+                columns.values().stream().flatMap(pair -> Stream.of(pair.source(), pair.target())))
+        ? finding
+        : finding.withoutValues();
   }
 
   /** The finding for the columns that the target lacks, with their types on the source. */
@@ -62,6 +77,7 @@ public record FindingWriter(Comparison comparison, boolean values) {
                 Map.of(),
                 Finding.Type.SCHEMA,
                 columns,
+                false,
                 null,
                 0));
   }
@@ -73,11 +89,10 @@ public record FindingWriter(Comparison comparison, boolean values) {
         : Optional.empty();
   }
 
-  /** A key as findings give it. */
-  public Map<String, @Nullable String> named(Key key) {
+  private Map<String, @Nullable String> named(Key key) {
     Map<String, @Nullable String> named = new LinkedHashMap<>();
-    if (comparison.wholeRowKey() && !values) {
-      named.put(ROW_DIGEST, Digests.sha256(key.parts()));
+    if ((comparison.wholeRowKey() && !values) || !fit(key.parts().stream())) {
+      named.put(KEY_DIGEST, Digests.sha256(key.parts()));
       return named;
     }
     List<String> names = comparison.keyNames();
@@ -87,9 +102,11 @@ public record FindingWriter(Comparison comparison, boolean values) {
     return named;
   }
 
+  private boolean fit(Stream<@Nullable String> texts) {
+    return texts.filter(Objects::nonNull).mapToLong(String::length).sum() <= mostChars;
+  }
+
   private @Nullable String value(Side side, @Nullable Row row, int column) {
-    return row == null || !values
-        ? null
-        : comparison.columns().get(column).shown(side, row.get(column));
+    return row == null ? null : comparison.columns().get(column).shown(side, row.get(column));
   }
 }

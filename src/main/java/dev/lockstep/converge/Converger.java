@@ -187,7 +187,7 @@ public final class Converger {
         || !next.streamed().equals(streamed)) {
       redefine(next, now);
     }
-    FindingWriter writer = new FindingWriter(requireNonNull(comparison), rules.values());
+    FindingWriter writer = FindingWriter.bounded(requireNonNull(comparison), rules.values());
     if (unreconciled != null) {
       findings.reconcile(unreconciled, writer);
       findings.forEachKey(key -> rounds.suspect(key, now));
@@ -245,7 +245,9 @@ public final class Converger {
     // Where a barrier shows that a change is merely on its way, a query would be wasted on it.
     long due = now - rules.grace().toMillis();
     rounds.start(
-        comparison, tick.evidence() == Evidence.BARRIER ? Math.min(due, streamsCaughtUpTo) : due);
+        comparison,
+        tick,
+        tick.evidence() == Evidence.BARRIER ? Math.min(due, streamsCaughtUpTo) : due);
     proofs.settledBelow(doubts.oldest());
   }
 

@@ -157,7 +157,7 @@ final class OpenFindings {
       if (finding.kind() == Finding.Type.SCHEMA) {
         setSchema(finding);
       } else if (key.isPresent() && !isFull()) {
-        open(key.get(), writer.values() ? finding : finding.withoutValues());
+        open(key.get(), finding);
       } else {
         effects.restate(finding.resolved());
       }

@@ -3,7 +3,6 @@ package dev.lockstep.converge;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
-import dev.lockstep.model.Row;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +48,9 @@ final class Round {
   Map<Key, Read.Found> source = Map.of();
   Map<Key, Read.Found> target = Map.of();
 
-  /** The second read of a source that has no stream. */
+  /** Where the source has no stream, both sides are read in both steps. */
+  @Nullable Map<Key, Read.Found> targetBefore;
+
   @Nullable Map<Key, Read.Found> sourceAgain;
 
   long heldBytes;
@@ -63,19 +64,29 @@ final class Round {
   }
 
   Judge.Judgement judge(Judge judge, Key key, Member member) {
-    Read.Found first = source.getOrDefault(key, Read.Found.NOTHING);
-    List<Row> copy = target.getOrDefault(key, Read.Found.NOTHING).rows();
-    Judge.Judgement judgement = judge.judge(key, first.rows(), member.versions, copy);
+    Read.Found original = of(source, key);
+    Read.Found copy = of(target, key);
+    Judge.Judgement judgement = judge.judge(key, original.rows(), member.versions, copy.rows());
     if (judgement.result() != Judge.Result.MISS) {
       return judgement;
     }
-    Read.Found second =
-        sourceAgain == null ? first : sourceAgain.getOrDefault(key, Read.Found.NOTHING);
-    if (second.equals(first)) {
+    if (sourceAgain == null || targetBefore == null) {
       return member.versionsDropped ? Judge.Judgement.VOID : judgement;
     }
-    boolean caughtUp =
-        judge.judge(key, second.rows(), List.of(), copy).result() == Judge.Result.PASS;
-    return caughtUp ? Judge.Judgement.PASS : Judge.Judgement.VOID;
+    Read.Found again = of(sourceAgain, key);
+    if (!again.equals(original)) {
+      boolean caughtUp =
+          judge.judge(key, again.rows(), List.of(), copy.rows()).result() == Judge.Result.PASS;
+      return caughtUp ? Judge.Judgement.PASS : Judge.Judgement.VOID;
+    }
+    // A row can come and go unseen between two reads, so only one that was there all along is
+    // extra.
+    boolean fleeting =
+        copy.rows().size() > original.rows().size() && !copy.equals(of(targetBefore, key));
+    return fleeting ? Judge.Judgement.VOID : judgement;
+  }
+
+  private static Read.Found of(Map<Key, Read.Found> read, Key key) {
+    return read.getOrDefault(key, Read.Found.NOTHING);
   }
 }

@@ -118,7 +118,7 @@ final class Rounds {
   }
 
   /** Starts rounds for the doubts raised by this time, as far as the bounds allow. */
-  void start(Comparison comparison, long raisedBy) {
+  void start(Comparison comparison, Input.Tick tick, long raisedBy) {
     while (reading() < READS_AT_ONCE
         && members.size() < BATCHES_AT_ONCE * rules.batch()
         && heldBytes < MOST_HELD_BYTES) {
@@ -131,8 +131,14 @@ final class Rounds {
       members.putAll(round.members);
       running.put(round.id, round);
       queried += due.size();
-      effects.read(new Read(round.id, comparison, List.of(Side.SOURCE), due));
+      effects.read(new Read(round.id, comparison, sides(Side.SOURCE, tick), due));
     }
+  }
+
+  private static List<Side> sides(Side usual, Input.Tick tick) {
+    return tick.streamed().contains(Side.SOURCE)
+        ? List.of(usual)
+        : List.of(Side.TARGET, Side.SOURCE);
   }
 
   void finishRead(long id, Read.Outcome outcome) {
@@ -143,6 +149,7 @@ final class Rounds {
     if (outcome instanceof Read.Done done) {
       if (round.step == Round.Step.READING_SOURCE) {
         round.source = requireNonNull(done.found().get(Side.SOURCE));
+        round.targetBefore = done.found().get(Side.TARGET);
         round.step = Round.Step.AWAITING_BARRIER;
       } else {
         round.target = requireNonNull(done.found().get(Side.TARGET));
@@ -175,12 +182,17 @@ final class Rounds {
           && reading() < READS_AT_ONCE) {
         round.step = Round.Step.READING_TARGET;
         round.evidence = tick.evidence();
-        List<Side> sides = streamed ? List.of(Side.TARGET) : List.of(Side.TARGET, Side.SOURCE);
-        effects.read(new Read(round.id, comparison, sides, List.copyOf(round.members.keySet())));
+
+        effects.read(
+            new Read(
+                round.id,
+                comparison,
+                sides(Side.TARGET, tick),
+                List.copyOf(round.members.keySet())));
       } else if (round.step == Round.Step.AWAITING_STREAM
           && (!streamed || sourceReached.covers(round.awaited))) {
         Judge judge = new Judge(comparison);
-        FindingWriter writer = new FindingWriter(comparison, rules.values());
+        FindingWriter writer = FindingWriter.bounded(comparison, rules.values());
         round.members.forEach(
             (key, member) -> conclude(key, member, round.judge(judge, key, member), writer));
         end(round);

@@ -1,0 +1,230 @@
+package dev.lockstep.connector.postgres;
+
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Side;
+import dev.lockstep.spi.Advice;
+import dev.lockstep.spi.Advice.Level;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The doctor's checks of one side: can it be streamed, and without harm? */
+final class CaptureChecks {
+  private static final int OLDEST_VERSION = 14;
+
+  private static final String SETTINGS =
+      """
+      SELECT current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS standby,
+             current_setting('wal_level') AS wal_level, current_setting('synchronous_standby_names') AS standbys,
+             current_setting('max_slot_wal_keep_size') = '-1' AS unbounded,
+             current_setting('transaction_read_only')::boolean AS read_only,
+             current_setting('max_replication_slots')::int - (SELECT count(*) FROM pg_replication_slots) AS free_slots,
+             current_setting('max_wal_senders')::int - (SELECT count(*) FROM pg_stat_replication)
+               - (SELECT count(*) FROM pg_replication_slots WHERE NOT active AND slot_name <> ?) AS free_senders,
+             has_database_privilege(current_database(), 'CREATE') AS may_create,
+             quote_ident(current_user) AS role, quote_ident(current_database()) AS database
+      """;
+
+  private record Settings(
+      int version,
+      boolean standby,
+      String walLevel,
+      String standbys,
+      boolean unbounded,
+      boolean readOnly,
+      int freeSlots,
+      int freeSenders,
+      boolean mayCreate,
+      String role,
+      String database) {}
+
+  private final Server server;
+  private final Side side;
+  private final Database database;
+  private final PostgresCapture capture;
+  private final List<Advice> advice = new ArrayList<>();
+
+  CaptureChecks(Server server, Database database, PostgresCapture capture) {
+    this.server = server;
+    this.side = server.side();
+    this.database = database;
+    this.capture = capture;
+  }
+
+  List<Advice> run(List<Projection> tables) {
+    Settings settings =
+        database.one(
+            Sql.of(SETTINGS, capture.name()),
+            row ->
+                new Settings(
+                    row.getInt("version"),
+                    row.getBoolean("standby"),
+                    row.getString("wal_level"),
+                    row.getString("standbys"),
+                    row.getBoolean("unbounded"),
+                    row.getBoolean("read_only"),
+                    row.getInt("free_slots"),
+                    row.getInt("free_senders"),
+                    row.getBoolean("may_create"),
+                    row.getString("role"),
+                    row.getString("database")));
+    if (settings.version() < OLDEST_VERSION) {
+      add(
+          Level.ERROR,
+          "the %s is PostgreSQL %d, and watch needs %d or newer. Upgrade it",
+          side,
+          settings.version(),
+          OLDEST_VERSION);
+    } else if (settings.standby() || settings.readOnly()) {
+      add(
+          Level.ERROR,
+          "the %s is a standby or is read-only for this user, so it cannot be streamed. Use the"
+              + " primary, with default_transaction_read_only off",
+          side);
+    } else {
+      add(Level.OK, "the %s is PostgreSQL %d at %s", side, settings.version(), server.endpoint());
+      checkSettings(settings);
+      checkSlot(settings);
+      checkTables(settings, tables);
+    }
+    return advice;
+  }
+
+  private void checkSettings(Settings settings) {
+    if (!settings.walLevel().equals("logical")) {
+      add(
+          Level.ERROR,
+          "the %s has wal_level = %s. Run ALTER SYSTEM SET wal_level = logical, and restart it",
+          side,
+          settings.walLevel());
+    }
+    try {
+      SynchronousStandbys.requireLeftOut(side, settings.standbys());
+    } catch (LockstepException harm) {
+      add(Level.ERROR, "%s", harm.getMessage());
+    }
+    if (settings.unbounded()) {
+      add(
+          Level.WARNING,
+          "the %s has no max_slot_wal_keep_size, so a stopped watch keeps WAL until the disk is"
+              + " full. Set one (ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'), and run"
+              + " lockstep reset when you are done",
+          side);
+    }
+  }
+
+  private void checkSlot(Settings settings) {
+    Optional<PostgresCapture.Slot> slot = capture.slot();
+    if (slot.isEmpty()) {
+      add(Level.CREATE, "replication slot %s on the %s", capture.name(), side);
+      if (settings.freeSlots() < 1) {
+        add(
+            Level.ERROR,
+            "the %s has no free replication slot. Raise max_replication_slots, and restart it",
+            side);
+      } else if (settings.freeSlots() == 1) {
+        add(
+            Level.WARNING,
+            "watch would take the %s's last replication slot, and a subscription needs spare ones"
+                + " to copy a table. Raise max_replication_slots",
+            side);
+      }
+    } else if (!slot.get().here()) {
+      add(
+          Level.ERROR,
+          "the slot %s on the %s belongs to another database. Give this watch another name",
+          capture.name(),
+          side);
+    } else if (slot.get().lost()) {
+      add(
+          Level.NOTE,
+          "the %s has given up the WAL of slot %s, so watch will make it anew and sweep every"
+              + " table",
+          side,
+          capture.name());
+    }
+    if (slot.filter(PostgresCapture.Slot::active).isPresent()) {
+      return;
+    }
+    if (settings.freeSenders() < 1) {
+      add(
+          Level.ERROR,
+          "the %s has no WAL sender to spare beside those that its other slots need. Raise"
+              + " max_wal_senders, and restart it",
+          side);
+      return;
+    }
+    try {
+      server.connectForReplication().close();
+    } catch (SQLException refused) {
+      add(
+          Level.ERROR,
+          "%s",
+          "42501".equals(refused.getSQLState())
+              ? "the user may not stream from the "
+                  + side
+                  + ". Run ALTER ROLE "
+                  + settings.role()
+                  + " REPLICATION"
+              : server.explain(refused).getMessage());
+    }
+  }
+
+  private void checkTables(Settings settings, List<Projection> tables) {
+    List<String> published = new ArrayList<>();
+    Publishability.of(database, tables)
+        .forEach(
+            (table, publishability) -> {
+              if (publishability.obstacle() != null) {
+                add(
+                    Level.WARNING,
+                    "%s on the %s will be swept, not published: %s",
+                    table,
+                    side,
+                    publishability.obstacle());
+              } else if (!publishability.owned()) {
+                add(
+                    Level.ERROR,
+                    "only the owner of %s may publish it on the %s. Run GRANT %s TO %s",
+                    table,
+                    side,
+                    publishability.owner(),
+                    settings.role());
+              } else {
+                published.add(table.toString());
+              }
+            });
+    if (!capture.isPublished()) {
+      add(
+          Level.CREATE,
+          "publication %s on the %s, for %s",
+          capture.name(),
+          side,
+          published.isEmpty() ? "no table" : String.join(", ", published));
+      if (!settings.mayCreate()) {
+        add(
+            Level.ERROR,
+            "the user may not create a publication on the %s. Run GRANT CREATE ON DATABASE %s TO"
+                + " %s",
+            side,
+            settings.database(),
+            settings.role());
+      }
+    }
+    if (!published.isEmpty()) {
+      add(
+          Level.NOTE,
+          "if a published table on the %s loses its primary key, its updates fail until watch"
+              + " unpublishes it. Set REPLICA IDENTITY FULL before you drop a primary key",
+          side);
+    }
+  }
+
+  private void add(Level level, String format, Object... arguments) {
+    advice.add(Advice.of(level, format, arguments));
+  }
+}

@@ -1,0 +1,146 @@
+package dev.lockstep.connector.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Projection;
+import dev.lockstep.sql.Sql;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A condition that every row with one of some keys meets. Keys are canonical and may have come from
+ * the other side, so a column is tested only in a way that cannot miss or fail, and else not at
+ * all.
+ */
+final class KeyFilter {
+  private static final Predicate<String> ANY = Objects::nonNull;
+  private static final Predicate<String> BIGINT = KeyFilter::isBigint;
+  private static final Predicate<String> UUID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}").asMatchPredicate();
+
+  /**
+   * Compares {@code stored} with {@code given}, where {@code $k} is a key's text that {@code fits}.
+   */
+  private record Match(int part, String stored, String given, Predicate<String> fits) {
+    String given(String value) {
+      return given.replace("$k", value);
+    }
+  }
+
+  private final List<String> columns = new ArrayList<>();
+  private final List<Match> matches = new ArrayList<>();
+
+  KeyFilter(Projection projection) {
+    for (Projection.Field field : projection.keyFields()) {
+      String column = "t." + Sql.quote(field.column().name());
+      match(columns.size(), column, field, projection.keyIsIndexed()).ifPresent(matches::add);
+      columns.add(column);
+    }
+  }
+
+  private static Optional<Match> match(
+      int part, String column, Projection.Field field, boolean indexed) {
+    if (field.column().array() || field.counterpart().array()) {
+      return Optional.empty();
+    }
+    TypeMapping type = TypeMapping.of(field.column());
+    boolean sameType = field.column().storeType().equals(field.counterpart().storeType());
+    Match cast = new Match(part, column, "$k::" + type.sqlName(), ANY);
+    String printed = "concat(" + column + ")";
+    return Optional.ofNullable(
+        switch (field.comparedAs()) {
+          case INTEGER, DECIMAL, FLOAT ->
+              switch (type) {
+                case INTEGER -> new Match(part, column, "$k::bigint", BIGINT);
+                case BOOLEAN -> new Match(part, column + "::int", "$k::bigint", BIGINT);
+                default -> type == TypeMapping.NUMERIC || sameType ? cast : null;
+              };
+          case BINARY, DATE, TIME, TIMESTAMP_WITH_ZONE -> cast;
+          case TIMESTAMP -> new Match(part, column, "$k::timestamp", ANY);
+          case BOOLEAN -> sameType ? cast : null;
+          case UUID ->
+              type == TypeMapping.UUID
+                  ? new Match(part, column, "$k::uuid", UUID)
+                  : new Match(
+                      part,
+                      "lower(rtrim(" + printed + ") COLLATE \"C\")",
+                      "lower(rtrim($k) COLLATE \"C\")",
+                      ANY);
+          case CHAR ->
+              type == TypeMapping.CHAR
+                  ? cast
+                  : new Match(part, "rtrim(" + printed + ")", "$k", ANY);
+          case TEXT, OTHER -> {
+            if (type == TypeMapping.TEXT || type == TypeMapping.CITEXT) {
+              yield cast;
+            }
+            // An index shows that the type has an equality. An enum may lack the other side's
+            // labels.
+            yield indexed && sameType && type != TypeMapping.ENUM
+                ? new Match(part, column, "$k::" + field.column().storeType(), ANY)
+                : new Match(part, printed, "$k", ANY);
+          }
+          case JSON -> null;
+        });
+  }
+
+  Sql of(Collection<Key> keys) {
+    if (matches.isEmpty() || keys.isEmpty()) {
+      return Sql.of(Boolean.toString(!keys.isEmpty()));
+    }
+    List<Key> possible = keys.stream().filter(this::fits).toList();
+    if (possible.stream().anyMatch(key -> key.parts().stream().anyMatch(Objects::isNull))) {
+      // NULL equals nothing in a tuple, so each column is tested by itself.
+      return Sql.join(
+          " AND ",
+          matches.stream()
+              .map(
+                  match ->
+                      Sql.of(
+                          "(%s IS NULL OR %s IN (SELECT %s FROM unnest(?::text[]) AS k(v)))"
+                              .formatted(
+                                  columns.get(match.part()), match.stored(), match.given("v")),
+                          values(possible, match)))
+              .toList());
+    }
+    return new Sql(
+        "(%s) IN (SELECT %s FROM unnest(%s) AS k(%s))"
+            .formatted(
+                each(Match::stored),
+                each(match -> match.given("v" + match.part())),
+                each(match -> "?::text[]"),
+                each(match -> "v" + match.part())),
+        matches.stream().<Object>map(match -> values(possible, match)).toList());
+  }
+
+  private static boolean isBigint(String value) {
+    return value.matches("-?\\d{1,19}") && new BigInteger(value).bitLength() < Long.SIZE;
+  }
+
+  private boolean fits(Key key) {
+    return matches.stream()
+        .allMatch(
+            match -> {
+              String value = key.parts().get(match.part());
+              return value == null || match.fits().test(value);
+            });
+  }
+
+  private String each(Function<Match, String> piece) {
+    return matches.stream().map(piece).collect(joining(", "));
+  }
+
+  private static List<@Nullable String> values(List<Key> keys, Match match) {
+    return keys.stream().map(key -> key.parts().get(match.part())).toList();
+  }
+}

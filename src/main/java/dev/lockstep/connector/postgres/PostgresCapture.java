@@ -1,0 +1,159 @@
+package dev.lockstep.connector.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.spi.Advice;
+import dev.lockstep.spi.Capture;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The publication and the replication slot of one watch on one side. They share a name. */
+final class PostgresCapture implements Capture {
+  /**
+   * The slot's state.
+   *
+   * @param here whether it belongs to this database
+   * @param lost whether the server has given up on it, as past {@code max_slot_wal_keep_size}
+   * @param written the end of the server's log
+   */
+  record Slot(boolean here, boolean active, boolean lost, long confirmed, long written) {}
+
+  private static final String SLOT =
+      """
+      SELECT database IS NOT DISTINCT FROM current_database() AS here, active, wal_status IS NOT DISTINCT FROM 'lost' AS lost,
+             confirmed_flush_lsn - '0/0' AS confirmed, pg_current_wal_insert_lsn() - '0/0' AS written
+      FROM pg_replication_slots WHERE slot_name = ?
+      """;
+
+  private final Server server;
+  private final Database database;
+  private final String name;
+  private final Publication publication;
+
+  PostgresCapture(Server server, Database database, String watch) {
+    this.server = server;
+    this.database = database;
+    this.name = name(watch, server.side());
+    this.publication = new Publication(database, name);
+  }
+
+  /** It holds the side because slots are named per server, and one server may hold both sides. */
+  static String name(String watch, Side side) {
+    return "lockstep_" + watch.toLowerCase(Locale.ROOT).replace('-', '_') + "_" + side;
+  }
+
+  String name() {
+    return name;
+  }
+
+  boolean isPublished() {
+    return publication.exists();
+  }
+
+  Optional<Slot> slot() {
+    return database
+        .list(
+            Sql.of(SLOT, name),
+            row ->
+                new Slot(
+                    row.getBoolean("here"),
+                    row.getBoolean("active"),
+                    row.getBoolean("lost"),
+                    row.getLong("confirmed"),
+                    row.getLong("written")))
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public List<Advice> examine(List<Projection> tables) {
+    return new CaptureChecks(server, database, this).run(tables);
+  }
+
+  @Override
+  public boolean inUse() {
+    return slot().filter(Slot::active).isPresent();
+  }
+
+  @Override
+  public boolean exists() {
+    return slot().filter(Slot::here).isPresent();
+  }
+
+  /** A slot cannot decode changes from before its publication, so it must be the younger. */
+  @Override
+  public void start() {
+    boolean published = publication.exists();
+    if (!published || slot().filter(Slot::lost).isPresent()) {
+      dropSlot();
+    }
+    if (!published) {
+      publication.create();
+    }
+    if (!exists()) {
+      database.execute(
+          Sql.of(
+              "SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SET LOCAL"
+                  + " client_connection_check_interval = '1s'"),
+          Sql.of("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name));
+    }
+  }
+
+  @Override
+  public Map<TableName, Following> follow(List<Projection> tables) {
+    Map<TableName, Publishability> publishability = Publishability.of(database, tables);
+    Set<TableName> allowed =
+        publishability.keySet().stream()
+            .filter(table -> requireNonNull(publishability.get(table)).allowed())
+            .collect(toSet());
+    Set<TableName> settled = publication.keep(allowed);
+    Map<TableName, Following> following = new HashMap<>();
+    for (Projection table : tables) {
+      TableName each = table.table().name();
+      following.put(
+          each,
+          !allowed.contains(each)
+              ? Following.SWEPT_ONLY
+              : settled.contains(each) ? Following.STREAMED : Following.JOINING);
+    }
+    return following;
+  }
+
+  @Override
+  public Map<TableName, String> stamps(Collection<TableName> tables) {
+    return publication.stamps(List.copyOf(tables));
+  }
+
+  @Override
+  public List<String> remove() {
+    List<String> removed = new ArrayList<>();
+    if (dropSlot()) {
+      removed.add("replication slot " + name);
+    }
+    if (publication.exists()) {
+      publication.drop();
+      removed.add("publication " + name);
+    }
+    return removed;
+  }
+
+  private boolean dropSlot() {
+    boolean exists = exists();
+    if (exists) {
+      database.execute(Sql.of("SELECT pg_drop_replication_slot(?)", name));
+    }
+    return exists;
+  }
+}

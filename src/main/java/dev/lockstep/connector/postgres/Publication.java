@@ -1,0 +1,137 @@
+package dev.lockstep.connector.postgres;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.model.TableName;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The publication of one watch on one side. Its comment lists the memberships that are older than
+ * every open transaction, because one that was open when a table joined may not be streamed whole.
+ */
+final class Publication {
+  private static final String MEMBERS =
+      """
+      SELECT r.oid, nspname, relname, obj_description(p.oid, 'pg_publication') AS comment
+      FROM pg_publication p JOIN pg_publication_rel r ON prpubid = p.oid
+      JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace s ON s.oid = relnamespace
+      WHERE pubname = ? ORDER BY r.oid
+      """;
+
+  private static final String STAMPS =
+      """
+      SELECT n, encode(sha256(convert_to(string_agg(concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
+        (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnotnull, attcollation, attgenerated, attnum,
+                  (SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_type t
+                   JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype)
+                   WHERE t.oid = atttypid AND atttypid >= 16384)), ',' ORDER BY attnum)
+         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+        (SELECT string_agg(DISTINCT concat_ws(' ', indkey, indisprimary, indisreplident, indimmediate), ',')
+         FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid),
+        (SELECT string_agg(inhparent || ' ' || inhdetachpending, ',' ORDER BY inhparent) FROM pg_inherits WHERE inhrelid = c.oid),
+        (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?)
+        ), ';' ORDER BY c.oid), 'UTF8')), 'hex') AS stamp
+      FROM tree JOIN pg_class c USING (oid) GROUP BY n
+      """;
+
+  private static final String COMMENT = "Made by Lockstep; removed by lockstep reset. Settled:";
+
+  private record Member(long oid, TableName table, boolean settled) {}
+
+  /** The members that will be settled once no transaction older than {@code horizon} is open. */
+  private record Wait(List<Member> members, long horizon) {}
+
+  private final Database database;
+  private final String name;
+  private @Nullable Wait wait;
+
+  Publication(Database database, String name) {
+    this.database = database;
+    this.name = name;
+  }
+
+  boolean exists() {
+    return database.one(
+        Sql.of("SELECT EXISTS (SELECT FROM pg_publication WHERE pubname = ?)", name),
+        row -> row.getBoolean(1));
+  }
+
+  void create() {
+    database.execute(
+        Sql.of(
+            "CREATE PUBLICATION " + Sql.quote(name) + " WITH (publish_via_partition_root = true)"));
+  }
+
+  void drop() {
+    database.execute(Sql.of("DROP PUBLICATION IF EXISTS " + Sql.quote(name)));
+  }
+
+  Map<TableName, String> stamps(List<TableName> tables) {
+    Map<TableName, String> stamps = new HashMap<>();
+    database
+        .list(
+            Catalog.about(tables, STAMPS, name),
+            row -> Map.entry(tables.get(row.getInt("n") - 1), row.getString("stamp")))
+        .forEach(stamp -> stamps.put(stamp.getKey(), stamp.getValue()));
+    return stamps;
+  }
+
+  /** Makes these tables the members, and returns those whose changes are all being published. */
+  Set<TableName> keep(Set<TableName> wanted) {
+    Set<TableName> present = members().stream().map(Member::table).collect(toSet());
+    // One table to a transaction, so that no lock is held while another is awaited.
+    present.stream()
+        .filter(table -> !wanted.contains(table))
+        .forEach(table -> alter("DROP", table));
+    wanted.stream().filter(table -> !present.contains(table)).forEach(table -> alter("ADD", table));
+
+    List<Member> members = members();
+    if (!members.stream().allMatch(Member::settled) && olderTransactionsEnded(members)) {
+      String oids = members.stream().map(member -> " " + member.oid()).collect(joining());
+      database.execute(
+          Sql.of("COMMENT ON PUBLICATION " + Sql.quote(name) + " IS '" + COMMENT + oids + "'"));
+      members = members();
+    }
+    return members.stream().filter(Member::settled).map(Member::table).collect(toSet());
+  }
+
+  private boolean olderTransactionsEnded(List<Member> members) {
+    if (wait == null || !wait.members().equals(members)) {
+      wait =
+          new Wait(
+              members,
+              database.one(Sql.of("SELECT pg_current_xact_id()::text"), row -> row.getLong(1)));
+    }
+    return database.one(
+            Sql.of("SELECT pg_snapshot_xmin(pg_current_snapshot())::text"), row -> row.getLong(1))
+        > wait.horizon();
+  }
+
+  private void alter(String action, TableName table) {
+    database.execute(
+        Sql.of(
+            "ALTER PUBLICATION "
+                + Sql.quote(name)
+                + " "
+                + action
+                + " TABLE ONLY "
+                + Sql.quote(table)));
+  }
+
+  private List<Member> members() {
+    return database.list(
+        Sql.of(MEMBERS, name),
+        row ->
+            new Member(
+                row.getLong("oid"),
+                new TableName(row.getString("nspname"), row.getString("relname")),
+                (row.getString("comment") + " ").contains(" " + row.getLong("oid") + " ")));
+  }
+}

@@ -1,0 +1,132 @@
+package dev.lockstep.connector.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.UnavailableException;
+import dev.lockstep.sql.Database;
+import java.io.Serializable;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.Set;
+import org.postgresql.PGProperty;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** How to connect to one side, and how to explain what it answers. */
+record Server(Side side, Endpoint endpoint) implements Serializable {
+  static final String APPLICATION_NAME = "lockstep";
+  private static final int DEFAULT_PORT = 5432;
+
+  /**
+   * Queries and the stream run under the same settings, so they print every value alike. Row
+   * security is off so that a policy that would hide rows is an error and not a smaller table.
+   */
+  private static final String SETTINGS =
+      """
+      SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = 'postgres';
+      SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C';
+      SET row_security = off; SET jit = off; SET lock_timeout = '5s'; SET synchronous_commit = local
+      """;
+
+  Database pool(int connections) {
+    return new Database(url(), properties(), SETTINGS, connections, this::explain);
+  }
+
+  Connection connectForReplication() throws SQLException {
+    Properties properties = properties();
+    PGProperty.REPLICATION.set(properties, "database");
+    PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+    Connection connection = DriverManager.getConnection(url(), properties);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(SETTINGS);
+      return connection;
+    } catch (SQLException failure) {
+      connection.close();
+      throw failure;
+    }
+  }
+
+  int port() {
+    return endpoint.port() == 0 ? DEFAULT_PORT : endpoint.port();
+  }
+
+  private String url() {
+    return "jdbc:postgresql://"
+        + endpoint.host()
+        + ":"
+        + port()
+        + "/"
+        + URLEncoder.encode(endpoint.database(), UTF_8);
+  }
+
+  private Properties properties() {
+    Properties properties = new Properties();
+    PGProperty.CONNECT_TIMEOUT.set(properties, 5);
+    PGProperty.LOGIN_TIMEOUT.set(properties, 15);
+    PGProperty.TCP_KEEP_ALIVE.set(properties, true);
+    properties.putAll(endpoint.options());
+    PGProperty.USER.set(properties, endpoint.user());
+    PGProperty.PASSWORD.set(properties, endpoint.password());
+    PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
+    PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "14");
+    // Values must arrive as the server's own text, and every query be planned for its own keys.
+    PGProperty.BINARY_TRANSFER.set(properties, false);
+    PGProperty.PREPARE_THRESHOLD.set(properties, 0);
+    return properties;
+  }
+
+  /** The errors that pass by themselves read the same each time, so a status stays steady. */
+  LockstepException explain(SQLException thrown) {
+    SQLException failure = thrown.getCause() instanceof PSQLException cause ? cause : thrown;
+    String state = requireNonNullElse(failure.getSQLState(), "08000");
+    ServerErrorMessage fromServer =
+        failure instanceof PSQLException server ? server.getServerErrorMessage() : null;
+    String said =
+        String.valueOf(fromServer == null ? failure.getMessage() : fromServer.getMessage())
+            .replaceAll("\\.$", "");
+    String subject = "the " + side + " (" + endpoint + ")";
+
+    // The driver gives 08004 when it will not go on, as for want of a password or of TLS.
+    if (state.startsWith("28") || state.equals("08004")) {
+      return new LockstepException(
+          subject
+              + " refused the login: "
+              + said
+              + ". Check the user, the password and pg_hba.conf",
+          failure);
+    }
+    if (state.startsWith("08") || state.startsWith("57P")) {
+      String cause = state.equals("08006") && said.contains("SSL") ? ": " + said : "";
+      return new UnavailableException(
+          "cannot reach "
+              + subject
+              + cause
+              + ". Check the host and the port, and that the server is running",
+          failure);
+    }
+    // Out of connections, a lock not granted, a deadlock, or a slot that is still held.
+    if (Set.of("53300", "55P03", "40P01", "55006").contains(state)) {
+      return new UnavailableException(subject + " is busy: " + said + ". Try again", failure);
+    }
+    String remedy =
+        switch (state) {
+          case "3D000" -> ". Check the database in the URL";
+          case "42501" ->
+              said.contains("row-level security")
+                  ? ". Use a role with BYPASSRLS, so that every row is compared"
+                  : ". Grant the user that privilege; a table needs GRANT SELECT, and its schema"
+                      + " GRANT USAGE";
+          case "57014" -> ". Raise statement_timeout for this user";
+          default -> "";
+        };
+    return new LockstepException(subject + ": " + said + remedy, failure);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.lockstep.connector.postgres;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.TableName;
+import dev.lockstep.spi.Barrier;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The barrier of logical replication: how far the subscriber has confirmed its slot. */
+final class SubscriptionBarrier implements Barrier {
+  private static final String SUBSCRIBED =
+      """
+      SELECT n, subname, subslotname, bool_or(srsubstate <> 'r') AS copying,
+             (SELECT max(received_lsn) - '0/0' FROM pg_stat_subscription w
+              WHERE w.subid = s.oid AND w.relid IS NULL) AS received
+      FROM (TABLE tree UNION TABLE ancestor) AS family
+      JOIN pg_subscription_rel ON srrelid = family.oid JOIN pg_subscription s ON s.oid = srsubid
+      GROUP BY n, s.oid, subname, subslotname
+      """;
+
+  private static final String SLOTS =
+      """
+      SELECT slot_name, confirmed_flush_lsn - '0/0' AS confirmed, pg_current_wal_insert_lsn() - '0/0' AS written
+      FROM pg_replication_slots WHERE database = current_database()
+      """;
+
+  /** {@code received} is 0 while the subscription has no worker. */
+  private record Subscribed(
+      TableName table, String name, @Nullable String slot, boolean copying, long received) {}
+
+  private record Slot(String name, long confirmed, long written) {}
+
+  private final Database source;
+  private final Database target;
+
+  SubscriptionBarrier(Database source, Database target) {
+    this.source = source;
+    this.target = target;
+  }
+
+  @Override
+  public Map<TableName, Progress> progress(Collection<TableName> targets) {
+    // The states are read first: a slot's position speaks for a table only once the table is ready.
+    List<TableName> tables = List.copyOf(targets);
+    List<Subscribed> subscribed =
+        target.list(
+            Catalog.about(tables, SUBSCRIBED),
+            row ->
+                new Subscribed(
+                    tables.get(row.getInt("n") - 1),
+                    row.getString("subname"),
+                    row.getString("subslotname"),
+                    row.getBoolean("copying"),
+                    row.getLong("received")));
+    if (subscribed.isEmpty()) {
+      return Map.of();
+    }
+    List<Slot> slots =
+        source.list(
+            Sql.of(SLOTS),
+            row ->
+                new Slot(
+                    row.getString("slot_name"), row.getLong("confirmed"), row.getLong("written")));
+
+    Map<TableName, Progress> progress = new HashMap<>();
+    for (Subscribed each : subscribed) {
+      // A slot of the same name may feed another subscriber, as in a chain. Then this subscriber
+      // reads another server's log, and its own position keeps that slot from vouching for it.
+      Optional<Position> applied =
+          slots.stream()
+              .filter(slot -> slot.name().equals(each.slot()) && each.received() <= slot.written())
+              .map(
+                  slot ->
+                      new Position(
+                          each.received() == 0
+                              ? slot.confirmed()
+                              : Math.min(slot.confirmed(), each.received())))
+              .findFirst();
+      if (applied.isPresent() || each.copying()) {
+        progress.merge(
+            each.table(),
+            new Progress(
+                applied.orElse(Position.NONE), each.copying(), "subscription " + each.name()),
+            SubscriptionBarrier::slower);
+      }
+    }
+    return progress;
+  }
+
+  private static Progress slower(Progress one, Progress other) {
+    if (one.copying() != other.copying()) {
+      return one.copying() ? one : other;
+    }
+    return one.applied().covers(other.applied()) ? other : one;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.lockstep.connector.postgres;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Kind;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that Lockstep knows of each type: what its values mean, how they sort, and how to hash them.
+ *
+ * <p>In a hash, {@code $v} is the value and {@code $s} the seed, which appears once. PostgreSQL's
+ * hash functions are made for hash tables, so a type uses its own only where that hides nothing,
+ * and otherwise goes through its text. The one for numerics, for one, ignores the sign.
+ */
+enum TypeMapping {
+  BOOLEAN(Kind.BOOLEAN, "boolean", "hashint4extended(coalesce($v, false)::int, $s)"),
+  /** The hash folds the two halves of a bigint together, so the whole value goes into the seed. */
+  INTEGER(
+      Kind.INTEGER,
+      "bigint",
+      "hashint8extended(coalesce($v, 0), $s # coalesce($v, 0))",
+      "integer",
+      "smallint"),
+  NUMERIC(Kind.DECIMAL, "numeric", Hash.PRINTED),
+  REAL(Kind.FLOAT, "real", Hash.FLOAT),
+  DOUBLE(Kind.FLOAT, "double precision", Hash.FLOAT),
+  TEXT(Kind.TEXT, "text", Hash.TEXT, "character varying"),
+  CHAR(Kind.CHAR, "bpchar", Hash.TEXT),
+  ENUM(Kind.TEXT, "anyenum", Hash.PRINTED),
+  BYTEA(Kind.BINARY, "bytea", Hash.PRINTED),
+  UUID(
+      Kind.UUID,
+      "uuid",
+      "uuid_hash_extended(coalesce($v, '00000000-0000-0000-0000-000000000000'), $s)"),
+  JSON(Kind.JSON, "json", Hash.PRINTED, "jsonb"),
+  DATE(Kind.DATE, "date", Hash.PRINTED),
+  TIME(Kind.TIME, "time without time zone", Hash.PRINTED),
+  TIMESTAMP(Kind.TIMESTAMP, "timestamp without time zone", Hash.MOMENT),
+  TIMESTAMPTZ(Kind.TIMESTAMP_WITH_ZONE, "timestamp with time zone", Hash.MOMENT),
+  CITEXT(Kind.TEXT, "citext", Hash.PRINTED),
+  OTHER(Kind.OTHER, "", Hash.PRINTED);
+
+  private static final class Hash {
+    /** Unlike a cast to text, concat gives exactly what a query prints. */
+    static final String PRINTED = "hashtextextended(concat($v) COLLATE \"C\", $s)";
+
+    static final String TEXT = "hashtextextended(coalesce($v::text, '') COLLATE \"C\", $s)";
+
+    /** A zero hands its seed back unmixed, so the result is mixed once more. */
+    static final String FLOAT = "hashint4extended(0, hashfloat8extended(coalesce($v, 0), $s))";
+
+    /**
+     * This hash folds too. Times that it confuses lie far apart, so the seconds tell them apart.
+     */
+    static final String MOMENT =
+        "timestamp_hash_extended(coalesce($v, '2000-01-01')::timestamp,"
+            + " hashfloat8extended(coalesce(date_part('epoch', $v), 0), $s))";
+  }
+
+  private static final int MICROSECONDS = 6;
+
+  private final Kind kind;
+  private final String sqlName;
+  private final String hash;
+  private final String aliases;
+
+  TypeMapping(Kind kind, String sqlName, String hash, String... aliases) {
+    this.kind = kind;
+    this.sqlName = sqlName;
+    this.hash = hash;
+    this.aliases = "," + String.join(",", aliases) + ",";
+  }
+
+  static TypeMapping named(String storeType) {
+    return Stream.of(values())
+        .filter(
+            type -> type.sqlName.equals(storeType) || type.aliases.contains("," + storeType + ","))
+        .findFirst()
+        .orElse(OTHER);
+  }
+
+  /** The mapping by which a column's values are hashed and bound. An array is only its text. */
+  static TypeMapping of(Column column) {
+    return column.array() ? OTHER : named(column.storeType());
+  }
+
+  Kind kind() {
+    return kind;
+  }
+
+  /** The type to which a key's text is cast. It holds every value of every alias. */
+  String sqlName() {
+    return sqlName;
+  }
+
+  /** SQL for the hash of a value, as the text before the seed and the text after it. */
+  List<String> hashAround(String value) {
+    return Stream.of(hash.split("\\$s", -1)).map(part -> part.replace("$v", value)).toList();
+  }
+
+  int precision(int modifier) {
+    return switch (this) {
+      // The scale is the low 11 bits, signed, of the modifier less 4.
+      case NUMERIC -> modifier < 0 ? Column.UNLIMITED : (modifier - 4) << 21 >> 21;
+      case REAL -> Float.SIZE;
+      case DOUBLE -> Double.SIZE;
+      case TIME, TIMESTAMP, TIMESTAMPTZ -> modifier < 0 ? MICROSECONDS : modifier;
+      default -> Column.UNLIMITED;
+    };
+  }
+
+  /** See {@link Column#order}. {@code collation} is null unless its order is pinned down. */
+  @Nullable String order(@Nullable String collation) {
+    return switch (this) {
+      case TEXT, CHAR -> collation == null ? null : sqlName + " " + collation;
+      case ENUM, JSON, CITEXT, OTHER -> null;
+      default -> sqlName;
+    };
+  }
+}

@@ -1,0 +1,50 @@
+package dev.lockstep.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.model.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+
+/** A statement whose values are bound, never spliced in. A list is bound as an array of text. */
+public record Sql(String text, List<Object> parameters) {
+  public static Sql of(String text, Object... parameters) {
+    return new Sql(text, List.of(parameters));
+  }
+
+  public static Sql join(String separator, List<Sql> parts) {
+    return new Sql(
+        parts.stream().map(Sql::text).collect(joining(separator)),
+        parts.stream().flatMap(part -> part.parameters().stream()).toList());
+  }
+
+  /** This statement between two pieces that bind nothing. */
+  public Sql within(String before, String after) {
+    return new Sql(before + text + after, parameters);
+  }
+
+  /** An identifier in standard double quotes. */
+  public static String quote(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  public static String quote(TableName table) {
+    return quote(table.schema()) + "." + quote(table.name());
+  }
+
+  PreparedStatement prepare(Connection connection) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(text);
+    for (int i = 0; i < parameters.size(); i++) {
+      Object value = parameters.get(i);
+      statement.setObject(
+          i + 1,
+          value instanceof List<?> list
+              ? list.stream().map(element -> Objects.toString(element, null)).toArray(String[]::new)
+              : value);
+    }
+    return statement;
+  }
+}
