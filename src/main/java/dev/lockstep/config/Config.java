@@ -1,0 +1,58 @@
+package dev.lockstep.config;
+
+import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableSpec;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A config file.
+ *
+ * @param stateDirectory an absolute path
+ * @param values whether findings may carry column values
+ * @param heartbeat the table that holds the heartbeat row, on both sides
+ */
+public record Config(
+    String name,
+    Endpoint source,
+    Endpoint target,
+    List<TableSpec> tables,
+    Rounds rounds,
+    Sweep sweep,
+    String stateDirectory,
+    boolean values,
+    @Nullable String heartbeat,
+    @Nullable Kafka kafka)
+    implements Serializable {
+
+  /** When a doubt becomes a finding. */
+  public record Rounds(Duration grace, int confirm, Duration maxLag, int maxOpen)
+      implements Serializable {}
+
+  /** How sweeps run. {@code fingerprint} is null to choose for each table. */
+  public record Sweep(Duration every, Duration unstreamedEvery, @Nullable Fingerprint fingerprint)
+      implements Serializable {}
+
+  /** Where findings go. The properties may hold secrets, so {@link #toString} leaves them out. */
+  public record Kafka(String bootstrapServers, String topic, Map<String, String> properties)
+      implements Serializable {
+    @Override
+    public String toString() {
+      return "Kafka at " + bootstrapServers;
+    }
+  }
+
+  public StateDirectory state() {
+    return new StateDirectory(Path.of(stateDirectory));
+  }
+
+  public Endpoint on(Side side) {
+    return side == Side.SOURCE ? source : target;
+  }
+}

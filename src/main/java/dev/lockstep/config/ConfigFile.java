@@ -1,0 +1,191 @@
+package dev.lockstep.config;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.TableSpec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** Reads a config file. Every key and every default is here. */
+public final class ConfigFile {
+  private ConfigFile() {}
+
+  public static Config read(Path file, UnaryOperator<@Nullable String> environment) {
+    Setting.Section top =
+        new Setting(file, environment, "", compose(file))
+            .section(
+                "name",
+                "source",
+                "target",
+                "tables",
+                "rounds",
+                "sweep",
+                "state-dir",
+                "values",
+                "heartbeat",
+                "kafka");
+    Path stateDirectory =
+        file.toAbsolutePath()
+            .resolveSibling(top.get("state-dir").map(Setting::text).orElse("state"))
+            .normalize();
+    return new Config(
+        name(top.require("name")),
+        endpoint(top.require("source")),
+        endpoint(top.require("target")),
+        tables(top.require("tables")),
+        rounds(optional(top, "rounds", "grace", "confirm", "max-lag", "max-open")),
+        sweep(optional(top, "sweep", "every", "unstreamed-every", "fingerprint")),
+        stateDirectory.toString(),
+        top.get("values").map(Setting::flag).orElse(true),
+        top.get("heartbeat").map(Setting::text).orElse(null),
+        top.get("kafka").map(ConfigFile::kafka).orElse(null));
+  }
+
+  /** The parser's own messages quote the line, which may hold a password, so they are not used. */
+  private static Node compose(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new Compose(LoadSettings.builder().setSchema(new CoreSchema()).build())
+          .composeInputStream(in)
+          .orElseThrow(
+              () ->
+                  new LockstepException(
+                      file + " is empty. It needs name, source, target and tables"));
+    } catch (NoSuchFileException absent) {
+      throw new LockstepException("there is no config file " + file + ". Check the path", absent);
+    } catch (MarkedYamlEngineException invalid) {
+      throw new LockstepException(
+          Setting.place(file, invalid.getProblemMark())
+              + "not valid YAML: "
+              + invalid.getProblem()
+              + ". Indent with spaces, and quote values that hold special characters");
+    } catch (IOException | YamlEngineException unreadable) {
+      String cause =
+          unreadable.getCause() instanceof CharacterCodingException
+              ? "it is not UTF-8"
+              : unreadable.getMessage();
+      throw new LockstepException(
+          "cannot read " + file + " (" + cause + "). It must be a YAML file, saved as UTF-8",
+          unreadable);
+    }
+  }
+
+  private static Setting.Section optional(Setting.Section top, String name, String... known) {
+    return top.get(name)
+        .map(setting -> setting.section(known))
+        .orElse(new Setting.Section(top.whole(), Map.of()));
+  }
+
+  private static String name(Setting setting) {
+    if (!setting.text().matches("[A-Za-z0-9][A-Za-z0-9_-]{0,39}")) {
+      throw setting.error("it names replication slots, so use up to 40 letters, digits, - and _");
+    }
+    return setting.text();
+  }
+
+  private static Endpoint endpoint(Setting setting) {
+    if (!setting.isMap()) {
+      return setting.parsed(setting.url(), Endpoint::parse);
+    }
+    Setting.Section side = setting.section("url", "user", "password");
+    Setting url = side.require("url");
+    return url.parsed(url.url(), Endpoint::parse)
+        .withLogin(
+            side.get("user").map(Setting::text).orElse(null),
+            side.get("password").map(Setting::text).orElse(null));
+  }
+
+  private static List<TableSpec> tables(Setting setting) {
+    if (setting.items().isEmpty()) {
+      throw setting.error("the list is empty. Name a table, or a schema as public.*");
+    }
+    return setting.items().stream().map(ConfigFile::table).toList();
+  }
+
+  private static TableSpec table(Setting setting) {
+    if (!setting.isMap()) {
+      return new TableSpec(setting.text(), null, List.of(), List.of());
+    }
+    Setting.Section table = setting.section("source", "target", "key", "ignore");
+    String source = table.require("source").text();
+    String target = table.get("target").map(Setting::text).orElse(null);
+    if (target != null && source.endsWith("*") && !target.endsWith("*")) {
+      throw table
+          .require("target")
+          .error("the source is a whole schema, so the target must be one too, as in copy.*");
+    }
+    return new TableSpec(source, target, names(table, "key"), names(table, "ignore"));
+  }
+
+  private static List<String> names(Setting.Section table, String key) {
+    return table.get(key).stream()
+        .flatMap(list -> list.items().stream())
+        .map(Setting::text)
+        .toList();
+  }
+
+  private static Config.Rounds rounds(Setting.Section rounds) {
+    return new Config.Rounds(
+        rounds.get("grace").map(Setting::duration).orElse(Duration.ofSeconds(2)),
+        rounds.get("confirm").map(Setting::count).orElse(2),
+        rounds.get("max-lag").map(ConfigFile::maxLag).orElse(Duration.ofMinutes(1)),
+        rounds.get("max-open").map(Setting::count).orElse(100_000));
+  }
+
+  private static Duration maxLag(Setting setting) {
+    if (setting.duration().toMillis() < 1000) {
+      throw setting.error("barriers are checked twice a second, so give at least 1s");
+    }
+    return setting.duration();
+  }
+
+  private static Config.Sweep sweep(Setting.Section sweep) {
+    return new Config.Sweep(
+        sweep.get("every").map(Setting::duration).orElse(Duration.ofHours(6)),
+        sweep.get("unstreamed-every").map(Setting::duration).orElse(Duration.ofMinutes(1)),
+        sweep.get("fingerprint").map(ConfigFile::fingerprint).orElse(null));
+  }
+
+  private static @Nullable Fingerprint fingerprint(Setting setting) {
+    return switch (setting.text().toLowerCase(Locale.ROOT)) {
+      case "auto" -> null;
+      case "native" -> Fingerprint.NATIVE;
+      case "streamed" -> Fingerprint.STREAMED;
+      default -> throw setting.error("'" + setting.text() + "' is not auto, native or streamed");
+    };
+  }
+
+  private static Config.Kafka kafka(Setting setting) {
+    Setting.Section kafka = setting.section("bootstrap-servers", "topic", "properties");
+    Map<String, String> properties = new LinkedHashMap<>();
+    kafka
+        .get("properties")
+        .ifPresent(
+            given -> given.entries().forEach((name, value) -> properties.put(name, value.text())));
+    return new Config.Kafka(
+        kafka.require("bootstrap-servers").items().stream()
+            .map(Setting::text)
+            .collect(joining(",")),
+        kafka.get("topic").map(Setting::text).orElse("lockstep.findings"),
+        properties);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.lockstep.config;
+
+import dev.lockstep.model.LockstepException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+
+/** The folder in which a watch keeps its ledger, its checkpoints and its log. */
+public record StateDirectory(Path root) {
+  private static final int CLAIM_TRIES = 20;
+
+  /** A process loses its lock when it closes any channel to the file, so it must not look twice. */
+  private static final Set<Path> HELD_HERE = new HashSet<>();
+
+  /** Proof that no other watch uses the folder. It ends with the process, however that ends. */
+  public interface Claim extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  public Path ledger() {
+    return root.resolve("ledger.db");
+  }
+
+  public Path checkpoints() {
+    return root.resolve("checkpoints");
+  }
+
+  /** Flink's working files, which mean nothing once the job has ended. */
+  public Path scratch() {
+    return root.resolve("flink-scratch");
+  }
+
+  public Path log() {
+    return root.resolve("lockstep.log");
+  }
+
+  private Path lock() {
+    return root.resolve("watch.lock");
+  }
+
+  public boolean isClaimed() {
+    synchronized (HELD_HERE) {
+      if (HELD_HERE.contains(root)) {
+        return true;
+      }
+      try (FileChannel channel = FileChannel.open(lock(), StandardOpenOption.READ)) {
+        return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+      } catch (NoSuchFileException never) {
+        return false;
+      } catch (IOException failure) {
+        throw failed(failure);
+      }
+    }
+  }
+
+  public Claim claim() {
+    synchronized (HELD_HERE) {
+      try {
+        Files.createDirectories(root);
+        // A status command holds the lock for an instant as it looks.
+        for (int tries = 0; tries < CLAIM_TRIES && !HELD_HERE.contains(root); tries++) {
+          FileChannel channel =
+              FileChannel.open(lock(), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+          if (channel.tryLock() != null) {
+            HELD_HERE.add(root);
+            return () -> release(channel);
+          }
+          channel.close();
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        }
+      } catch (IOException failure) {
+        throw failed(failure);
+      }
+    }
+    throw new LockstepException(
+        "another watch is already running on "
+            + root
+            + ". Stop it first, or give this one its own name and state-dir");
+  }
+
+  private void release(FileChannel channel) {
+    synchronized (HELD_HERE) {
+      try {
+        channel.close();
+        HELD_HERE.remove(root);
+      } catch (IOException failure) {
+        throw failed(failure);
+      }
+    }
+  }
+
+  /** The newest checkpoint that was completed. */
+  public Optional<Path> latestCheckpoint() {
+    if (!Files.isDirectory(checkpoints())) {
+      return Optional.empty();
+    }
+    try (Stream<Path> found =
+        Files.find(checkpoints(), 3, (path, attributes) -> path.endsWith("_metadata"))) {
+      return found
+          .map(Path::getParent)
+          .filter(folder -> folder.getFileName().toString().matches("chk-\\d+"))
+          .max(
+              Comparator.comparing(
+                  folder ->
+                      Long.parseLong(folder.getFileName().toString().substring("chk-".length()))));
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+  }
+
+  public void clearScratch() {
+    try {
+      PathUtils.cleanDirectory(Files.createDirectories(scratch()));
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+  }
+
+  /** Deletes what a watch keeps here, and the folder itself unless the user keeps more in it. */
+  public void erase() {
+    try (var ours =
+        Files.newDirectoryStream(
+            root, "{ledger.db,ledger.db-*,checkpoints,flink-scratch,lockstep.log*,watch.lock}")) {
+      for (Path path : ours) {
+        PathUtils.delete(path);
+      }
+      if (PathUtils.isEmptyDirectory(root)) {
+        Files.delete(root);
+      }
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+  }
+
+  private LockstepException failed(IOException failure) {
+    return new LockstepException(
+        "cannot use the state folder "
+            + root
+            + " ("
+            + failure
+            + "). Check state-dir and its permissions",
+        failure);
+  }
+}

@@ -1,0 +1,7 @@
+package dev.lockstep.job;
+
+import dev.lockstep.converge.Input;
+import java.io.Serializable;
+
+/** An input on its way to one table's converger. */
+record Addressed(String table, Input input) implements Serializable {}

@@ -1,0 +1,164 @@
+package dev.lockstep.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.spi.Barrier;
+import dev.lockstep.spi.Heartbeat;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableFinder;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the source's positions, and tells for each table which of them the target has applied. */
+final class Barriers {
+  /** A position of the source, with what was known just before it was taken. */
+  record Taken(long at, long nanos, long request, Position position) {}
+
+  /**
+   * One table's barrier.
+   *
+   * @param via what shows the progress, for the user
+   */
+  record State(Evidence evidence, Position applied, boolean copying, String via) {}
+
+  private static final int MOST_TAKEN = 4096;
+
+  private final Stores stores;
+  private final Config config;
+  private final List<TableName> targets;
+  private final Barrier replication;
+  private final Map<Side, Heartbeat> heartbeats;
+  private List<Taken> taken = new ArrayList<>();
+  private Position heartbeatSeen = Position.NONE;
+
+  Barriers(Stores stores, Config config, List<TablePair> pairs, Map<Side, Heartbeat> heartbeats) {
+    this.stores = stores;
+    this.config = config;
+    this.targets = pairs.stream().map(TablePair::target).toList();
+    this.replication = stores.target().barrierFrom(stores.source());
+    this.heartbeats = heartbeats;
+  }
+
+  /** The heartbeat row of each side, or none if the config asks for none. */
+  static Map<Side, Heartbeat> heartbeats(Stores stores, Config config) {
+    Map<Side, Heartbeat> rows = new EnumMap<>(Side.class);
+    String table = config.heartbeat();
+    if (table != null) {
+      for (Side side : Side.values()) {
+        rows.put(
+            side,
+            stores
+                .on(side)
+                .heartbeat(new TableFinder(side, stores.on(side)).find(table), config.name()));
+      }
+    }
+    return rows;
+  }
+
+  void take(long request) {
+    long at = System.currentTimeMillis();
+    Position position = stores.source().position();
+    if (!taken.isEmpty() && !position.covers(taken.get(taken.size() - 1).position())) {
+      // The log went backwards, so this is another server's, or a restored one's.
+      taken.clear();
+      heartbeatSeen = Position.NONE;
+    }
+    if (taken.size() == MOST_TAKEN) {
+      List<Taken> all = taken;
+      taken =
+          IntStream.range(0, all.size() / 2)
+              .mapToObj(i -> all.get(2 * i))
+              .collect(Collectors.toCollection(ArrayList::new));
+    }
+    taken.add(new Taken(at, System.nanoTime(), request, position));
+    Heartbeat heartbeat = heartbeats.get(Side.SOURCE);
+    if (heartbeat != null) {
+      heartbeat.write(position);
+    }
+  }
+
+  /** Each target table's barrier. A heartbeat, which the user asked for, goes before any other. */
+  Map<TableName, State> states() {
+    Map<TableName, Barrier.Progress> replicated = replication.progress(targets);
+    State fallback = heartbeats.isEmpty() ? timeout() : heartbeat();
+    Map<TableName, State> states = new HashMap<>();
+    for (TableName target : targets) {
+      Barrier.Progress progress = replicated.get(target);
+      boolean own = progress != null && (progress.copying() || heartbeats.isEmpty());
+      states.put(
+          target,
+          progress != null && own
+              ? new State(Evidence.BARRIER, progress.applied(), progress.copying(), progress.via())
+              : fallback);
+    }
+    return states;
+  }
+
+  private State heartbeat() {
+    // Only a position that this job wrote counts. An older one may be from another server's log.
+    Position seen = requireNonNull(heartbeats.get(Side.TARGET)).read();
+    if (!taken.isEmpty()
+        && seen.covers(taken.get(0).position())
+        && taken.get(taken.size() - 1).position().covers(seen)) {
+      heartbeatSeen = seen;
+    }
+    return new State(
+        Evidence.BARRIER, heartbeatSeen, false, "the heartbeat row in " + config.heartbeat());
+  }
+
+  private State timeout() {
+    long overdue = System.nanoTime() - config.rounds().maxLag().toNanos();
+    Position applied =
+        taken.stream()
+            .filter(each -> each.nanos() - overdue <= 0)
+            .reduce((older, newer) -> newer)
+            .map(Taken::position)
+            .orElse(Position.NONE);
+    return new State(Evidence.TIMEOUT, applied, false, "max-lag");
+  }
+
+  /** The newest position taken that has been applied. */
+  @Nullable Taken newestPassed(State state) {
+    int passed = passed(state.applied());
+    return passed == 0 ? null : taken.get(passed - 1);
+  }
+
+  /** How long the oldest position that has not been applied has been waiting for a barrier. */
+  long lagMillis(State state) {
+    int passed = passed(state.applied());
+    return state.evidence() == Evidence.TIMEOUT || passed == taken.size()
+        ? 0
+        : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - taken.get(passed).nanos());
+  }
+
+  /** Drops the positions that every table has left behind. */
+  void forgetPassed(Collection<State> states) {
+    int passed = states.stream().mapToInt(state -> passed(state.applied())).min().orElse(0);
+    taken.subList(0, Math.max(0, passed - 1)).clear();
+  }
+
+  private int passed(Position applied) {
+    int found =
+        Collections.binarySearch(
+            taken,
+            new Taken(0, 0, 0, applied),
+            Comparator.comparingLong(each -> each.position().offset()));
+    return found >= 0 ? found + 1 : -found - 1;
+  }
+}

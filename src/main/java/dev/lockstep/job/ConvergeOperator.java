@@ -1,0 +1,178 @@
+package dev.lockstep.job;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.converge.Converger;
+import dev.lockstep.converge.Doubt;
+import dev.lockstep.converge.Effects;
+import dev.lockstep.converge.Memory;
+import dev.lockstep.converge.Read;
+import dev.lockstep.converge.Saved;
+import dev.lockstep.ledger.Ledger;
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.spi.Stores;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Converger} for each table, over keyed state. Convergers are touched only by the
+ * task's thread. Their reads run on a pool, and come back through the task's mailbox.
+ */
+@SuppressWarnings("NullAway.Init") // Flink sets the operator up in open().
+final class ConvergeOperator extends AbstractStreamOperator<Notice>
+    implements OneInputStreamOperator<Addressed, Notice> {
+  private static final long serialVersionUID = 1L;
+  private static final int READERS = 3;
+
+  private final WatchSpec spec;
+
+  private transient ValueState<Saved> saved;
+  private transient MapState<Key, Doubt> doubts;
+  private transient MapState<Long, Key> queue;
+  private transient MapState<Key, Finding> findings;
+  private transient Map<String, Table> tables;
+  private transient Background readers;
+  private transient @Nullable Stores stores;
+
+  ConvergeOperator(WatchSpec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public void open() throws Exception {
+    saved = getPartitionedState(new ValueStateDescriptor<>("table", Encoding.SAVED.serializer()));
+    doubts =
+        getPartitionedState(
+            new MapStateDescriptor<>(
+                "doubts", Encoding.KEY.serializer(), Encoding.DOUBT.serializer()));
+    queue =
+        getPartitionedState(
+            new MapStateDescriptor<>("queue", LongSerializer.INSTANCE, Encoding.KEY.serializer()));
+    findings =
+        getPartitionedState(
+            new MapStateDescriptor<>(
+                "findings", Encoding.KEY.serializer(), Encoding.FINDING.serializer()));
+    tables = new HashMap<>();
+    readers = new Background(this, "lockstep-round", READERS);
+    stores = spec.openStores(READERS);
+  }
+
+  @Override
+  public void processElement(StreamRecord<Addressed> element) throws IOException {
+    String name = element.getValue().table();
+    Table table = tables.get(name);
+    if (table == null) {
+      table = new Table(name, requireNonNullElse(saved.value(), Saved.EMPTY));
+      tables.put(name, table);
+    }
+    table.converger.accept(element.getValue().input(), now());
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
+    for (Table table : tables.values()) {
+      setCurrentKey(table.name);
+      table.store();
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (stores != null) {
+      readers.close();
+      stores.close();
+    }
+    super.close();
+  }
+
+  private long now() {
+    return getProcessingTimeService().getCurrentProcessingTime();
+  }
+
+  private final class Table implements Effects {
+    private final String name;
+    private final List<CachedState<?, ?>> maps;
+    private final Converger converger;
+    private Saved stored;
+
+    Table(String name, Saved restored) {
+      this.name = name;
+      this.stored = restored;
+      CachedState<Key, Doubt> ownDoubts = new CachedState<>(doubts, restored.doubts().size());
+      CachedState<Long, Key> ownQueue = new CachedState<>(queue, restored.doubts().size());
+      CachedState<Key, Finding> ownFindings =
+          new CachedState<>(findings, restored.findings().open());
+      this.maps = List.of(ownDoubts, ownQueue, ownFindings);
+      try (Ledger ledger = spec.openLedger()) {
+        this.converger =
+            new Converger(
+                name,
+                spec.rules(),
+                new Memory(ownDoubts, ownQueue, ownFindings),
+                restored,
+                ledger.openFindings(name),
+                this);
+      }
+    }
+
+    void store() throws IOException {
+      maps.forEach(CachedState::flush);
+      Saved current = converger.save();
+      if (!current.equals(stored)) {
+        saved.update(current);
+        stored = current;
+      }
+    }
+
+    @Override
+    public void read(Read read) {
+      RoundReader reader = new RoundReader(requireNonNull(stores));
+      readers.run(
+          () -> reader.perform(read),
+          outcome -> {
+            setCurrentKey(name);
+            converger.finishRead(read.round(), outcome, now());
+          });
+    }
+
+    @Override
+    public void announce(Event event) {
+      emit(new Notice.Announced(event));
+    }
+
+    @Override
+    public void restate(Finding finding) {
+      emit(new Notice.Recorded(finding));
+    }
+
+    @Override
+    public void order(SweepOrder order) {
+      emit(new Notice.Ordered(order));
+    }
+
+    @Override
+    public void report(TableStatus status) {
+      emit(new Notice.Reported(status));
+    }
+
+    private void emit(Notice notice) {
+      output.collect(new StreamRecord<>(notice));
+    }
+  }
+}

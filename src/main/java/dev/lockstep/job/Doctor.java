@@ -1,0 +1,209 @@
+package dev.lockstep.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.bisect.Bisector;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.config.Config;
+import dev.lockstep.config.StateDirectory;
+import dev.lockstep.ledger.Ledger;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.report.Words;
+import dev.lockstep.spi.Advice;
+import dev.lockstep.spi.Advice.Level;
+import dev.lockstep.spi.Heartbeat;
+import dev.lockstep.spi.Pairing;
+import dev.lockstep.spi.Stores;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Checks that a config can be watched, and without harm. It changes nothing. */
+public final class Doctor {
+  /** What the doctor found, and the tables that the config stands for. */
+  public record Report(List<Advice> advice, List<TablePair> pairs) {
+    public List<String> at(Level level) {
+      return advice.stream().filter(each -> each.level() == level).map(Advice::text).toList();
+    }
+  }
+
+  private final Config config;
+  private final Stores stores;
+  private final Set<Advice> advice = new LinkedHashSet<>();
+  private final List<TablePair> pairs = new ArrayList<>();
+  private final List<Comparison> comparisons = new ArrayList<>();
+
+  private Doctor(Config config, Stores stores) {
+    this.config = config;
+    this.stores = stores;
+  }
+
+  public static Report examine(Config config, Stores stores) {
+    Doctor doctor = new Doctor(config, stores);
+    doctor.checkAll();
+    return new Report(List.copyOf(doctor.advice), List.copyOf(doctor.pairs));
+  }
+
+  private void checkAll() {
+    for (Side side : Side.values()) {
+      check(() -> stores.on(side).tables());
+    }
+    if (advice.isEmpty()) {
+      check(this::checkTables);
+      for (Side side : Side.values()) {
+        check(
+            () ->
+                advice.addAll(
+                    stores
+                        .on(side)
+                        .capture(config.name())
+                        .examine(
+                            comparisons.stream().map(table -> table.projection(side)).toList())));
+      }
+      check(this::checkBarriers);
+    }
+    check(this::checkKafka);
+    check(this::checkState);
+  }
+
+  private void checkTables() {
+    Pairing pairing = Pairing.of(stores, config.tables(), config.heartbeat());
+    pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
+    pairs.addAll(pairing.pairs());
+    pairs.forEach(pair -> check(() -> checkTable(new Comparison(stores.describe(pair)))));
+  }
+
+  private void checkTable(Comparison table) {
+    comparisons.add(table);
+    for (Side side : Side.values()) {
+      // Looking up no keys meets every missing grant, and reads nothing.
+      stores.on(side).reader(table.projection(side)).lookUp(List.of(), (row, version) -> {});
+      if (!table.wholeRowKey() && !table.projection(side).keyIsIndexed()) {
+        add(
+            Level.WARNING,
+            "%s has no index on its key on the %s, so rounds may scan it. Create one on (%s)",
+            table.table(),
+            side,
+            String.join(", ", table.keyNames()));
+      }
+    }
+    Fingerprint fingerprint =
+        Bisector.of(stores, table, config.sweep().fingerprint(), 0).fingerprint();
+    add(
+        Level.OK,
+        "%s is compared with %s by %s, with the %s fingerprint",
+        table.table(),
+        table.definition().target().name(),
+        table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
+        Words.of(fingerprint));
+    table.notes().forEach(note -> add(Level.NOTE, "%s: %s", table.table(), note));
+    table
+        .lacking()
+        .forEach(
+            column ->
+                add(
+                    Level.WARNING,
+                    "%s: the target lacks column %s, which will be a finding. Add it, or list it"
+                        + " under ignore",
+                    table.table(),
+                    column.name()));
+  }
+
+  private void checkBarriers() {
+    Map<Side, Heartbeat> heartbeats;
+    try {
+      heartbeats = Barriers.heartbeats(stores, config);
+    } catch (LockstepException absent) {
+      add(
+          Level.ERROR,
+          "the heartbeat table %s is not on both sides. Run CREATE TABLE %1$s (name text PRIMARY"
+              + " KEY, position bigint NOT NULL) on the target first, since a FOR ALL TABLES"
+              + " publication would otherwise stop its subscriber; then on the source; then have"
+              + " your pipeline carry it",
+          String.valueOf(config.heartbeat()));
+      return;
+    }
+    heartbeats.values().forEach(row -> advice.addAll(row.examine()));
+    if (!heartbeats.isEmpty()) {
+      add(
+          Level.CREATE,
+          "one row in %s on the source, rewritten twice a second",
+          String.valueOf(config.heartbeat()));
+    }
+    Map<TableName, Barriers.State> states =
+        new Barriers(stores, config, pairs, heartbeats).states();
+    for (TablePair pair : pairs) {
+      Barriers.State state = requireNonNull(states.get(pair.target()));
+      if (state.evidence() == Evidence.TIMEOUT) {
+        add(
+            Level.WARNING,
+            "%s has no barrier, so every round and every verdict waits out max-lag (%d s). If your"
+                + " pipeline keeps commit order, give it a heartbeat",
+            pair.id(),
+            config.rounds().maxLag().toSeconds());
+      } else {
+        add(Level.OK, "the barrier is %s", state.via());
+      }
+      if (state.copying()) {
+        add(Level.NOTE, "%s is still being copied, and is unknown until that is done", pair.id());
+      }
+    }
+  }
+
+  private void checkKafka() {
+    Config.Kafka kafka = config.kafka();
+    if (kafka != null) {
+      try (Broker broker = new Broker(kafka)) {
+        boolean exists = broker.hasTopic();
+        add(
+            exists ? Level.OK : Level.CREATE,
+            exists ? "findings go to topic %s in %s" : "compacted topic %s in %s",
+            kafka.topic(),
+            kafka);
+      }
+    }
+  }
+
+  private void checkState() {
+    StateDirectory state = config.state();
+    Path existing =
+        Stream.iterate(state.root(), Path::getParent)
+            .filter(Files::exists)
+            .findFirst()
+            .orElseThrow();
+    if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+      add(
+          Level.ERROR,
+          "cannot keep state in %s, as %s is not a writable folder. Choose another state-dir",
+          state.root(),
+          existing);
+    } else if (Files.exists(state.ledger())) {
+      Ledger.open(state.ledger(), config.name()).close();
+      add(Level.OK, "the state is in %s", state.root());
+    } else {
+      add(Level.CREATE, "a ledger and checkpoints in %s", state.root());
+    }
+  }
+
+  private void check(Runnable step) {
+    try {
+      step.run();
+    } catch (LockstepException problem) {
+      add(Level.ERROR, "%s", problem.getMessage());
+    }
+  }
+
+  private void add(Level level, String format, Object... arguments) {
+    advice.add(Advice.of(level, format, arguments));
+  }
+}

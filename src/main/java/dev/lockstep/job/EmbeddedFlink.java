@@ -1,0 +1,99 @@
+package dev.lockstep.job;
+
+import dev.lockstep.model.LockstepException;
+import java.nio.file.Path;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A Flink inside this process, running one job. */
+final class EmbeddedFlink implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
+  private static final int STOP_SECONDS = 10;
+
+  private final MiniCluster cluster;
+  private final JobGraph job;
+
+  EmbeddedFlink(Configuration settings, JobGraph job, Path scratch) {
+    this.job = job;
+    this.cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(
+                    new Configuration(settings).set(CoreOptions.TMP_DIRS, scratch.toString()))
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(job.getMaximumParallelism())
+                .build());
+  }
+
+  /** Reads {@code config.yaml} in a folder. */
+  static Configuration settings(Path folder) {
+    try {
+      return GlobalConfiguration.loadConfiguration(folder.toString());
+    } catch (RuntimeException unreadable) {
+      throw new LockstepException(
+          "cannot read Flink's settings from "
+              + folder.resolve("config.yaml")
+              + ": "
+              + ExceptionUtils.getRootCause(unreadable).getMessage()
+              + ". Check --flink-conf and the file",
+          unreadable);
+    }
+  }
+
+  void start() {
+    try {
+      cluster.start();
+      cluster.submitJob(job).get();
+    } catch (Exception failure) {
+      throw failed(failure);
+    }
+  }
+
+  /** Returns when the job has been stopped, and throws if it failed for good. */
+  void await() {
+    try {
+      cluster
+          .requestJobResult(job.getJobID())
+          .join()
+          .getSerializedThrowable()
+          .ifPresent(
+              failure -> {
+                throw failed(failure);
+              });
+    } catch (CompletionException closed) {
+      LOG.debug("Flink closed before the job ended", closed);
+    }
+  }
+
+  private static LockstepException failed(Throwable failure) {
+    return new LockstepException(
+        "Flink could not run the job: "
+            + ExceptionUtils.getRootCause(failure).getMessage()
+            + ". Check the Flink settings; if the checkpoint is damaged, lockstep reset starts"
+            + " afresh",
+        failure);
+  }
+
+  /** Nothing is lost if this gives up waiting, as nothing is when the process is killed. */
+  @Override
+  public void close() {
+    try {
+      cluster.closeAsync().get(STOP_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException unclean) {
+      LOG.warn("Flink did not stop cleanly", unclean);
+    }
+  }
+}

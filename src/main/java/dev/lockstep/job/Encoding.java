@@ -1,0 +1,88 @@
+package dev.lockstep.job;
+
+import dev.lockstep.converge.Doubt;
+import dev.lockstep.converge.Saved;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.StreamEvent;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * A type that Flink moves or stores, with its codec. Checkpoints hold the name and {@link
+ * #VERSION}: to change a stored form, raise the version and go on reading the old one.
+ */
+record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
+  static final int VERSION = 1;
+
+  static final Encoding<Key> KEY = new Encoding<>("key", Key.class, new StoredCodecs.Keys());
+  static final Encoding<Doubt> DOUBT =
+      new Encoding<>("doubt", Doubt.class, new StoredCodecs.Doubts());
+  static final Encoding<Finding> FINDING = json("finding", Finding.class);
+  static final Encoding<Saved> SAVED = json("saved", Saved.class);
+  static final Encoding<SweepSplit> SPLIT = json("split", SweepSplit.class);
+  static final Encoding<SweepEnumerator.State> SWEEPS = json("sweeps", SweepEnumerator.State.class);
+
+  // These only pass between tasks. Checkpoints are aligned, so they never hold one.
+  static final Encoding<StreamEvent> EVENT =
+      new Encoding<>("event", StreamEvent.class, new WireCodecs.Plain<>(StreamEvent.class));
+  static final Encoding<Addressed> ADDRESSED =
+      new Encoding<>("addressed", Addressed.class, new WireCodecs.Inputs());
+  static final Encoding<Notice> NOTICE =
+      new Encoding<>("notice", Notice.class, new WireCodecs.Plain<>(Notice.class));
+
+  private static <T> Encoding<T> json(String name, Class<T> type) {
+    return new Encoding<>(name, type, new StoredCodecs.Json<>(type));
+  }
+
+  @SuppressWarnings("unchecked") // The name was written by a format of the same type.
+  static <T> Encoding<T> named(String name) {
+    return (Encoding<T>)
+        Stream.of(KEY, DOUBT, FINDING, SAVED, SPLIT, SWEEPS, EVENT, ADDRESSED, NOTICE)
+            .filter(format -> format.name.equals(name))
+            .findFirst()
+            .orElseThrow();
+  }
+
+  static void requireKnown(int version) throws IOException {
+    if (version > VERSION) {
+      throw new IOException(
+          "the checkpoint has format %d, and this Lockstep knows up to %d. Use a newer Lockstep"
+              .formatted(version, VERSION));
+    }
+  }
+
+  EncodingSerializer<T> serializer() {
+    return new EncodingSerializer<>(name);
+  }
+
+  EncodingType<T> typeInformation() {
+    return new EncodingType<>(name);
+  }
+
+  /** The form that sources' splits and enumerators are stored in. */
+  SimpleVersionedSerializer<T> versioned() {
+    return new SimpleVersionedSerializer<>() {
+      @Override
+      public int getVersion() {
+        return VERSION;
+      }
+
+      @Override
+      public byte[] serialize(T value) throws IOException {
+        DataOutputSerializer out = new DataOutputSerializer(256);
+        codec.write(value, out);
+        return out.getCopyOfBuffer();
+      }
+
+      @Override
+      public T deserialize(int version, byte[] bytes) throws IOException {
+        requireKnown(version);
+        return codec.read(new DataInputDeserializer(bytes));
+      }
+    };
+  }
+}

@@ -1,0 +1,57 @@
+package dev.lockstep.job;
+
+import dev.lockstep.converge.Read;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.spi.Stores;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Carries out the reads of rounds. Safe for use by several threads. */
+record RoundReader(Stores stores) {
+  private static final class Overweight extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  Read.Outcome perform(Read read) {
+    try {
+      Map<Side, Map<Key, Read.Found>> found = new EnumMap<>(Side.class);
+      AtomicLong bytes = new AtomicLong();
+      read.sides().forEach(side -> found.put(side, lookUp(read, side, bytes)));
+      return new Read.Done(found, stores.source().position(), bytes.get());
+    } catch (Overweight tooMuch) {
+      return new Read.TooLarge();
+    } catch (LockstepException failure) {
+      return new Read.Failed(failure.getMessage());
+    }
+  }
+
+  private Map<Key, Read.Found> lookUp(Read read, Side side, AtomicLong bytes) {
+    Set<Key> wanted = new HashSet<>(read.keys());
+    Map<Key, Read.Found> found = new HashMap<>();
+    stores
+        .on(side)
+        .reader(read.comparison().projection(side))
+        .lookUp(
+            wanted,
+            (row, version) -> {
+              Key key = read.comparison().keyOf(row);
+              if (!wanted.contains(key)) {
+                return;
+              }
+              if (bytes.addAndGet(row.weight()) > Read.MOST_BYTES && wanted.size() > 1) {
+                throw new Overweight();
+              }
+              Read.Found before = found.getOrDefault(key, new Read.Found(new ArrayList<>(1), 0));
+              before.rows().add(row);
+              found.put(key, new Read.Found(before.rows(), before.version() + version));
+            });
+    return found;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.lockstep.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.ledger.Entry;
+import dev.lockstep.ledger.Ledger;
+import dev.lockstep.model.Event;
+import dev.lockstep.report.Format;
+import dev.lockstep.report.JsonRecords;
+import java.time.Duration;
+import java.util.Properties;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions;
+import org.apache.flink.connector.jdbc.JdbcExecutionOptions;
+import org.apache.flink.connector.jdbc.core.datastream.sink.JdbcSink;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
+
+/** Where notices end up. */
+final class Sinks {
+  /** Just under the 15 minutes that a broker allows by default. */
+  private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(14);
+
+  private Sinks() {}
+
+  static Sink<Notice> ledger(WatchSpec spec) {
+    String name = spec.config().name();
+    JdbcSink<Notice> jdbc =
+        JdbcSink.<Notice>builder()
+            .withQueryStatement(
+                Entry.UPSERT,
+                (upsert, notice) -> entry(notice, name, System.currentTimeMillis()).bind(upsert))
+            .withExecutionOptions(
+                JdbcExecutionOptions.builder().withBatchSize(1000).withBatchIntervalMs(100).build())
+            .buildAtLeastOnce(
+                new JdbcConnectionOptions.JdbcConnectionOptionsBuilder()
+                    .withUrl(Ledger.url(spec.ledgerFile()))
+                    .withDriverName("org.sqlite.JDBC")
+                    .build());
+    // Only the writer is wanted. Given the whole sink, Flink has a native library parse its SQL for
+    // lineage.
+    return jdbc::createWriter;
+  }
+
+  private static Entry entry(Notice notice, String name, long now) {
+    if (notice instanceof Notice.Ordered ordered) {
+      return Entry.of(ordered.order(), now);
+    }
+    return Entry.of(
+        notice instanceof Notice.Recorded recorded ? recorded.event() : announced(notice),
+        name,
+        now);
+  }
+
+  /** Takes only announcements. */
+  static Sink<Notice> kafka(Config.Kafka kafka, String name) {
+    Properties properties = Broker.properties(kafka);
+    properties.putIfAbsent("transaction.timeout.ms", Long.toString(TRANSACTION_TIMEOUT.toMillis()));
+    return KafkaSink.<Notice>builder()
+        .setKafkaProducerConfig(properties)
+        .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+        .setTransactionalIdPrefix("lockstep." + name + ".findings")
+        // The default takes a new id at every checkpoint, and the broker keeps each for a week.
+        .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
+        .setRecordSerializer(
+            KafkaRecordSerializationSchema.<Notice>builder()
+                .setTopic(kafka.topic())
+                .setKeySerializationSchema(new MessageKey(name))
+                .setValueSerializationSchema(new MessageValue(name))
+                .build())
+        .build();
+  }
+
+  record MessageKey(String name) implements SerializationSchema<Notice> {
+    @Override
+    public byte[] serialize(Notice notice) {
+      return JsonRecords.identity(announced(notice), name).getBytes(UTF_8);
+    }
+  }
+
+  record MessageValue(String name) implements SerializationSchema<Notice> {
+    @Override
+    public byte[] serialize(Notice notice) {
+      return JsonRecords.write(announced(notice), name).getBytes(UTF_8);
+    }
+  }
+
+  /** Takes only announcements. */
+  record Terminal(Format format, String name) implements Sink<Notice> {
+    @Override
+    public SinkWriter<Notice> createWriter(WriterInitContext context) {
+      return new SinkWriter<>() {
+        @Override
+        public void write(Notice notice, Context element) {
+          System.out.println(format.render(announced(notice), name));
+        }
+
+        @Override
+        public void flush(boolean endOfInput) {}
+
+        @Override
+        public void close() {}
+      };
+    }
+  }
+
+  private static Event announced(Notice notice) {
+    return ((Notice.Announced) notice).event();
+  }
+}

@@ -1,0 +1,156 @@
+package dev.lockstep.job;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.config.StateDirectory;
+import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.stream.ChangeStreams;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The job's graph. The uids name state in users' checkpoints, and must not change.
+ *
+ * <pre>
+ * source changes ─┐                                       ┌─ ledger
+ * target changes ─┼─ keyBy(table) ─ converge ─ report ────┼─ terminal
+ * pacer ──────────┤                                       └─ Kafka
+ * sweep ──────────┘
+ * </pre>
+ */
+public final class WatchJob {
+  private WatchJob() {}
+
+  /** The job, set to resume from the newest checkpoint in its state folder. */
+  public static JobGraph graph(WatchSpec spec, Configuration settings) {
+    Config config = spec.config();
+    StreamExecutionEnvironment flink =
+        new StreamExecutionEnvironment(withRequirements(settings, config));
+
+    DataStream<Addressed> sweep =
+        flink
+            .fromSource(
+                new SweepSource(spec),
+                WatermarkStrategy.noWatermarks(),
+                "sweep",
+                Encoding.ADDRESSED.typeInformation())
+            .uid("sweep");
+    DataStream<Addressed> pacer =
+        flink
+            .fromSource(
+                new DataGeneratorSource<>(
+                    beat -> beat,
+                    Long.MAX_VALUE,
+                    RateLimiterStrategy.perSecond(PacerOperator.BEATS_A_SECOND),
+                    Types.LONG),
+                WatermarkStrategy.noWatermarks(),
+                "beat")
+            .uid("beat")
+            .setParallelism(1)
+            .transform("pacer", Encoding.ADDRESSED.typeInformation(), new PacerOperator(spec))
+            .uid("pacer")
+            .setParallelism(1);
+
+    DataStream<Notice> notices =
+        sweep
+            .union(pacer)
+            .union(changes(flink, spec, Side.SOURCE))
+            .union(changes(flink, spec, Side.TARGET))
+            .keyBy(Addressed::table, Types.STRING)
+            .transform("converge", Encoding.NOTICE.typeInformation(), new ConvergeOperator(spec))
+            .uid("converge")
+            .transform("report", Encoding.NOTICE.typeInformation(), new ReportOperator(spec))
+            .uid("report")
+            .setParallelism(1);
+
+    notices.sinkTo(Sinks.ledger(spec)).name("ledger").uid("ledger").setParallelism(1);
+    DataStream<Notice> announced =
+        notices
+            .filter(Notice.Announced.class::isInstance)
+            .name("announced")
+            .uid("announced")
+            .setParallelism(1);
+    if (spec.terminal() != null) {
+      announced
+          .sinkTo(new Sinks.Terminal(spec.terminal(), config.name()))
+          .name("terminal")
+          .uid("terminal")
+          .setParallelism(1);
+    }
+    if (config.kafka() != null) {
+      // A task of its own, so that the ledger hears of it when the broker keeps this sink waiting.
+      announced
+          .global()
+          .sinkTo(Sinks.kafka(config.kafka(), config.name()))
+          .name("kafka")
+          .uid("kafka")
+          .setParallelism(1);
+    }
+
+    JobGraph graph = flink.getStreamGraph().getJobGraph();
+    // The same id for every run keeps all checkpoints in one folder.
+    graph.setJobID(new JobID(0, 1));
+    return graph;
+  }
+
+  private static DataStream<Addressed> changes(
+      StreamExecutionEnvironment flink, WatchSpec spec, Side side) {
+    Endpoint endpoint = spec.config().on(side);
+    return flink
+        .fromSource(
+            ChangeStreams.of(endpoint).source(side, endpoint, spec.config().name()),
+            WatermarkStrategy.noWatermarks(),
+            side + " changes",
+            Encoding.EVENT.typeInformation())
+        .uid(side + "-changes")
+        .setParallelism(1)
+        .flatMap(new Router(side, spec.pairs()), Encoding.ADDRESSED.typeInformation())
+        .name("route")
+        .uid(side + "-route")
+        .setParallelism(1);
+  }
+
+  /** The user's settings, overruled where the protocol depends on it. */
+  private static Configuration withRequirements(Configuration settings, Config config) {
+    if (settings.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isEmpty()) {
+      throw new LockstepException(
+          "the Flink settings lack execution.checkpointing.interval, and watch cannot run without"
+              + " checkpoints. Add it");
+    }
+    StateDirectory state = config.state();
+    Configuration required =
+        new Configuration(settings)
+            .set(PipelineOptions.NAME, "lockstep " + config.name())
+            .set(PipelineOptions.GENERIC_TYPES, false)
+            .set(
+                CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE, CheckpointingMode.EXACTLY_ONCE)
+            .set(CheckpointingOptions.ENABLE_UNALIGNED, false)
+            .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, "file://" + state.checkpoints())
+            .set(
+                CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
+            .set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM)
+            // Kafka may have been taken out of the config since the checkpoint.
+            .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
+    state
+        .latestCheckpoint()
+        .ifPresent(
+            checkpoint ->
+                required.set(StateRecoveryOptions.SAVEPOINT_PATH, "file://" + checkpoint));
+    return required;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.lockstep.ledger;
+
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.report.JsonRecords;
+import dev.lockstep.report.Words;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+
+/**
+ * A row of the ledger. It replaces the one with the same type and identity.
+ *
+ * @param table empty where the entry concerns the whole watch
+ * @param state a finding's state, or the kind of a sweep
+ * @param body the record as JSON, or a sweep's token
+ */
+public record Entry(
+    String type, String identity, String table, String state, String body, long writtenAt) {
+  /** The one statement that writes the ledger, so that entries land in the order they were made. */
+  public static final String UPSERT =
+      """
+      INSERT INTO entries (type, identity, table_name, state, body, written_at) VALUES (?, ?, ?, ?, ?, ?)
+      ON CONFLICT (type, identity) DO UPDATE SET state = excluded.state, body = excluded.body, written_at = excluded.written_at
+      """;
+
+  public static Entry of(Event event, String name, long at) {
+    String type = JsonRecords.type(event);
+    String identity = JsonRecords.identity(event, name);
+    String body = JsonRecords.write(event, name);
+    return event instanceof Finding finding
+        ? new Entry(type, identity, finding.table(), Words.of(finding.state()), body, at)
+        : new Entry(type, identity, "", "", body, at);
+  }
+
+  public static Entry of(SweepOrder order, long at) {
+    return new Entry(
+        "sweep",
+        order.table(),
+        order.table(),
+        order.routine() ? "routine" : "needed",
+        Long.toString(order.token()),
+        at);
+  }
+
+  public void bind(PreparedStatement upsert) throws SQLException {
+    upsert.setString(1, type);
+    upsert.setString(2, identity);
+    upsert.setString(3, table);
+    upsert.setString(4, state);
+    upsert.setString(5, body);
+    upsert.setLong(6, writtenAt);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.lockstep.report;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Status;
+import dev.lockstep.model.Summary;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON form of records. Users script against it and the ledger stores it, so it only grows. */
+public final class JsonRecords {
+  private static final int VERSION = 1;
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  private JsonRecords() {}
+
+  public static String write(Event event, @Nullable String name) {
+    ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", type(event));
+    if (event instanceof Finding finding) {
+      put(json, finding);
+    } else if (event instanceof Summary summary) {
+      put(json, summary);
+    } else if (event instanceof Status status) {
+      put(json, status);
+    } else if (event instanceof Event.Lagging lagging) {
+      json.put("seconds", lagging.seconds());
+    } else if (event instanceof Event.Overflow overflow) {
+      json.put("table", overflow.table())
+          .put("open", overflow.open())
+          .put("unlisted", overflow.unlisted());
+    }
+    if (name != null) {
+      json.put("name", name);
+    }
+    return json.toString();
+  }
+
+  /** What a record is about: a later record with the same identity replaces it. */
+  public static String identity(Event event, String name) {
+    ObjectNode json = MAPPER.createObjectNode().put("name", name);
+    if (event instanceof Finding finding) {
+      finding.key().forEach(json.put("table", finding.table()).putObject("key")::put);
+    } else if (event instanceof Event.Overflow overflow) {
+      json.put("table", overflow.table()).put("type", type(event));
+    } else {
+      json.put("type", type(event));
+    }
+    return json.toString();
+  }
+
+  public static String type(Event event) {
+    return event.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+  }
+
+  private static void put(ObjectNode json, Finding finding) {
+    json.put("state", Words.of(finding.state())).put("table", finding.table());
+    finding.key().forEach(json.putObject("key")::put);
+    ObjectNode columns = json.put("kind", Words.of(finding.kind())).putObject("columns");
+    finding
+        .columns()
+        .forEach(
+            (column, values) -> {
+              ObjectNode sides = columns.putObject(column);
+              if (!finding.withheld()) {
+                sides.put("source", values.source()).put("target", values.target());
+              }
+            });
+    if (finding.evidence() != null) {
+      json.put("evidence", Words.of(finding.evidence())).put("rounds", finding.rounds());
+    }
+  }
+
+  private static void put(ObjectNode json, Summary summary) {
+    json.put("verdict", Words.of(summary.verdict()));
+    putCounts(json, summary);
+    summary.notCompared().forEach(json.putArray("not_compared")::add);
+    ArrayNode tables = json.putArray("tables");
+    for (Summary.Table table : summary.tables()) {
+      putCounts(
+          tables
+              .addObject()
+              .put("table", table.table())
+              .put("fingerprint", Words.of(table.fingerprint())),
+          new Summary(List.of(table), List.of()));
+    }
+  }
+
+  private static void putCounts(ObjectNode json, Summary summary) {
+    json.put("source_rows", summary.total(Summary.Table::sourceRows))
+        .put("target_rows", summary.total(Summary.Table::targetRows))
+        .put("missing", summary.total(Summary.Table::missing))
+        .put("extra", summary.total(Summary.Table::extra))
+        .put("changed", summary.total(Summary.Table::changed));
+  }
+
+  private static void put(ObjectNode json, Status status) {
+    json.put("verdict", Words.of(status.verdict()))
+        .put("open", status.total(TableStatus::open))
+        .put("in_doubt", status.total(TableStatus::inDoubt))
+        .put("as_of", Objects.toString(status.asOf(), null));
+    ArrayNode tables = json.putArray("tables");
+    for (TableStatus table : status.tables()) {
+      tables
+          .addObject()
+          .put("table", table.table())
+          .put("verdict", Words.of(table.verdict()))
+          .put("reason", table.reason())
+          .put("open", table.open())
+          .put("unlisted", table.unlisted())
+          .put("in_doubt", table.inDoubt())
+          .put("as_of", Objects.toString(table.asOf(), null))
+          .put("evidence", table.evidence() == null ? null : Words.of(table.evidence()))
+          .put("request", table.request())
+          .put("lag_seconds", table.lagSeconds())
+          .put("swept_rows", table.sweptRows())
+          .put("changes", table.changes())
+          .put("queried", table.queried());
+    }
+    json.put("reason", status.reason());
+  }
+
+  public static boolean isFinding(String text) {
+    return parse(text).path("type").asText().equals("finding");
+  }
+
+  public static Finding readFinding(String text) {
+    JsonNode json = parse(text);
+    Map<String, @Nullable String> key = new LinkedHashMap<>();
+    json.path("key").forEachEntry((column, value) -> key.put(column, value.textValue()));
+    Map<String, Finding.Values> columns = new LinkedHashMap<>();
+    json.path("columns")
+        .forEachEntry(
+            (column, sides) ->
+                columns.put(
+                    column,
+                    new Finding.Values(
+                        sides.path("source").textValue(), sides.path("target").textValue())));
+    return new Finding(
+        Words.parse(Finding.State.class, json.path("state").asText()),
+        json.path("table").asText(),
+        key,
+        Words.parse(Finding.Type.class, json.path("kind").asText()),
+        columns,
+        json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
+        evidence(json),
+        json.path("rounds").asInt());
+  }
+
+  public static Status readStatus(String text) {
+    JsonNode json = parse(text);
+    List<TableStatus> tables =
+        json.path("tables")
+            .valueStream()
+            .map(
+                table ->
+                    new TableStatus(
+                        table.path("table").asText(),
+                        Words.parse(Verdict.class, table.path("verdict").asText()),
+                        table.path("reason").textValue(),
+                        table.path("open").asLong(),
+                        table.path("unlisted").asLong(),
+                        table.path("in_doubt").asLong(),
+                        table.hasNonNull("as_of")
+                            ? Instant.parse(table.path("as_of").asText())
+                            : null,
+                        evidence(table),
+                        table.path("request").asLong(),
+                        table.path("lag_seconds").asLong(),
+                        table.path("swept_rows").asLong(),
+                        table.path("changes").asLong(),
+                        table.path("queried").asLong()))
+            .toList();
+    String reason = json.path("reason").textValue();
+    return new Status(
+        tables, Objects.equals(reason, new Status(tables, null).reason()) ? null : reason);
+  }
+
+  private static @Nullable Evidence evidence(JsonNode json) {
+    return json.hasNonNull("evidence")
+        ? Words.parse(Evidence.class, json.path("evidence").asText())
+        : null;
+  }
+
+  private static JsonNode parse(String text) {
+    try {
+      return MAPPER.readTree(text);
+    } catch (JsonProcessingException invalid) {
+      throw new IllegalArgumentException("not a record", invalid);
+    }
+  }
+}

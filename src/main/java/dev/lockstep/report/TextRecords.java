@@ -1,0 +1,186 @@
+package dev.lockstep.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.FormatMethod;
+import dev.lockstep.model.Event;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Status;
+import dev.lockstep.model.Summary;
+import dev.lockstep.model.TableStatus;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Records for people to read. The wording may change; scripts use JSON. */
+public final class TextRecords {
+  private static final int MOST_SHOWN = 60;
+  private static final int MOST_TABLES = 10;
+  private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_.:+@/\\\\-]+");
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  private TextRecords() {}
+
+  public static String write(Event event) {
+    List<String> lines = new ArrayList<>();
+    if (event instanceof Finding finding) {
+      lines.add(finding(finding));
+    } else if (event instanceof Summary summary) {
+      summary(summary, lines);
+    } else if (event instanceof Status status) {
+      status(status, lines);
+    } else if (event instanceof Event.Lagging lagging) {
+      lines.add(format("lagging   replication is %d s behind", lagging.seconds()));
+    } else if (event instanceof Event.Overflow overflow) {
+      lines.add(
+          format(
+              "overflow  %s has %,d findings, the most that are listed, and %,d more rows differ",
+              overflow.table(), overflow.open(), overflow.unlisted()));
+    }
+    return lines.stream().map(TextRecords::printable).collect(joining("\n"));
+  }
+
+  /** The text with control characters spelt out, so that data cannot drive a terminal. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    switch (found.group()) {
+                      case "\n" -> "\\n";
+                      case "\t" -> "\\t";
+                      default -> format("\\u%04x", found.group().codePointAt(0));
+                    }));
+  }
+
+  private static String finding(Finding finding) {
+    boolean resolved = finding.state() == Finding.State.RESOLVED;
+    String key =
+        finding.key().entrySet().stream()
+            .map(part -> part.getKey() + "=" + value(part.getValue(), 0))
+            .collect(joining(" "));
+    String columns =
+        finding.columns().entrySet().stream()
+            .map(column -> column(finding, column.getKey(), column.getValue()))
+            .collect(joining(", "));
+    String lead = finding.kind() == Finding.Type.SCHEMA && !resolved ? "the target lacks " : "";
+    return Stream.of(
+            format("%-8s", resolved ? "resolved" : Words.of(finding.kind())),
+            finding.table(),
+            key,
+            lead + columns)
+        .filter(part -> !part.isEmpty())
+        .collect(joining("  "));
+  }
+
+  private static String column(Finding finding, String name, Finding.Values values) {
+    if (finding.withheld()) {
+      return name;
+    }
+    return switch (finding.kind()) {
+      case MISSING -> name + ": " + value(values.source(), 0);
+      case EXTRA -> name + ": " + value(values.target(), 0);
+      case SCHEMA -> name + " (" + values.source() + ")";
+      case CHANGED -> {
+        // Long values are shown from just before they part.
+        int parting =
+            Arrays.mismatch(
+                String.valueOf(values.source()).toCharArray(),
+                String.valueOf(values.target()).toCharArray());
+        int from = parting < MOST_SHOWN ? 0 : parting - MOST_SHOWN / 3;
+        yield name + ": " + value(values.source(), from) + " -> " + value(values.target(), from);
+      }
+    };
+  }
+
+  private static String value(@Nullable String value, int from) {
+    if (value == null) {
+      return "NULL";
+    }
+    int to = Math.min(value.length(), from + MOST_SHOWN);
+    boolean whole = from == 0 && to == value.length();
+    if (whole && PLAIN.matcher(value).matches() && !value.equals("NULL")) {
+      return value;
+    }
+    return (from > 0 ? "..." : "")
+        + "'"
+        + value.substring(from, to).replace("'", "''")
+        + "'"
+        + (to < value.length() ? "..." : "");
+  }
+
+  private static void summary(Summary summary, List<String> lines) {
+    for (Summary.Table table : summary.tables()) {
+      lines.add(
+          format(
+              "%s: %,d source rows, %,d target rows; %,d missing, %,d extra, %,d changed (%s"
+                  + " fingerprint)",
+              table.table(),
+              table.sourceRows(),
+              table.targetRows(),
+              table.missing(),
+              table.extra(),
+              table.changed(),
+              Words.of(table.fingerprint())));
+    }
+    summary.notCompared().forEach(what -> lines.add("not compared: " + what));
+    lines.add(Words.of(summary.verdict()));
+  }
+
+  private static void status(Status status, List<String> lines) {
+    Instant asOf = status.asOf();
+    lines.add(
+        format(
+            "%-8s  %s",
+            Words.of(status.verdict()),
+            switch (status.verdict()) {
+              case IN_SYNC ->
+                  format(
+                      "%s as of %s",
+                      count(status.tables().size(), "table"),
+                      requireNonNull(asOf).truncatedTo(ChronoUnit.SECONDS));
+              case DRIFTED -> count(status.total(TableStatus::open), "open finding");
+              case UNKNOWN -> requireNonNullElse(status.reason(), "");
+            }));
+    List<TableStatus> notable =
+        status.tables().stream()
+            .filter(
+                table ->
+                    table.open() > 0
+                        || (table.reason() != null && !table.reason().equals(status.reason())))
+            .toList();
+    for (TableStatus table : notable.subList(0, Math.min(notable.size(), MOST_TABLES))) {
+      String more =
+          table.unlisted() > 0 ? format(", and %,d more rows differ", table.unlisted()) : "";
+      lines.add(
+          format(
+              "          %s: %s",
+              table.table(),
+              table.open() > 0
+                  ? count(table.open(), "open finding") + more
+                  : String.valueOf(table.reason())));
+    }
+    if (notable.size() > MOST_TABLES) {
+      lines.add("          and " + count(notable.size() - MOST_TABLES, "more table"));
+    }
+  }
+
+  private static String count(long number, String noun) {
+    return format("%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+
+  @FormatMethod
+  private static String format(String format, Object... arguments) {
+    return String.format(Locale.ROOT, format, arguments);
+  }
+}
