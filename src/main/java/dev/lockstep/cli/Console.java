@@ -1,0 +1,45 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.report.TextRecords;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** Notes and errors, on standard error. */
+final class Console {
+  /** A URL in the wrong place comes back in an error, as a table's or a file's name. */
+  private static final Pattern PASSWORD =
+      Pattern.compile("(?i)(:/{1,2}[^:/\\s]*:).*(?=@)|(password=)[^&\\s]*");
+
+  private Console() {}
+
+  static void note(String message) {
+    System.err.println(safe(message));
+  }
+
+  static void error(String message) {
+    message.lines().forEach(line -> note("error: " + line));
+  }
+
+  static void failure(Throwable failure, boolean debug) {
+    error(explain(failure));
+    if (debug) {
+      ExceptionUtils.getStackTrace(failure).lines().forEach(line -> note(line.replace("\t", "  ")));
+    }
+  }
+
+  static String explain(Throwable failure) {
+    if (failure instanceof OutOfMemoryError) {
+      return "out of memory. Give Lockstep more, as in JAVA_OPTS=-Xmx4g";
+    }
+    return failure instanceof LockstepException known
+        ? known.getMessage()
+        : "unexpected failure: "
+            + ExceptionUtils.getRootCauseMessage(failure)
+            + ". Run again with --debug for the details";
+  }
+
+  static String safe(String message) {
+    return TextRecords.printable(PASSWORD.matcher(message).replaceAll("$1$2***"));
+  }
+}

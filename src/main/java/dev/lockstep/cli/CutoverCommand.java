@@ -1,0 +1,38 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.job.WatchClient;
+import dev.lockstep.model.Status;
+import dev.lockstep.model.Verdict;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "cutover",
+    description = "Wait for a verdict that covers everything committed before this command began.")
+final class CutoverCommand implements Callable<Integer> {
+  @Mixin ConfigArgument argument = new ConfigArgument();
+  @Mixin FormatOption format = new FormatOption();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "How long to wait (default: 10m).")
+  Duration timeout = Duration.ofMinutes(10);
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Config config = argument.read();
+    try (WatchClient watch = new WatchClient(config)) {
+      Status status = watch.cutover(timeout, reason -> Console.note("waiting: " + reason));
+      format.print(status, config.name());
+      if (status.verdict() == Verdict.UNKNOWN) {
+        Console.error("no verdict, so do not cut over: " + status.reason());
+      }
+      return Exit.of(status.verdict());
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.lockstep.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lockstep.config.Durations;
+import dev.lockstep.model.LockstepException;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.logging.LogManager;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line. */
+@Command(
+    name = "lockstep",
+    scope = CommandLine.ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    description = "Proves that a copy of a database matches its source while both are live.",
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {"0:equal, or in sync", "1:different, or drifted", "2:no verdict"},
+    subcommands = {
+      DemoCommand.class,
+      DiffCommand.class,
+      DoctorCommand.class,
+      WatchCommand.class,
+      StatusCommand.class,
+      CutoverCommand.class,
+      ResetCommand.class
+    })
+public final class Main {
+  @Option(
+      names = "--debug",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show stack traces, and log in detail.")
+  boolean debug;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.setOut(
+        new PrintStream(
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), true, UTF_8));
+    System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+    LogManager.getLogManager().reset();
+    System.exit(run(arguments));
+  }
+
+  private static int run(String[] arguments) {
+    Main main = new Main();
+    try {
+      return new CommandLine(main)
+          .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .registerConverter(Duration.class, Main::duration)
+          .setParameterExceptionHandler(
+              (misuse, given) -> {
+                Console.error(
+                    misuse.getMessage()
+                        + ". See "
+                        + misuse.getCommandLine().getCommandSpec().qualifiedName()
+                        + " --help");
+                return Exit.NO_VERDICT;
+              })
+          .setExecutionExceptionHandler((failure, command, parsed) -> main.fail(failure))
+          .execute(arguments);
+    } catch (Error fatal) {
+      // Left alone, the JVM would exit with 1, which means that a difference was found.
+      return main.fail(fatal);
+    }
+  }
+
+  private int fail(Throwable failure) {
+    Console.failure(failure, debug);
+    return Exit.NO_VERDICT;
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Durations.parse(text);
+    } catch (LockstepException invalid) {
+      throw new CommandLine.TypeConversionException(invalid.getMessage());
+    }
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"lockstep " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}
