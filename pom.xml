@@ -265,10 +265,6 @@
           <artifactId>*</artifactId>
         </exclusion>
         <exclusion>
-          <groupId>org.junit.vintage</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
           <groupId>org.testcontainers</groupId>
           <artifactId>*</artifactId>
         </exclusion>
@@ -381,6 +377,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
+          <!-- The jar's manifest would put every library on the class path a second time. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <additionalClasspathElements>
             <element>${project.build.directory}/lib/flink-shaded-guava31.jar</element>
           </additionalClasspathElements>

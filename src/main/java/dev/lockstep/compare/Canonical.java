@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.model.Kind;
 import java.math.BigDecimal;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

@@ -45,7 +45,7 @@ final class Sinks {
                     .build());
     // Only the writer is wanted. Given the whole sink, Flink has a native library parse its SQL for
     // lineage.
-    return jdbc::createWriter;
+    return context -> jdbc.createWriter(context);
   }
 
   private static Entry entry(Notice notice, String name, long now) {

@@ -77,7 +77,7 @@ final class PostgresReader implements TableReader {
                         skip + ") AS first"),
                 bound(previous, "<", range.upper())
                     .within(
-                        "UNION ALL SELECT n + 1, next.* FROM cut, LATERAL ("
+                        "UNION ALL SELECT cut.n + 1, next.* FROM cut, LATERAL ("
                             + next
                             + "("
                             + own
@@ -85,7 +85,7 @@ final class PostgresReader implements TableReader {
                             + previous
                             + ")"
                             + skip
-                            + ") AS next WHERE n < "
+                            + ") AS next WHERE cut.n < "
                             + limit
                             + " AND ",
                         ")"),
