@@ -1,0 +1,110 @@
+package dev.lockstep;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CODE =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.lockstep");
+  private static final String[] PURE = ours("model compare spi bisect converge");
+
+  private static String[] ours(String packages) {
+    return Stream.of(packages.split(" "))
+        .map(name -> "dev.lockstep." + name + "..")
+        .toArray(String[]::new);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "model, model",
+    "compare, model",
+    "spi, model",
+    "bisect, model compare spi",
+    "converge, model compare",
+    "sql, model compare spi",
+    "stream, model",
+    "connector, model compare spi sql stream",
+    "config, model",
+    "report, model",
+    "ledger, model report",
+    "job, model compare spi bisect converge stream config report ledger",
+    "demo, model config report job",
+    "cli, model compare spi bisect config report ledger job demo"
+  })
+  void aPackageKnowsOnlyThoseBelowIt(String name, String known) {
+    classes()
+        .that()
+        .resideInAnyPackage(ours(name))
+        .should()
+        .onlyDependOnClassesThat(
+            resideInAnyPackage(ours(name + " " + known))
+                .or(resideOutsideOfPackage("dev.lockstep..")))
+        .check(CODE);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    SlicesRuleDefinition.slices()
+        .matching("dev.lockstep.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(CODE);
+  }
+
+  @Test
+  void theCoreTouchesNoFlinkJdbcThreadOrClock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(PURE)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.flink..", "java.sql..", "java.util.concurrent..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Thread.class, java.time.Clock.class)
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .check(CODE);
+  }
+
+  @Test
+  void onlyTheJobAndTheStreamsKnowFlink() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(ours("job stream connector"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.flink..")
+        .check(CODE);
+  }
+
+  @Test
+  void everyPackageIsCheckedForNulls() {
+    assertThat(CODE)
+        .allSatisfy(
+            type ->
+                assertThat(type.getPackage().isAnnotatedWith(NullMarked.class))
+                    .as(type.getPackageName())
+                    .isTrue());
+  }
+}

@@ -1,0 +1,126 @@
+package dev.lockstep.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.model.Side;
+import dev.lockstep.testing.Databases;
+import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.Waiting;
+import dev.lockstep.testing.Watching;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("watch")
+class HarmIT {
+  @RegisterExtension final Watching watch = new Watching();
+  private final Databases db = watch.db;
+
+  @Test
+  void theWalHeldForAnIdleTableStaysBoundedWhileOthersAreBusy() {
+    watch.replicatedTable();
+    watch.set("tables", "[t]").startInSync();
+    db.both("CREATE TABLE busy (filler text)");
+    for (int burst = 0; burst < 2; burst++) {
+      for (Side side : Side.values()) {
+        db.on(side, "INSERT INTO busy SELECT repeat('x', 1000) FROM generate_series(1, 30000)");
+        String end = db.query(side, "SELECT pg_current_wal_lsn()").get(0);
+        Waiting.until(
+            "the slot has let go of the burst",
+            () -> {
+              // A slot restarts from a record of running transactions, which a checkpoint writes.
+              db.on(side, "CHECKPOINT");
+              return db.query(
+                      side,
+                      "SELECT restart_lsn >= '"
+                          + end
+                          + "' FROM pg_replication_slots WHERE slot_name LIKE 'lockstep_"
+                          + db.name
+                          + "%'")
+                  .equals(List.of("t"));
+            });
+      }
+    }
+  }
+
+  @Test
+  void tablesWithNoReplicaIdentityAreSweptAndNotPublished() {
+    db.both(
+        "CREATE TABLE keyless (a int, b text)",
+        "CREATE TABLE nothing (id int PRIMARY KEY, n int)",
+        "ALTER TABLE nothing REPLICA IDENTITY NOTHING",
+        "CREATE TABLE deferred (id int PRIMARY KEY DEFERRABLE, n int)",
+        "CREATE UNLOGGED TABLE unlogged (id int PRIMARY KEY)",
+        "INSERT INTO keyless VALUES (1, NULL), (1, NULL)",
+        "INSERT INTO nothing VALUES (1, 1)",
+        "INSERT INTO deferred VALUES (1, 1)");
+    watch.set("rounds", "{grace: 500ms, max-lag: 1s}");
+    assertThat(watch.command("doctor").out())
+        .contains(
+            "public.keyless on the source will be swept, not published",
+            "public.nothing on the target will be swept");
+    watch.startInSync();
+
+    assertThat(db.query(Side.SOURCE, "SELECT tablename FROM pg_publication_tables")).isEmpty();
+    db.both("UPDATE keyless SET a = 2", "UPDATE deferred SET n = 2");
+    db.source("UPDATE nothing SET n = 2", "INSERT INTO keyless VALUES (2, NULL)");
+    db.target("INSERT INTO unlogged VALUES (1)");
+    watch.expect("missing keyless 2,null", "changed nothing 1 [n]", "extra unlogged 1");
+    db.target(
+        "UPDATE nothing SET n = 2", "INSERT INTO keyless VALUES (2, NULL)", "DELETE FROM unlogged");
+    watch.expectInSync();
+  }
+
+  @Test
+  void aTableThatLosesItsPrimaryKeyIsUnpublished() {
+    db.both("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
+    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    assertThat(db.query(Side.SOURCE, "SELECT tablename FROM pg_publication_tables"))
+        .containsExactly("t");
+
+    db.source("ALTER TABLE t DROP CONSTRAINT t_pkey");
+    Waiting.until(
+        "it is unpublished", () -> db.query(Side.SOURCE, "TABLE pg_publication_tables").isEmpty());
+    db.source("UPDATE t SET n = 2");
+    watch.expect("changed t 1 [n]");
+  }
+
+  @Test
+  void theStreamLeavesRatherThanBecomeASynchronousStandby() {
+    db.both("CREATE TABLE t (id int PRIMARY KEY)");
+    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    db.source(
+        "ALTER SYSTEM SET synchronous_standby_names = 'ANY 1 (*)'", "SELECT pg_reload_conf()");
+    watch.awaitUnknown("would become a synchronous standby");
+    Waiting.until(
+        "no stream is attached",
+        () -> db.query(Side.SOURCE, "SELECT 1 FROM pg_stat_replication").isEmpty());
+
+    Launch doctor = watch.command("doctor");
+    assertThat(doctor.exit()).isEqualTo(2);
+    assertThat(doctor.out()).contains("List the real standbys by name");
+  }
+
+  @Test
+  void aUsersPublicationOfAllTablesGoesOnWorking() {
+    db.both("CREATE TABLE t (id int PRIMARY KEY)");
+    db.source("CREATE PUBLICATION everything FOR ALL TABLES");
+    db.target(
+        "CREATE SUBSCRIPTION everything CONNECTION '"
+            + db.url(Side.SOURCE)
+            + "' PUBLICATION everything");
+    Launch doctor = watch.set("heartbeat", "beat").command("doctor");
+    assertThat(doctor.exit()).isEqualTo(2);
+    assertThat(doctor.out()).contains("on the target first, since a FOR ALL TABLES publication");
+
+    watch.set("heartbeat", null).startInSync();
+    db.source("INSERT INTO t VALUES (1)");
+    watch.expectInSync();
+    assertThat(
+            db.query(
+                Side.SOURCE,
+                "SELECT tablename FROM pg_publication_tables WHERE pubname = 'everything'"))
+        .containsExactly("t");
+  }
+}

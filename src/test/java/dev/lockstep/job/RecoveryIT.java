@@ -1,0 +1,236 @@
+package dev.lockstep.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.demo.TopicReader;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.testing.Copies;
+import dev.lockstep.testing.Databases;
+import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.Servers;
+import dev.lockstep.testing.Waiting;
+import dev.lockstep.testing.Watching;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.test.util.MiniClusterWithClientResource;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("watch")
+class RecoveryIT {
+  @RegisterExtension final Watching watch = new Watching();
+  private final Databases db = watch.db;
+
+  @Test
+  void driftAmongConcurrentCopiesAndFailoversIsAllFoundWithoutASecondSweep() throws Exception {
+    watch.replicatedTable();
+    // These rows never reach the target's stream, so only the source's can tell of them.
+    db.sabotage("t", "INSERT", "IF NEW.id % 499 = 0 THEN RETURN NULL; END IF;");
+    Config config = watch.config();
+    Configuration settings = EmbeddedFlink.settings(Watching.FLINK_CONF);
+    MiniClusterWithClientResource flink =
+        new MiniClusterWithClientResource(
+            new MiniClusterResourceConfiguration.Builder()
+                .setConfiguration(settings)
+                .setNumberTaskManagers(1)
+                .setNumberSlotsPerTaskManager(2)
+                .build());
+    flink.before();
+    watch.keep(config.state().claim());
+    watch.keep(flink::after);
+    MiniCluster cluster = flink.getMiniCluster();
+    JobGraph job;
+    try (Stores stores = db.open()) {
+      new Footprint(config, stores, note -> {}).create();
+      WatchSpec spec = new WatchSpec(config, Doctor.examine(config, stores).pairs(), null);
+      spec.openLedger().close();
+      job = WatchJob.graph(spec, settings);
+    }
+    cluster.submitJob(job).get();
+    watch.expectInSync();
+    CommonTestUtils.waitForNewCheckpoint(job.getJobID(), cluster);
+
+    try (Copies copies = new Copies(db, 1000)) {
+      for (int failover = 0; failover < 4; failover++) {
+        copies.awaitMore();
+        CommonTestUtils.waitForNewCheckpoint(job.getJobID(), cluster);
+        cluster.terminateTaskManager(failover).get();
+        cluster.startTaskManager();
+      }
+    }
+
+    List<String> lost =
+        db.query(Side.SOURCE, "SELECT 'missing t ' || id FROM t WHERE id % 499 = 0");
+    assertThat(lost).hasSizeGreaterThan(20);
+    assertThat(watch.expect(lost.toArray(String[]::new)).total(TableStatus::sweptRows))
+        .isEqualTo(100);
+  }
+
+  @Test
+  void afterKillOrCtrlCOpenFindingsAreStillOpenAndKafkaHasNoDuplicate() {
+    watch.replicatedTable();
+    db.target("UPDATE t SET n = 1 WHERE id = 1");
+    Launch first = watch.launch();
+    watch.expect("changed t 1 [n]");
+
+    // Killed as soon as the second finding is printed, which is mostly before its checkpoint.
+    db.target("DELETE FROM t WHERE id = 2");
+    Waiting.until("the second finding", () -> first.out().contains("\"missing\""));
+    first.close();
+    Launch dead = watch.command("status", "--format", "jsonl");
+    assertThat(dead.exit()).isEqualTo(2);
+    assertThat(dead.records().get(0).path("verdict").asText()).isEqualTo("unknown");
+    Launch refused = watch.command("cutover");
+    assertThat(refused.exit()).isEqualTo(2);
+    assertThat(refused.err()).contains("watch is not running");
+
+    db.target("INSERT INTO t VALUES (300)");
+    Launch second = watch.launch();
+    assertThat(second.err()).contains("resuming from");
+    watch.expect("changed t 1 [n]", "missing t 2", "extra t 300");
+    assertThat(watch.command("cutover").exit()).isEqualTo(1);
+    assertThat(watch.command("status", "--findings").out())
+        .contains("changed   public.t  id=1  n: 0 -> 1", "drifted   3 open findings");
+
+    second.process.destroy();
+    second.exit();
+    db.target("DELETE FROM t WHERE id = 300");
+    watch.launch();
+    watch.expect("changed t 1 [n]", "missing t 2");
+    assertThat(watch.inKafka("finding")).hasSize(4);
+    assertThat(watch.reasons()).noneMatch(reason -> reason.contains("gap"));
+  }
+
+  @Test
+  void aDroppedSlotOrPublicationIsAGap() {
+    watch.replicatedTable();
+    watch.startInSync();
+    watch.stop();
+    db.target("UPDATE t SET n = 1 WHERE id = 1");
+    dropSlot(Side.TARGET);
+    int before = watch.messages().size();
+    watch.start();
+    watch.expect("changed t 1 [n]");
+    expectUnknownThenDrifted(before);
+
+    db.target("UPDATE t SET n = 0 WHERE id = 1");
+    watch.expectInSync();
+    db.sabotage("t", "DELETE", "RETURN NULL;");
+    db.source("DROP PUBLICATION lockstep_" + db.name + "_source; DELETE FROM t WHERE id = 2");
+    watch.expect("extra t 2");
+
+    db.source("DELETE FROM t WHERE id = 3");
+    dropSlot(Side.SOURCE);
+    watch.expect("extra t 2", "extra t 3");
+  }
+
+  @Test
+  void aCheckpointOlderThanItsSlotIsAGap() throws IOException {
+    watch.replicatedTable();
+    watch.startInSync();
+    watch.inKafka("status");
+    watch.stop();
+    db.target("UPDATE t SET n = 1 WHERE id = 1");
+    String slot = "'lockstep_" + db.name + "_target'";
+    Waiting.until(
+        "the slot is free",
+        () ->
+            db.query(
+                    Side.TARGET,
+                    "SELECT active FROM pg_replication_slots WHERE slot_name = " + slot)
+                .equals(List.of("f")));
+    db.target("SELECT pg_replication_slot_advance(" + slot + ", pg_current_wal_lsn())");
+
+    int before = watch.messages().size();
+    watch.start();
+    watch.expect("changed t 1 [n]");
+    expectUnknownThenDrifted(before);
+
+    // With the checkpoints gone altogether, the ledger's findings are still taken up.
+    watch.stop();
+    PathUtils.deleteDirectory(watch.config().state().checkpoints());
+    db.target("UPDATE t SET n = 0 WHERE id = 1");
+    watch.set("kafka", null).start();
+    assertThat(watch.cutover(Waiting.PATIENCE).verdict()).isEqualTo(Verdict.IN_SYNC);
+    assertThat(watch.command("status", "--findings").out()).startsWith("in-sync");
+  }
+
+  private void expectUnknownThenDrifted(int from) {
+    assertThat(watch.reasons()).contains("sweeping: a gap in the target's stream");
+    assertThat(watch.messages().stream().skip(from).map(TopicReader.Message::value))
+        .noneMatch(value -> value.contains("in-sync"));
+  }
+
+  private void dropSlot(Side side) {
+    String slot =
+        " FROM pg_replication_slots WHERE slot_name = 'lockstep_" + db.name + "_" + side + "'";
+    Waiting.until(
+        "the slot is dropped",
+        () -> {
+          db.on(side, "SELECT pg_terminate_backend(active_pid, 5000)" + slot);
+          return !db.query(
+                  side, "SELECT pg_drop_replication_slot(slot_name)" + slot + " AND NOT active")
+              .isEmpty();
+        });
+  }
+
+  @Test
+  void aDatabaseThatGoesAwayIsRetriedAndDoesNotWaitForLockstep() throws IOException {
+    watch.replicatedTable();
+    // With no checkpoint, the streams confirm nothing, and a server waits for a reader that stays.
+    Path conf = Files.createDirectory(watch.folder().resolve("flink"));
+    Files.writeString(
+        conf.resolve("config.yaml"),
+        Files.readString(Watching.FLINK_CONF.resolve("config.yaml"))
+            .replace("checkpointing.interval: 1s", "checkpointing.interval: 1000d"));
+    watch.set("kafka", null).start(conf);
+    assertThat(watch.cutover(Waiting.PATIENCE).verdict()).isEqualTo(Verdict.IN_SYNC);
+
+    for (Side side : Side.values()) {
+      db.target("DELETE FROM t WHERE id = (SELECT min(id) FROM t)");
+      Servers.postgres(side).close();
+      try {
+        Waiting.until(
+            "the server has stopped",
+            () -> !Files.exists(Servers.folder(side).resolve("postmaster.pid")));
+        watch.awaitUnknown("cannot reach the " + side);
+        assertThat(watch.cutover(Duration.ofSeconds(1)).verdict()).isEqualTo(Verdict.UNKNOWN);
+      } finally {
+        Servers.postgres(side).start();
+      }
+      assertThat(watch.cutover(Waiting.PATIENCE).total(TableStatus::open))
+          .isEqualTo(side == Side.SOURCE ? 1 : 2);
+    }
+  }
+
+  @Test
+  void aBrokerThatGoesAwayLosesNoFinding() {
+    watch.replicatedTable();
+    watch.startInSync();
+    Servers.kafka().close();
+    try {
+      db.target("DELETE FROM t WHERE id = 1");
+      watch.awaitUnknown("cannot reach Kafka");
+      Waiting.until(
+          "the ledger has the finding", () -> watch.status().total(TableStatus::open) == 1);
+      assertThat(watch.cutover(Duration.ofSeconds(1)).verdict()).isEqualTo(Verdict.UNKNOWN);
+    } finally {
+      Servers.kafka().start();
+    }
+    watch.expect("missing t 1");
+  }
+}

@@ -1,0 +1,79 @@
+package dev.lockstep.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Status;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class RecordsTest {
+  private static Finding changed(String source, String target) {
+    return new Finding(
+        Finding.State.OPEN,
+        "public.t",
+        Collections.singletonMap("id", null),
+        Finding.Type.CHANGED,
+        Map.of("v", new Finding.Values(source, target)),
+        false,
+        Evidence.BARRIER,
+        2);
+  }
+
+  @Test
+  void whatTheLedgerStoresReadsBackWhole() {
+    for (Finding finding :
+        List.of(
+            changed("\u00e9\n\"", null),
+            changed("a", "b").withoutValues(),
+            changed("a", "b").resolved())) {
+      assertThat(JsonRecords.readFinding(JsonRecords.write(finding, "name"))).isEqualTo(finding);
+    }
+    List<TableStatus> tables =
+        List.of(
+            new TableStatus(
+                "a",
+                Verdict.DRIFTED,
+                null,
+                1,
+                2,
+                3,
+                Instant.ofEpochMilli(4),
+                Evidence.TIMEOUT,
+                5,
+                6,
+                7,
+                8,
+                9),
+            TableStatus.unheard("b", "starting"));
+    for (Status status :
+        List.of(
+            new Status(tables, null),
+            new Status(tables, "no broker"),
+            new Status(tables.subList(1, 2), null))) {
+      assertThat(JsonRecords.readStatus(JsonRecords.write(status, "name"))).isEqualTo(status);
+    }
+  }
+
+  @Test
+  void textTellsNullFromItsNameAndCannotDriveATerminal() {
+    assertThat(TextRecords.write(changed("NULL", null)))
+        .isEqualTo("changed   public.t  id=NULL  v: 'NULL' -> NULL");
+    assertThat(TextRecords.write(changed("", "\033[2J\nequal")))
+        .endsWith("v: '' -> '\\u001b[2J\\nequal'");
+  }
+
+  @Test
+  void longValuesAreShownWhereTheyPart() {
+    String same = "x".repeat(500);
+    assertThat(TextRecords.write(changed(same + "A" + same, same + "B" + same)))
+        .containsPattern("\\.\\.\\.'x+Ax+'\\.\\.\\. -> \\.\\.\\.'x+Bx+'\\.\\.\\.$")
+        .hasSizeLessThan(200);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.lockstep.testing;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Definition;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.model.TableSchema;
+import java.util.List;
+
+/** Definitions of tables that exist only in a test. */
+public final class Schemas {
+  public static final TableName TABLE = new TableName("public", "t");
+
+  private Schemas() {}
+
+  public static Column column(String name, Kind kind) {
+    return column(name, kind, Column.UNLIMITED, false);
+  }
+
+  public static Column column(String name, Kind kind, int precision, boolean array) {
+    return new Column(
+        name,
+        kind + "(" + precision + ")",
+        kind.name(),
+        kind,
+        array,
+        precision,
+        false,
+        kind.name(),
+        null);
+  }
+
+  /** A table whose key, if it is given one, is unique and indexed. */
+  public static TableSchema table(List<String> key, Column... columns) {
+    List<List<String>> keys = key.isEmpty() ? List.of() : List.of(key);
+    return new TableSchema(TABLE, List.of(columns), keys, keys, 100, true);
+  }
+
+  public static Definition pair(TableSchema source, TableSchema target) {
+    return new Definition(new TablePair(TABLE, TABLE, List.of(), List.of()), source, target);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.lockstep.testing;
+
+import dev.lockstep.demo.LocalKafka;
+import dev.lockstep.demo.LocalPostgres;
+import dev.lockstep.model.Side;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.file.PathUtils;
+
+/** The servers that all tests share. Each starts on first use, and stops with the JVM. */
+public final class Servers {
+  private static final Deque<AutoCloseable> STARTED = new ArrayDeque<>();
+  private static final Path FOLDER =
+      start(
+          () -> {
+            Path folder = Files.createTempDirectory("lockstep-test");
+            STARTED.push(() -> PathUtils.deleteDirectory(folder));
+            Runtime.getRuntime().addShutdownHook(new Thread(Servers::stopAll));
+            return folder;
+          });
+  private static final Map<Side, LocalPostgres> POSTGRES = new EnumMap<>(Side.class);
+  private static LocalKafka kafka;
+
+  private Servers() {}
+
+  /** The two servers differ in every setting that changes how a value is printed. */
+  public static synchronized LocalPostgres postgres(Side side) {
+    Map<String, String> settings =
+        new HashMap<>(
+            Map.of(
+                "max_replication_slots",
+                "20",
+                "max_wal_senders",
+                "20",
+                "wal_retrieve_retry_interval",
+                "200"));
+    settings.putAll(
+        side == Side.SOURCE
+            ? Map.of("timezone", "Asia/Kathmandu", "extra_float_digits", "0")
+            : Map.of(
+                "timezone",
+                "America/St_Johns",
+                "bytea_output",
+                "escape",
+                "IntervalStyle",
+                "iso_8601"));
+    return POSTGRES.computeIfAbsent(
+        side, unused -> start(() -> new LocalPostgres(folder(side), settings)));
+  }
+
+  public static Path folder(Side side) {
+    return FOLDER.resolve(side.toString());
+  }
+
+  public static synchronized LocalKafka kafka() {
+    if (kafka == null) {
+      kafka = start(() -> new LocalKafka(FOLDER.resolve("kafka"), Map.of()));
+    }
+    return kafka;
+  }
+
+  private static <T> T start(Callable<T> starter) {
+    try {
+      T started = starter.call();
+      if (started instanceof AutoCloseable server) {
+        STARTED.push(server);
+      }
+      return started;
+    } catch (Exception failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  private static void stopAll() {
+    STARTED.forEach(
+        server ->
+            start(
+                () -> {
+                  server.close();
+                  return true;
+                }));
+  }
+}

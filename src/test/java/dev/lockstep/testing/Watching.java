@@ -1,0 +1,266 @@
+package dev.lockstep.testing;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lockstep.config.Config;
+import dev.lockstep.config.ConfigFile;
+import dev.lockstep.demo.TopicReader;
+import dev.lockstep.job.Watch;
+import dev.lockstep.job.WatchClient;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.Status;
+import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import dev.lockstep.report.JsonRecords;
+import dev.lockstep.report.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Two new databases, a watch of them, and all that it says in Kafka. */
+public final class Watching implements BeforeEachCallback, AfterEachCallback {
+  public static final Path FLINK_CONF = Path.of("flink-conf");
+  public static final Duration GRACE = Duration.ofMillis(500);
+
+  public final Databases db = new Databases();
+  private final Map<String, String> settings = new LinkedHashMap<>();
+  private final List<TopicReader.Message> heard = new ArrayList<>();
+  private final Deque<AutoCloseable> started = new ArrayDeque<>();
+  private Path folder;
+  private Watch watch;
+  private TopicReader topic;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    db.beforeEach(context);
+    folder = Files.createTempDirectory("lockstep-watch");
+    set("name", db.name)
+        .set("source", db.url(Side.SOURCE))
+        .set("target", db.url(Side.TARGET))
+        .set("tables", "[public.*]")
+        .set("rounds", "{grace: 500ms}")
+        .set(
+            "kafka",
+            "{bootstrap-servers: '" + Servers.kafka().address() + "', topic: " + db.name + "}");
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws Exception {
+    while (!started.isEmpty()) {
+      started.pop().close();
+    }
+    db.afterEach(context);
+    PathUtils.deleteDirectory(folder);
+  }
+
+  /** Closes it before the databases go. */
+  public <T extends AutoCloseable> T keep(T running) {
+    started.push(running);
+    return running;
+  }
+
+  /** Sets a key of the config file, or removes it given null. */
+  public Watching set(String key, String yaml) {
+    settings.compute(key, (unused, old) -> yaml);
+    return this;
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public Path file() {
+    try {
+      return Files.writeString(
+          folder.resolve("watch.yaml"),
+          settings.entrySet().stream()
+              .map(entry -> entry.getKey() + ": " + entry.getValue() + "\n")
+              .collect(joining()));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  public Config config() {
+    return ConfigFile.read(file(), name -> null);
+  }
+
+  /** A table {@code t} of 100 rows, replicated by a subscription. */
+  public void replicatedTable() {
+    db.both(
+        "CREATE TABLE t (id bigint PRIMARY KEY, n bigint NOT NULL DEFAULT 0, note text DEFAULT"
+            + " 'plain')");
+    db.source("INSERT INTO t (id) SELECT generate_series(1, 100)");
+    db.subscribe("t");
+  }
+
+  /** Starts the watch in this process. */
+  public void start() {
+    start(FLINK_CONF);
+  }
+
+  public void start(Path flinkConf) {
+    watch = keep(Watch.start(config(), flinkConf, null, note -> {}, state -> {}));
+  }
+
+  public void startInSync() {
+    start();
+    expectInSync();
+  }
+
+  public void stop() {
+    watch.close();
+  }
+
+  /** Starts the watch as a process, and waits for its first record. */
+  public Launch launch() {
+    Launch launch = keep(Launch.start(folder, Map.of(), "watch", file(), "--format", "jsonl"));
+    Waiting.until(
+        "watch is running", () -> !launch.records().isEmpty() || !launch.process.isAlive());
+    assertThat(launch.process.isAlive()).as("%s", launch).isTrue();
+    return launch;
+  }
+
+  public Launch command(String name, Object... options) {
+    return Launch.run(folder, Stream.concat(Stream.of(name, file()), Stream.of(options)).toArray());
+  }
+
+  public Status status() {
+    try (WatchClient client = new WatchClient(config())) {
+      return client.status();
+    }
+  }
+
+  public Status cutover(Duration timeout) {
+    try (WatchClient client = new WatchClient(config())) {
+      return client.cutover(timeout, reason -> {});
+    } catch (InterruptedException interrupted) {
+      throw new IllegalStateException(interrupted);
+    }
+  }
+
+  public void awaitUnknown(String reason) {
+    Waiting.untilAsserted(() -> assertThat(String.valueOf(status().reason())).contains(reason));
+  }
+
+  public Status expectInSync() {
+    return expect();
+  }
+
+  /**
+   * Asks for a cutover's verdict once. It must show exactly these findings, as {@link #brief}
+   * writes them, in the ledger at once and in Kafka after the next checkpoint.
+   */
+  public Status expect(String... findings) {
+    Status status = cutover(Waiting.PATIENCE);
+    try (WatchClient client = new WatchClient(config())) {
+      assertThat(
+              status.tables().stream()
+                  .flatMap(table -> client.openFindings(table.table()).stream())
+                  .map(Watching::brief))
+          .as("%s", status)
+          .containsExactlyInAnyOrder(findings);
+    }
+    assertThat(status.verdict())
+        .as("%s", status)
+        .isEqualTo(findings.length == 0 ? Verdict.IN_SYNC : Verdict.DRIFTED);
+    awaitOpenInKafka(findings);
+    return status;
+  }
+
+  public void awaitOpenInKafka(String... findings) {
+    Waiting.untilAsserted(
+        () ->
+            assertThat(openInKafka().stream().map(Watching::brief))
+                .containsExactlyInAnyOrder(findings));
+  }
+
+  /**
+   * What a compacted topic would hold. It fails on a record that repeats the last one with its key.
+   */
+  public List<Finding> openInKafka() {
+    Map<String, String> latest = new LinkedHashMap<>();
+    for (TopicReader.Message message : messages()) {
+      if (JsonRecords.isFinding(message.value())
+          && message.value().equals(latest.put(message.key(), message.value()))) {
+        throw new IllegalStateException("Kafka has a duplicate: " + message);
+      }
+    }
+    return latest.values().stream()
+        .map(JsonRecords::readFinding)
+        .filter(finding -> finding.state() == Finding.State.OPEN)
+        .toList();
+  }
+
+  /** Every record of a type that Kafka has, once it has caught up with the present verdict. */
+  public List<JsonNode> inKafka(String type) {
+    Waiting.until(
+        "Kafka has caught up",
+        () -> {
+          List<JsonNode> statuses = ofType("status");
+          Status now = status();
+          return !statuses.isEmpty()
+              && statuses
+                  .get(statuses.size() - 1)
+                  .path("verdict")
+                  .asText()
+                  .equals(Words.of(now.verdict()))
+              && statuses.get(statuses.size() - 1).path("open").asLong()
+                  == now.total(TableStatus::open);
+        });
+    return ofType(type);
+  }
+
+  /** The reasons of all the statuses so far. */
+  public List<String> reasons() {
+    return inKafka("status").stream()
+        .flatMap(status -> status.findValuesAsText("reason").stream())
+        .distinct()
+        .toList();
+  }
+
+  private List<JsonNode> ofType(String type) {
+    return messages().stream()
+        .map(message -> Launch.json(message.value()))
+        .filter(json -> json.path("type").asText().equals(type))
+        .toList();
+  }
+
+  public List<TopicReader.Message> messages() {
+    if (topic == null) {
+      topic = keep(new TopicReader(Servers.kafka().address(), db.name, Map.of()));
+    }
+    for (List<TopicReader.Message> more = topic.poll(); !more.isEmpty(); more = topic.poll()) {
+      heard.addAll(more);
+    }
+    return heard;
+  }
+
+  /** As in {@code changed t 7 [note]}. */
+  public static String brief(Finding finding) {
+    boolean names = finding.kind() == Finding.Type.CHANGED || finding.kind() == Finding.Type.SCHEMA;
+    return Stream.of(
+            Words.of(finding.kind()),
+            finding.table().replace("public.", ""),
+            finding.key().values().stream().map(String::valueOf).collect(joining(",")),
+            names ? finding.columns().keySet().toString() : "")
+        .filter(part -> !part.isEmpty())
+        .collect(joining(" "));
+  }
+}
