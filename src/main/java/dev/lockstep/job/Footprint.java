@@ -11,6 +11,12 @@ import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -36,8 +42,11 @@ public final class Footprint {
     this.notes = notes;
   }
 
-  /** Makes whatever is missing. */
-  public void create() {
+  /**
+   * Makes whatever is missing. That can take as long as the longest open transaction, and meanwhile
+   * {@code waiting} is told why, once a second.
+   */
+  public void create(Consumer<String> waiting) {
     Stream.of(Side.values()).forEach(this::requireFree);
     Config.Kafka kafka = config.kafka();
     if (kafka != null) {
@@ -50,13 +59,34 @@ public final class Footprint {
     for (Side side : Side.values()) {
       Capture capture = capture(side);
       if (!capture.exists()) {
-        notes.accept(
-            "starting the "
-                + side
-                + "'s stream, once the transactions that are open there have ended");
         created.add(capture);
       }
-      capture.start();
+      await(
+          CompletableFuture.runAsync(capture::start),
+          () ->
+              waiting.accept(
+                  "the "
+                      + side
+                      + "'s stream cannot start until the transactions open there have ended, such"
+                      + " as a subscription's first copy"));
+    }
+  }
+
+  private static void await(Future<?> work, Runnable eachSecond) {
+    while (true) {
+      try {
+        work.get(1, TimeUnit.SECONDS);
+        return;
+      } catch (TimeoutException notYet) {
+        eachSecond.run();
+      } catch (ExecutionException failure) {
+        throw failure.getCause() instanceof RuntimeException cause
+            ? cause
+            : new IllegalStateException(failure);
+      } catch (InterruptedException interrupted) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException();
+      }
     }
   }
 

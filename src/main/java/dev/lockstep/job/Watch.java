@@ -2,7 +2,6 @@ package dev.lockstep.job;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.report.Format;
 import dev.lockstep.spi.Advice;
@@ -49,14 +48,13 @@ public final class Watch implements AutoCloseable {
       EmbeddedFlink flink = null;
       try {
         WatchSpec spec = new WatchSpec(config, report.pairs(), terminal);
-        try (Ledger ledger = spec.openLedger()) {
-          ledger.withdrawStatus("starting", System.currentTimeMillis());
-        }
+        Consumer<String> notYet = new Preamble(spec);
+        notYet.accept(Preamble.STARTING);
         onClaimed.accept(state);
         report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
         state.clearScratch();
         flink = new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
-        footprint.create();
+        footprint.create(notYet);
         notes.accept(
             (state.latestCheckpoint().isPresent() ? "resuming from " : "keeping state in ")
                 + state.root());

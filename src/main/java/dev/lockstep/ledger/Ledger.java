@@ -104,10 +104,12 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Takes back the last status, so that an earlier run's verdict is not read as this one's. */
-  public void withdrawStatus(String why, long now) {
+  public Status withdrawStatus(String why, long now) {
+    Status withdrawn = status(now).withdrawn(why);
     try (PreparedStatement upsert = connection.prepareStatement(Entry.UPSERT)) {
-      Entry.of(status(now).withdrawn(why), name, now).bind(upsert);
+      Entry.of(withdrawn, name, now).bind(upsert);
       upsert.executeUpdate();
+      return withdrawn;
     } catch (SQLException failure) {
       throw failed(failure);
     }

@@ -22,10 +22,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConfigFileTest {
   private static final String MINIMAL =
-      "name: orders\n"
-          + "source: postgresql://old/shop\n"
-          + "target: postgresql://new/shop\n"
-          + "tables: [orders]\n";
+      """
+      name: orders
+      source: postgresql://old/shop
+      target: postgresql://new/shop
+      tables: [orders]
+      """;
   private static final String PASSWORD = "p@ss/w%41rd #+:?";
 
   @TempDir Path folder;

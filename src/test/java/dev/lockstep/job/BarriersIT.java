@@ -8,6 +8,7 @@ import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Databases;
+import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.testing.Writer;
@@ -82,7 +83,7 @@ class BarriersIT {
       statement.execute("SELECT pg_advisory_lock(1)");
       // The watch is there first, since a slot cannot be made while the copy's transaction is open.
       try (Stores stores = db.open()) {
-        new Footprint(watch.config(), stores, note -> {}).create();
+        new Footprint(watch.config(), stores, note -> {}).create(reason -> {});
       }
       db.startSubscribing("t");
       watch.start();
@@ -93,6 +94,27 @@ class BarriersIT {
           .containsExactly(Verdict.UNKNOWN, 0L);
     }
     assertThat(watch.expectInSync().total(TableStatus::sweptRows)).isEqualTo(5000);
+    assertThat(watch.inKafka("finding")).isEmpty();
+  }
+
+  @Test
+  void aFirstStartWaitsForTheCopysTransactionAndSaysSo() throws SQLException {
+    db.both(TABLE);
+    db.source("INSERT INTO t SELECT generate_series(1, 5000)");
+    db.sabotage("t", "INSERT", "PERFORM pg_current_xact_id(), pg_advisory_xact_lock_shared(1);");
+    try (Connection gate = db.connect(Side.TARGET);
+        Statement statement = gate.createStatement()) {
+      statement.execute("SELECT pg_advisory_lock(1)");
+      db.startSubscribing("t");
+      Waiting.until(
+          "the copy is under way",
+          () -> !db.query(Side.TARGET, "SELECT 1 FROM pg_locks WHERE NOT granted").isEmpty());
+      Launch launch = watch.launch();
+      watch.awaitUnknown("the target's stream cannot start until");
+      assertThat(launch.records())
+          .allMatch(status -> status.path("verdict").asText().equals("unknown"));
+    }
+    watch.expectInSync();
     assertThat(watch.inKafka("finding")).isEmpty();
   }
 

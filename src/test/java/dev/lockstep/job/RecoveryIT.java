@@ -55,7 +55,7 @@ class RecoveryIT {
     MiniCluster cluster = flink.getMiniCluster();
     JobGraph job;
     try (Stores stores = db.open()) {
-      new Footprint(config, stores, note -> {}).create();
+      new Footprint(config, stores, note -> {}).create(reason -> {});
       WatchSpec spec = new WatchSpec(config, Doctor.examine(config, stores).pairs(), null);
       spec.openLedger().close();
       job = WatchJob.graph(spec, settings);

@@ -1,0 +1,31 @@
+package dev.lockstep.job;
+
+import dev.lockstep.ledger.Ledger;
+import dev.lockstep.model.Status;
+import java.util.function.Consumer;
+
+/**
+ * Says why there is no verdict while the job is yet to start, in the ledger and on the terminal.
+ */
+final class Preamble implements Consumer<String> {
+  /** Goes only to the ledger: the job prints it once it runs. */
+  static final String STARTING = "starting";
+
+  private final WatchSpec spec;
+  private String printed = STARTING;
+
+  Preamble(WatchSpec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public void accept(String reason) {
+    try (Ledger ledger = spec.openLedger()) {
+      Status status = ledger.withdrawStatus(reason, System.currentTimeMillis());
+      if (spec.terminal() != null && !reason.equals(printed)) {
+        System.out.println(spec.terminal().render(status, spec.config().name()));
+      }
+      printed = reason;
+    }
+  }
+}
