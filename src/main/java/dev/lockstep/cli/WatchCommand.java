@@ -32,7 +32,7 @@ final class WatchCommand implements Callable<Integer> {
             Console::note,
             state -> Logs.to(state.log(), requireNonNull(main).debug))) {
       Runtime.getRuntime().addShutdownHook(new Thread(watch::close, "lockstep-stop"));
-      watch.await();
+      watch.await(Console::note);
     }
     return Exit.NO_VERDICT;
   }

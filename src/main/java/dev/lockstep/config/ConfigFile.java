@@ -77,7 +77,8 @@ public final class ConfigFile {
           Setting.place(file, invalid.getProblemMark())
               + "not valid YAML: "
               + invalid.getProblem()
-              + ". Indent with spaces, and quote values that hold special characters");
+              + ". Use plain spaces (no tabs or non-breaking ones), and quote values that hold"
+              + " special characters");
     } catch (IOException | YamlEngineException unreadable) {
       String cause =
           unreadable.getCause() instanceof CharacterCodingException

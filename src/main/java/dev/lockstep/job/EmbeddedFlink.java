@@ -2,15 +2,19 @@ package dev.lockstep.job;
 
 import dev.lockstep.model.LockstepException;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.slf4j.Logger;
@@ -23,6 +27,7 @@ final class EmbeddedFlink implements AutoCloseable {
 
   private final MiniCluster cluster;
   private final JobGraph job;
+  private volatile boolean closing;
 
   EmbeddedFlink(Configuration settings, JobGraph job, Path scratch) {
     this.job = job;
@@ -61,18 +66,32 @@ final class EmbeddedFlink implements AutoCloseable {
   }
 
   /** Returns when the job has been stopped, and throws if it failed for good. */
-  void await() {
+  void await(Consumer<String> onRestart) {
+    CompletableFuture<JobResult> result = cluster.requestJobResult(job.getJobID());
+    String told = "";
     try {
-      cluster
-          .requestJobResult(job.getJobID())
+      while (result.copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join() == null) {
+        ErrorInfo failure = cluster.getExecutionGraph(job.getJobID()).join().getFailureInfo();
+        String cause =
+            failure == null
+                ? told
+                : String.valueOf(ExceptionUtils.getRootCause(failure.getException()).getMessage());
+        if (!told.equals(cause)) {
+          onRestart.accept(cause);
+          told = cause;
+        }
+      }
+      result
           .join()
           .getSerializedThrowable()
           .ifPresent(
               failure -> {
                 throw failed(failure);
               });
-    } catch (CompletionException closed) {
-      LOG.debug("Flink closed before the job ended", closed);
+    } catch (CompletionException | IllegalStateException failure) {
+      if (!closing) {
+        throw failed(failure);
+      }
     }
   }
 
@@ -88,6 +107,7 @@ final class EmbeddedFlink implements AutoCloseable {
   /** Nothing is lost if this gives up waiting, as nothing is when the process is killed. */
   @Override
   public void close() {
+    closing = true;
     try {
       cluster.closeAsync().get(STOP_SECONDS, TimeUnit.SECONDS);
     } catch (InterruptedException interrupted) {

@@ -73,8 +73,13 @@ public final class Watch implements AutoCloseable {
   }
 
   /** Returns once the watch has been closed, and throws if its job failed for good. */
-  public void await() {
-    flink.await();
+  public void await(Consumer<String> notes) {
+    flink.await(
+        cause ->
+            notes.accept(
+                "warning: the job failed, and restarts from its last checkpoint: "
+                    + cause
+                    + ". If this goes on, see the log in the state folder"));
   }
 
   @Override

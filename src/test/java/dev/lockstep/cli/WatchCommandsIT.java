@@ -189,13 +189,7 @@ class WatchCommandsIT {
     assertThat(twin.err()).contains("another watch named");
     watch.set("state-dir", null).expectInSync();
 
-    db.target("ALTER SUBSCRIPTION copy DISABLE");
-    Waiting.until(
-        "the subscriber has gone",
-        () ->
-            db.query(
-                    Side.SOURCE, "SELECT active FROM pg_replication_slots WHERE slot_name = 'copy'")
-                .equals(List.of("f")));
+    db.stall();
     assertThat(watch.command("cutover", "--timeout", "2s").exit()).isEqualTo(2);
 
     running.close();

@@ -92,7 +92,7 @@ class DriftIT {
                 "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t (id) SELECT max(id) + 1 FROM"
                     + " t"));
 
-    db.target("ALTER SUBSCRIPTION copy DISABLE");
+    db.stall();
     hot.awaitMore(50);
     assertThat(watch.cutover(Watching.GRACE.multipliedBy(12)).verdict()).isEqualTo(Verdict.UNKNOWN);
     assertThat(watch.status().total(TableStatus::inDoubt)).isGreaterThan(10);
@@ -132,13 +132,7 @@ class DriftIT {
   void aStallPastMaxLagIsOneEvent() {
     watch.replicatedTable();
     watch.set("rounds", "{grace: 500ms, max-lag: 5s}").startInSync();
-    db.target("ALTER SUBSCRIPTION copy DISABLE");
-    Waiting.until(
-        "the subscriber has gone",
-        () ->
-            db.query(
-                    Side.SOURCE, "SELECT active FROM pg_replication_slots WHERE slot_name = 'copy'")
-                .equals(List.of("f")));
+    db.stall();
     db.source("UPDATE t SET n = 1");
 
     Waiting.until(

@@ -29,6 +29,8 @@ import org.apache.flink.test.util.MiniClusterWithClientResource;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("watch")
 class RecoveryIT {
@@ -113,6 +115,21 @@ class RecoveryIT {
     watch.expect("changed t 1 [n]", "missing t 2");
     assertThat(watch.inKafka("finding")).hasSize(4);
     assertThat(watch.reasons()).noneMatch(reason -> reason.contains("gap"));
+  }
+
+  @Test
+  void aDamagedCheckpointIsNamedAndGivesNoVerdict() throws IOException {
+    watch.replicatedTable();
+    watch.startInSync();
+    watch.inKafka("status");
+    watch.stop();
+    Files.writeString(
+        watch.config().state().latestCheckpoint().orElseThrow().resolve("_metadata"), "damaged");
+
+    Launch launch = watch.command("watch");
+    assertThat(launch.exit()).isEqualTo(2);
+    assertThat(launch.err()).contains("if the checkpoint is damaged");
+    assertThat(db.footprint()).hasSize(4);
   }
 
   @Test
@@ -217,16 +234,40 @@ class RecoveryIT {
     }
   }
 
-  @Test
-  void aBrokerThatGoesAwayLosesNoFinding() {
+  /** The second client gives up quickly, so that the outage outlasts it and the job restarts. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBrokerThatGoesAwayLosesNoFinding(boolean impatient) {
     watch.replicatedTable();
+    if (impatient) {
+      watch.set(
+          "kafka",
+          "{bootstrap-servers: '%s', topic: %s, properties: {max.block.ms: 4000, request.timeout.ms: 3000, delivery.timeout.ms: 4000}}"
+              .formatted(Servers.kafka().address(), db.name));
+    }
+
     watch.startInSync();
+    db.source("UPDATE t SET n = 1");
+    Waiting.until(
+        "the job has counted changes", () -> watch.status().total(TableStatus::changes) >= 100);
+    String end = db.query(Side.SOURCE, "SELECT pg_current_wal_lsn()").get(0);
+    Waiting.until(
+        "they are checkpointed",
+        () ->
+            db.query(
+                    Side.SOURCE,
+                    "SELECT 1 FROM pg_replication_slots WHERE confirmed_flush_lsn < '" + end + "'")
+                .isEmpty());
     Servers.kafka().close();
     try {
       db.target("DELETE FROM t WHERE id = 1");
       watch.awaitUnknown("cannot reach Kafka");
       Waiting.until(
           "the ledger has the finding", () -> watch.status().total(TableStatus::open) == 1);
+      if (impatient) {
+        Waiting.until(
+            "the job has restarted", () -> watch.status().total(TableStatus::changes) < 100);
+      }
       assertThat(watch.cutover(Duration.ofSeconds(1)).verdict()).isEqualTo(Verdict.UNKNOWN);
     } finally {
       Servers.kafka().start();

@@ -118,6 +118,18 @@ public final class Databases implements BeforeEachCallback, AfterEachCallback {
                 .isEmpty());
   }
 
+  /** Stalls replication, and waits until the subscriber has gone. */
+  public void stall() {
+    target("ALTER SUBSCRIPTION copy DISABLE");
+    Waiting.until(
+        "the subscriber has gone",
+        () ->
+            query(
+                    Side.SOURCE,
+                    "SELECT 1 FROM pg_replication_slots WHERE slot_name = 'copy' AND active")
+                .isEmpty());
+  }
+
   public void startSubscribing(String tables) {
     source("CREATE PUBLICATION copy FOR TABLE " + tables);
     target("CREATE SUBSCRIPTION copy CONNECTION '" + url(Side.SOURCE) + "' PUBLICATION copy");
