@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,17 @@ public record Config(
     public String toString() {
       return "Kafka at " + bootstrapServers;
     }
+  }
+
+  /** All that decides what a verdict is about. It holds no secret. */
+  public String scope() {
+    return Stream.of(source, target)
+            .map(side -> side.host() + ":" + side.port() + "/" + side.database())
+            .toList()
+        + " "
+        + tables
+        + " "
+        + heartbeat;
   }
 
   public StateDirectory state() {

@@ -22,6 +22,7 @@ final class Preamble implements Consumer<String> {
   public void accept(String reason) {
     try (Ledger ledger = spec.openLedger()) {
       Status status = ledger.withdrawStatus(reason, System.currentTimeMillis());
+      ledger.setScope(spec.config().scope());
       if (spec.terminal() != null && !reason.equals(printed)) {
         System.out.println(spec.terminal().render(status, spec.config().name()));
       }

@@ -9,6 +9,7 @@ import dev.lockstep.model.Verdict;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,19 +18,19 @@ public final class WatchClient implements AutoCloseable {
   private static final long POLL_MILLIS = 100;
 
   private final StateDirectory state;
+  private final String scope;
   private final @Nullable Ledger ledger;
 
   public WatchClient(Config config) {
     this.state = config.state();
+    this.scope = config.scope();
     this.ledger = Files.exists(state.ledger()) ? Ledger.open(state.ledger(), config.name()) : null;
   }
 
   public Status status() {
     Status status =
         ledger == null ? new Status(List.of(), null) : ledger.status(System.currentTimeMillis());
-    return isRunning()
-        ? status
-        : status.withdrawn("watch is not running. Start it with lockstep watch");
+    return absence().map(status::withdrawn).orElse(status);
   }
 
   public List<Finding> openFindings(String table) {
@@ -41,7 +42,7 @@ public final class WatchClient implements AutoCloseable {
    * or the watch dies first, the tables that have not answered are unknown.
    */
   public Status cutover(Duration timeout, Consumer<String> waitingFor) throws InterruptedException {
-    if (ledger == null || !isRunning()) {
+    if (ledger == null || absence().isPresent()) {
       return status();
     }
     long deadline = System.nanoTime() + timeout.toNanos();
@@ -61,7 +62,7 @@ public final class WatchClient implements AutoCloseable {
       boolean whole =
           answer.obstacle() == null
               && answer.tables().stream().noneMatch(table -> table.verdict() == Verdict.UNKNOWN);
-      if (whole || !isRunning() || System.nanoTime() - deadline >= 0) {
+      if (whole || absence().isPresent() || System.nanoTime() - deadline >= 0) {
         return answer;
       }
       String reason = now.reason();
@@ -72,8 +73,15 @@ public final class WatchClient implements AutoCloseable {
     }
   }
 
-  private boolean isRunning() {
-    return ledger != null && state.isClaimed();
+  /** Why no running watch can answer for this config, if none can. */
+  private Optional<String> absence() {
+    if (ledger == null || !state.isClaimed()) {
+      return Optional.of("watch is not running. Start it with lockstep watch");
+    }
+    return ledger.scope().equals(scope)
+        ? Optional.empty()
+        : Optional.of(
+            "the config's databases or tables have changed since watch started. Restart it");
   }
 
   @Override

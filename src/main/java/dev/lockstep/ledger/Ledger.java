@@ -24,8 +24,8 @@ public final class Ledger implements AutoCloseable {
 
   private static final List<String> SCHEMA =
       List.of(
-          "CREATE TABLE IF NOT EXISTS watch (format INTEGER NOT NULL, name TEXT NOT NULL, request"
-              + " BIGINT NOT NULL)",
+          "CREATE TABLE IF NOT EXISTS watch (format INTEGER NOT NULL, name TEXT NOT NULL, scope"
+              + " TEXT NOT NULL, request BIGINT NOT NULL)",
           """
           CREATE TABLE IF NOT EXISTS entries (type TEXT NOT NULL, identity TEXT NOT NULL, table_name TEXT NOT NULL,
             state TEXT NOT NULL, body TEXT NOT NULL, written_at BIGINT NOT NULL, PRIMARY KEY (type, identity))\
@@ -72,7 +72,10 @@ public final class Ledger implements AutoCloseable {
   private void prepare() {
     SCHEMA.forEach(this::run);
     if (query("SELECT 1 FROM watch", row -> true).isEmpty()) {
-      run("INSERT INTO watch SELECT ?, ?, 0 WHERE NOT EXISTS (SELECT 1 FROM watch)", FORMAT, name);
+      run(
+          "INSERT INTO watch SELECT ?, ?, '', 0 WHERE NOT EXISTS (SELECT 1 FROM watch)",
+          FORMAT,
+          name);
     }
     int format = query("SELECT format FROM watch", row -> row.getInt(1)).get(0);
     if (format > FORMAT) {
@@ -113,6 +116,15 @@ public final class Ledger implements AutoCloseable {
     } catch (SQLException failure) {
       throw failed(failure);
     }
+  }
+
+  /** What the verdicts are about, as the last watch to start put it. */
+  public String scope() {
+    return query("SELECT scope FROM watch", row -> row.getString(1)).get(0);
+  }
+
+  public void setScope(String scope) {
+    run("UPDATE watch SET scope = ?", scope);
   }
 
   public List<Finding> openFindings(String table) {

@@ -187,7 +187,14 @@ class WatchCommandsIT {
     Launch twin = watch.set("state-dir", "elsewhere").command("watch");
     assertThat(twin.exit()).isEqualTo(2);
     assertThat(twin.err()).contains("another watch named");
-    watch.set("state-dir", null).expectInSync();
+    assertThat(
+            watch
+                .set("state-dir", null)
+                .set("tables", "[{source: t, key: n}]")
+                .cutover(Waiting.PATIENCE)
+                .reason())
+        .contains("have changed since watch started");
+    watch.set("tables", "[public.*]").expectInSync();
 
     db.stall();
     assertThat(watch.command("cutover", "--timeout", "2s").exit()).isEqualTo(2);

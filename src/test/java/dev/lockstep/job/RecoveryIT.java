@@ -59,7 +59,7 @@ class RecoveryIT {
     try (Stores stores = db.open()) {
       new Footprint(config, stores, note -> {}).create(reason -> {});
       WatchSpec spec = new WatchSpec(config, Doctor.examine(config, stores).pairs(), null);
-      spec.openLedger().close();
+      new Preamble(spec).accept(Preamble.STARTING);
       job = WatchJob.graph(spec, settings);
     }
     cluster.submitJob(job).get();
