@@ -9,7 +9,8 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 final class Console {
   /** A URL in the wrong place comes back in an error, as a table's or a file's name. */
   private static final Pattern PASSWORD =
-      Pattern.compile("(?i)(:/{1,2}[^:/\\s]*:).*(?=@)|(password=)[^&\\s]*");
+      Pattern.compile(
+          "(?i)(:/{1,2}[^:/\\s]*:)(?!password@).*(?=@)|(password=)[^&\\s]*|(\\s[\\w.-]+:)(?!/)\\S+(?=@)");
 
   private Console() {}
 
@@ -40,6 +41,6 @@ final class Console {
   }
 
   static String safe(String message) {
-    return TextRecords.printable(PASSWORD.matcher(message).replaceAll("$1$2***"));
+    return TextRecords.printable(PASSWORD.matcher(message).replaceAll("$1$2$3***"));
   }
 }

@@ -11,11 +11,15 @@ import dev.lockstep.model.StreamEvent;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the changes of one side's stream, in one layout, as versions of keys. */
 final class ChangeReader {
+  /** Names, numbers, casts and operators, but no function call: those depend on the server. */
+  private static final Pattern ARITHMETIC = Pattern.compile("(?!.*[\\w\"]\\()[\\w\" ().:+*/%-]+");
+
   private final Comparison comparison;
 
   /** For each compared column, its place in the stream's rows, or -1. */
@@ -40,8 +44,8 @@ final class ChangeReader {
   }
 
   /**
-   * Columns that both sides generate in the same way from compared columns. Streams leave them out,
-   * and they are equal wherever the other columns are.
+   * Columns that both sides generate by the same arithmetic from compared columns. Streams leave
+   * them out, and they are equal wherever the other columns are.
    */
   static Set<Integer> derivedColumns(Comparison comparison) {
     List<ColumnPair> columns = comparison.columns();
@@ -57,6 +61,7 @@ final class ChangeReader {
               String expression = columns.get(i).on(Side.SOURCE).generatedAs();
               return allCompared
                   && expression != null
+                  && ARITHMETIC.matcher(expression).matches()
                   && expression.equals(columns.get(i).on(Side.TARGET).generatedAs());
             })
         .boxed()

@@ -6,6 +6,7 @@ import dev.lockstep.compare.RowDiff;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -56,7 +57,7 @@ final class Judge {
       latest = fill(version, latest, unknown, copy);
       Difference candidate = new Difference(key, latest, copy);
       int distance = distance(candidate);
-      if (distance == 0 && (latest == null || unknown.isEmpty())) {
+      if (distance == 0 && (copy == null || asRead(unknown, source, copy))) {
         return Judgement.PASS;
       }
       possible |= distance == 0;
@@ -66,6 +67,13 @@ final class Judge {
       }
     }
     return possible ? Judgement.VOID : new Judgement(Result.MISS, closest);
+  }
+
+  /** Whether the copy has, in columns that the stream did not show, the values that were read. */
+  private boolean asRead(Set<Integer> columns, List<Row> source, Row copy) {
+    return columns.isEmpty()
+        || (!source.isEmpty()
+            && Collections.disjoint(columns, comparison.differingColumns(source.get(0), copy)));
   }
 
   /** {@code before} is what was unknown of the previous row, or null if there was no row. */

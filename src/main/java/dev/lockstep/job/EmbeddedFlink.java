@@ -72,10 +72,7 @@ final class EmbeddedFlink implements AutoCloseable {
     try {
       while (result.copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join() == null) {
         ErrorInfo failure = cluster.getExecutionGraph(job.getJobID()).join().getFailureInfo();
-        String cause =
-            failure == null
-                ? told
-                : String.valueOf(ExceptionUtils.getRootCause(failure.getException()).getMessage());
+        String cause = failure == null ? told : cause(failure.getException());
         if (!told.equals(cause)) {
           onRestart.accept(cause);
           told = cause;
@@ -95,10 +92,18 @@ final class EmbeddedFlink implements AutoCloseable {
     }
   }
 
+  private static String cause(Throwable failure) {
+    String cause = String.valueOf(ExceptionUtils.getRootCause(failure).getMessage());
+    boolean heap = cause.contains("OutOfMemoryError") || cause.contains("Ran out of memory");
+    return heap
+        ? "out of memory, as for a very large row. Give it more, as in JAVA_OPTS=-Xmx4g"
+        : cause;
+  }
+
   private static LockstepException failed(Throwable failure) {
     return new LockstepException(
         "Flink could not run the job: "
-            + ExceptionUtils.getRootCause(failure).getMessage()
+            + cause(failure)
             + ". Check the Flink settings; if the checkpoint is damaged, lockstep reset starts"
             + " afresh",
         failure);

@@ -148,6 +148,7 @@ class DiffCommandIT {
             List.of("diff", url, url, "t"),
             List.of("diff", url, "a", url, "b", url),
             List.of("status", url),
+            List.of("diff", url, "orders", "app:hunter2@127.0.0.1/shop"),
             List.of("diff", url, "orders", "orders", "-k", "nope"),
             List.of(url),
             List.<String>of())) {

@@ -51,6 +51,8 @@ class HarmIT {
         "CREATE TABLE nothing (id int PRIMARY KEY, n int)",
         "ALTER TABLE nothing REPLICA IDENTITY NOTHING",
         "CREATE TABLE deferred (id int PRIMARY KEY DEFERRABLE, n int)",
+        "CREATE TABLE computed (id int PRIMARY KEY, n int GENERATED ALWAYS AS (id) STORED)",
+        "ALTER TABLE computed REPLICA IDENTITY FULL",
         "CREATE UNLOGGED TABLE unlogged (id int PRIMARY KEY)",
         "INSERT INTO keyless VALUES (1, NULL), (1, NULL)",
         "INSERT INTO nothing VALUES (1, 1)",

@@ -216,6 +216,7 @@ final class CaptureChecks {
       }
     }
     if (!published.isEmpty()) {
+      add(Level.NOTE, "a published table cannot be made UNLOGGED");
       add(
           Level.NOTE,
           "if a published table on the %s loses its primary key, its updates fail until watch"

@@ -63,24 +63,24 @@ final class Catalog {
       FROM tree JOIN pg_class c USING (oid) HAVING count(*) > 0
       """;
 
-  /** Domains are followed down to the type that they are made of. */
+  /** Domains, and one level of array, are followed down to the type that they are made of. */
   private static final String COLUMNS =
       """
-      , resolved(attnum, type, modifier) AS (
-        SELECT attnum, atttypid, atttypmod FROM wanted JOIN pg_attribute ON attrelid = wanted.oid
+      , resolved(attnum, type, modifier, is_array, depth) AS (
+        SELECT attnum, atttypid, atttypmod, false, 0 FROM wanted JOIN pg_attribute ON attrelid = wanted.oid
         WHERE attnum > 0 AND NOT attisdropped
-        UNION ALL SELECT attnum, typbasetype, typtypmod FROM resolved JOIN pg_type t ON t.oid = type
-        WHERE typtype = 'd')
-      SELECT attname, format_type(atttypid, atttypmod) AS declared, NOT attnotnull AS nullable, modifier,
-             CASE WHEN coalesce(element.typtype, t.typtype) = 'e' THEN 'anyenum'
-                  ELSE format_type(coalesce(element.oid, t.oid), -1) END AS store_type,
-             element.oid IS NOT NULL AS is_array, attcollation,
+        UNION ALL SELECT attnum, coalesce(element.oid, t.typbasetype), CASE t.typtype WHEN 'd' THEN t.typtypmod ELSE modifier END,
+                         is_array OR element.oid IS NOT NULL, depth + 1
+        FROM resolved JOIN pg_type t ON t.oid = type
+        LEFT JOIN pg_type element ON element.oid = t.typelem AND element.typarray = t.oid AND NOT is_array
+        WHERE t.typtype = 'd' OR element.oid IS NOT NULL)
+      SELECT DISTINCT ON (attnum) attname, format_type(atttypid, atttypmod) AS declared, NOT attnotnull AS nullable, modifier,
+             CASE typtype WHEN 'e' THEN 'anyenum' ELSE format_type(type, -1) END AS store_type, is_array, attcollation,
              (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
               WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
       FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid
-      JOIN resolved USING (attnum) JOIN pg_type t ON t.oid = type AND t.typtype <> 'd'
-      LEFT JOIN pg_type element ON element.oid = t.typelem AND element.typarray = t.oid
-      ORDER BY attnum
+      JOIN resolved USING (attnum) JOIN pg_type t ON t.oid = type
+      ORDER BY attnum, depth DESC
       """;
 
   /** An index serves ranges if it sorts each column upwards in that column's own order. */

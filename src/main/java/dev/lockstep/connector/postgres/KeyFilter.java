@@ -3,7 +3,9 @@ package dev.lockstep.connector.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Key;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
+import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,11 +96,14 @@ final class KeyFilter {
         });
   }
 
-  Sql of(Collection<Key> keys) {
-    if (matches.isEmpty() || keys.isEmpty()) {
+  Sql of(Collection<Key> keys, Database database) {
+    if (matches.isEmpty()) {
       return Sql.of(Boolean.toString(!keys.isEmpty()));
     }
-    List<Key> possible = keys.stream().filter(this::fits).toList();
+    List<Key> possible = accepted(keys.stream().filter(this::fits).toList(), database);
+    if (possible.isEmpty()) {
+      return Sql.of("false");
+    }
     if (possible.stream().anyMatch(key -> key.parts().stream().anyMatch(Objects::isNull))) {
       // NULL equals nothing in a tuple, so each column is tested by itself.
       return Sql.join(
@@ -112,14 +118,37 @@ final class KeyFilter {
                           values(possible, match)))
               .toList());
     }
+    return given(possible).within("(" + each(Match::stored) + ") IN (", ")");
+  }
+
+  private Sql given(List<Key> keys) {
     return new Sql(
-        "(%s) IN (SELECT %s FROM unnest(%s) AS k(%s))"
+        "SELECT %s FROM unnest(%s) AS k(%s)"
             .formatted(
-                each(Match::stored),
                 each(match -> match.given("v" + match.part())),
                 each(match -> "?::text[]"),
                 each(match -> "v" + match.part())),
-        matches.stream().<Object>map(match -> values(possible, match)).toList());
+        matches.stream().<Object>map(match -> values(keys, match)).toList());
+  }
+
+  /**
+   * The keys that the server can take as values. One that is outside its encoding, or is left from
+   * an earlier type of the column, has no row, and would fail the whole query.
+   */
+  private List<Key> accepted(List<Key> keys, Database database) {
+    try {
+      database.list(given(keys), row -> true);
+      return keys;
+    } catch (LockstepException failure) {
+      if (!Server.isBadValue(failure.getCause())) {
+        throw failure;
+      }
+      return keys.size() <= 1
+          ? List.of()
+          : Stream.of(keys.subList(0, keys.size() / 2), keys.subList(keys.size() / 2, keys.size()))
+              .flatMap(half -> accepted(half, database).stream())
+              .toList();
+    }
   }
 
   private static boolean isBigint(String value) {

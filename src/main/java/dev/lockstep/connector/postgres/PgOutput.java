@@ -62,7 +62,7 @@ final class PgOutput {
       columns.add(string(message));
       message.getLong(); // The type and its modifier.
     }
-    // Changes made under another name reach no watched table, so a renamed table's past is lost.
+    // Changes made under another name, as while a schema is renamed, reach no watched table.
     TableName before = tables.put(oid, table);
     if (before != null && !before.equals(table)) {
       listener.event(new StreamEvent.Truncated(before));

@@ -149,7 +149,7 @@ final class PostgresCapture implements Capture {
     return removed;
   }
 
-  private boolean dropSlot() {
+  boolean dropSlot() {
     boolean exists = exists();
     if (exists) {
       database.execute(Sql.of("SELECT pg_drop_replication_slot(?)", name));

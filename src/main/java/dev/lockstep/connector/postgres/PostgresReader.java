@@ -153,7 +153,7 @@ final class PostgresReader implements TableReader {
   public void lookUp(Collection<Key> keys, VersionedRows rows) {
     Sql query =
         keyFilter
-            .of(keys)
+            .of(keys, database)
             .within(select(list(columns) + (stored ? ", t.xmin::text" : ", 0")) + " WHERE ", "");
     database.stream(
         List.of(),

@@ -19,31 +19,54 @@ import org.jspecify.annotations.Nullable;
 final class Publication {
   private static final String MEMBERS =
       """
-      SELECT r.oid, nspname, relname, obj_description(p.oid, 'pg_publication') AS comment
+      SELECT r.oid, nspname, relname, obj_description(p.oid, 'pg_publication') AS comment,
+             coalesce(to_jsonb(r)->>'prqual', to_jsonb(r)->>'prattrs') IS NOT NULL AS filtered
       FROM pg_publication p JOIN pg_publication_rel r ON prpubid = p.oid
       JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace s ON s.oid = relnamespace
       WHERE pubname = ? ORDER BY r.oid
       """;
 
+  /**
+   * A catalog row's {@code xmin} shows a change that was undone: a partition that was detached and
+   * attached again, or a table (and so its row type) that was renamed and renamed back.
+   */
   private static final String STAMPS =
       """
-      SELECT n, encode(sha256(convert_to(string_agg(concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
-        (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnotnull, attcollation, attgenerated, attnum,
-                  (SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_type t
-                   JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype)
-                   WHERE t.oid = atttypid AND atttypid >= 16384)), ',' ORDER BY attnum)
-         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
-        (SELECT string_agg(DISTINCT concat_ws(' ', indkey, indisprimary, indisreplident, indimmediate), ',')
-         FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid),
-        (SELECT string_agg(inhparent || ' ' || inhdetachpending, ',' ORDER BY inhparent) FROM pg_inherits WHERE inhrelid = c.oid),
-        (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?)
-        ), ';' ORDER BY c.oid), 'UTF8')), 'hex') AS stamp
-      FROM tree JOIN pg_class c USING (oid) GROUP BY n
+      , used(n, type) AS (
+        SELECT n, atttypid FROM wanted JOIN pg_attribute ON attrelid = wanted.oid WHERE attnum > 0 AND atttypid >= 16384
+        UNION SELECT n, part FROM used JOIN pg_type t ON t.oid = type, LATERAL (
+          VALUES (typelem), (typbasetype)
+          UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0
+          UNION ALL SELECT rngsubtype FROM pg_range WHERE type IN (rngtypid, rngmultitypid)) AS parts(part)
+        WHERE part >= 16384),
+      fact(n, text) AS (
+        SELECT n, concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
+          (SELECT t.xmin FROM pg_type t WHERE t.oid = reltype),
+          (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnotnull, attcollation, attgenerated, attnum), ',' ORDER BY attnum)
+           FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+          (SELECT string_agg(DISTINCT concat_ws(' ', indkey, indisprimary, indisreplident, indimmediate), ',')
+           FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid),
+          (SELECT string_agg(inhparent || ' ' || i.xmin::text, ',' ORDER BY inhparent) FROM pg_inherits i WHERE inhrelid = c.oid),
+          (SELECT r.oid || ' ' || p.xmin::text FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?))
+        FROM tree JOIN pg_class c USING (oid)
+        UNION ALL SELECT n, concat_ws(' ', type,
+          (SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_enum e WHERE enumtypid = type),
+          (SELECT string_agg(attnum || ' ' || atttypid, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0))
+        FROM used JOIN pg_type t ON t.oid = type)
+      SELECT n, encode(sha256(convert_to(string_agg(text, ';' ORDER BY text COLLATE "C"), 'UTF8')), 'hex') AS stamp FROM fact GROUP BY n
+      """;
+
+  private static final String OPTIONS =
+      "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true)";
+  private static final String ALTERED =
+      """
+      SELECT FROM pg_publication
+      WHERE pubname = ? AND NOT (pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot)
       """;
 
   private static final String COMMENT = "Made by Lockstep; removed by lockstep reset. Settled:";
 
-  private record Member(long oid, TableName table, boolean settled) {}
+  private record Member(long oid, TableName table, boolean filtered, boolean settled) {}
 
   /** The members that will be settled once no transaction older than {@code horizon} is open. */
   private record Wait(List<Member> members, long horizon) {}
@@ -64,9 +87,7 @@ final class Publication {
   }
 
   void create() {
-    database.execute(
-        Sql.of(
-            "CREATE PUBLICATION " + Sql.quote(name) + " WITH (publish_via_partition_root = true)"));
+    database.execute(Sql.of("CREATE PUBLICATION " + Sql.quote(name) + " WITH " + OPTIONS));
   }
 
   void drop() {
@@ -85,6 +106,11 @@ final class Publication {
 
   /** Makes these tables the members, and returns those whose changes are all being published. */
   Set<TableName> keep(Set<TableName> wanted) {
+    // Options and filters that someone else has set would keep changes out of the stream.
+    if (!database.list(Sql.of(ALTERED, name), row -> true).isEmpty()) {
+      database.execute(Sql.of("ALTER PUBLICATION " + Sql.quote(name) + " SET " + OPTIONS));
+    }
+    members().stream().filter(Member::filtered).forEach(member -> alter("DROP", member.table()));
     Set<TableName> present = members().stream().map(Member::table).collect(toSet());
     // One table to a transaction, so that no lock is held while another is awaited.
     present.stream()
@@ -132,6 +158,7 @@ final class Publication {
             new Member(
                 row.getLong("oid"),
                 new TableName(row.getString("nspname"), row.getString("relname")),
+                row.getBoolean("filtered"),
                 (row.getString("comment") + " ").contains(" " + row.getLong("oid") + " ")));
   }
 }

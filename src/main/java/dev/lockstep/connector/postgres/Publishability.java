@@ -32,6 +32,7 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
              coalesce((SELECT %s FROM pg_index i WHERE indrelid = c.oid AND indisvalid AND indimmediate
                        AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END), '{}') AS identity,
              EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND NOT indimmediate) AS deferrable,
+             ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '' AND NOT attisdropped) AS generated,
              relispartition AND EXISTS (SELECT FROM ancestor JOIN wanted other USING (oid) WHERE ancestor.n = wanted.n) AS nested
       FROM wanted JOIN tree USING (n) JOIN pg_class c ON c.oid = tree.oid
       ORDER BY n, root DESC
@@ -47,6 +48,7 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
       boolean partition,
       String replicaIdentity,
       List<String> identity,
+      List<String> generated,
       boolean deferrable,
       boolean nested,
       boolean owned,
@@ -91,6 +93,18 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
             .anyMatch(field -> field.column().nullable() || field.column().generatedAs() != null)) {
       return "it has no replica identity that covers a unique key. Give it a primary key";
     }
+    // A publication outlives an upgrade, so this holds for older servers too.
+    if (parts.stream()
+        .anyMatch(
+            part ->
+                part.generated().stream()
+                    .anyMatch(
+                        column ->
+                            part.replicaIdentity().equals("f")
+                                || part.identity().contains(column)))) {
+      return "its replica identity holds a generated column, so PostgreSQL 18 would refuse its"
+          + " updates. Use a primary key without one, and REPLICA IDENTITY DEFAULT";
+    }
     if (root.kind().equals("p")
         && (root.identity().isEmpty() || root.replicaIdentity().equals("i"))) {
       return "a new partition would have no replica identity. Give it a primary key, and REPLICA"
@@ -120,6 +134,7 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
         row.getBoolean("relispartition"),
         row.getString("relreplident"),
         Database.strings(row, "identity"),
+        Database.strings(row, "generated"),
         row.getBoolean("deferrable"),
         row.getBoolean("nested"),
         row.getBoolean("owned"),

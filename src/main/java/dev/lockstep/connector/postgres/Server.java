@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Properties;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -83,6 +84,12 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
     return properties;
   }
 
+  /** Whether the server failed on a value, so that it would fail on it again. */
+  static boolean isBadValue(@Nullable Throwable failure) {
+    return failure instanceof SQLException sql
+        && String.valueOf(sql.getSQLState()).startsWith("22");
+  }
+
   /** The errors that pass by themselves read the same each time, so a status stays steady. */
   LockstepException explain(SQLException thrown) {
     SQLException failure = thrown.getCause() instanceof PSQLException cause ? cause : thrown;
@@ -102,6 +109,10 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
               + said
               + ". Check the user, the password and pg_hba.conf",
           failure);
+    }
+    if (state.equals("08001") && said.startsWith("Invalid")) {
+      return new LockstepException(
+          subject + ": " + said + ". Check the options in the URL", failure);
     }
     if (state.startsWith("08") || state.startsWith("57P")) {
       String cause = state.equals("08006") && said.contains("SSL") ? ": " + said : "";

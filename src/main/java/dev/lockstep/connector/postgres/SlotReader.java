@@ -91,10 +91,17 @@ final class SlotReader {
   void run(Outlet to) throws InterruptedException {
     outlet = to;
     PostgresCapture capture = new PostgresCapture(server, database, watch);
+    boolean stuck = false;
     while (!stopped) {
       try {
+        if (stuck) {
+          capture.dropSlot();
+          stuck = false;
+        }
         new Session(capture).read();
       } catch (SQLException failure) {
+        // The server cannot get past a value that is invalid in its own encoding. A new slot can.
+        stuck = Server.isBadValue(failure);
         interrupted(server.explain(failure));
       } catch (LockstepException failure) {
         interrupted(failure);

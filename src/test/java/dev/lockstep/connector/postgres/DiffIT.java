@@ -182,29 +182,31 @@ class DiffIT {
       quoteCharacter = '`',
       textBlock =
           """
-          numeric;        10.10;                          numeric;        10.1;                           true
-          float8;         '-0';                           float8;         0;                              true
-          int;            7;                              numeric(5,2);   7;                              true
-          int;            7;                              numeric(5,2);   7.4;                            false
-          boolean;        true;                           smallint;       1;                              true
-          boolean;        true;                           smallint;       21;                             false
-          uuid;           'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'; text; 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'; true
-          json;           '{"b": 1.0,  "a": [1, 2]}';     jsonb;          '{"a":[1,2],"b":1}';            true
-          json;           '{"b": 1, "a": 2}';             json;           '{"a":2,"b":1}';                true
-          char(5);        'ab';                           text;           'ab';                           true
-          varchar(5);     'ab ';                          text;           'ab';                           false
+              numeric;        10.10;                          numeric;        10.1;                           true
+              float8;         '-0';                           float8;         0;                              true
+              int;            7;                              numeric(5,2);   7;                              true
+              int;            7;                              numeric(5,2);   7.4;                            false
+              boolean;        true;                           smallint;       1;                              true
+              boolean;        true;                           smallint;       21;                             false
+              uuid;           'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'; text; 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'; true
+              json;           '{"b": 1.0,  "a": [1, 2]}';     jsonb;          '{"a":[1,2],"b":1}';            true
+              json;           '{"b": 1, "a": 2}';             json;           '{"a":2,"b":1}';                true
+              char(5);        'ab';                           text;           'ab';                           true
+              varchar(5);     'ab ';                          text;           'ab';                           false
+              price[];        '{1.10}';                       price[];        '{1.1}';                        true
           numeric[];      '{1.0,NULL}';                   numeric[];      '{1.00,NULL}';                  true
-          timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-02-01 00:00:00';          true
-          timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-01-31 23:59:59';          true
-          timestamp(6);   '2026-01-31 23:59:59.2';        timestamp(0);   '2026-02-01 00:00:00';          false
-          timestamptz;    '2026-01-31 12:00+01';          timestamp;      '2026-01-31 11:00';             true
-          float8;         0.1234567890123;                real;           0.1234567890123;                true
-          float8;         1e300;                          real;           'Infinity';                     false
-          numeric(9,4);   1.2351;                         numeric(9,2);   1.24;                           true
-          numeric(9,4);   1.2351;                         numeric(9,2);   1.25;                           false
+              timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-02-01 00:00:00';          true
+              timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-01-31 23:59:59';          true
+              timestamp(6);   '2026-01-31 23:59:59.2';        timestamp(0);   '2026-02-01 00:00:00';          false
+              timestamptz;    '2026-01-31 12:00+01';          timestamp;      '2026-01-31 11:00';             true
+              float8;         0.1234567890123;                real;           0.1234567890123;                true
+              float8;         1e300;                          real;           'Infinity';                     false
+              numeric(9,4);   1.2351;                         numeric(9,2);   1.24;                           true
+              numeric(9,4);   1.2351;                         numeric(9,2);   1.25;                           false
           """)
   void valuesCompareByMeaning(
       String sourceType, String source, String targetType, String target, boolean equal) {
+    db.both("CREATE DOMAIN price AS numeric");
     oneValue(sourceType, source, targetType, target);
     assertThat(diff()).isEqualTo(equal ? List.of() : List.of("changed [33]"));
   }
