@@ -22,6 +22,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <!-- The connectors have no build for a newer Flink. -->
     <flink.version>2.2.1</flink.version>
+    <flink.cdc.version>3.6.0-2.2</flink.cdc.version>
     <kafka.version>4.2.0</kafka.version>
     <postgres.binaries.version>17.12.0</postgres.binaries.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -100,8 +101,19 @@
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-postgres-cdc</artifactId>
-      <version>3.6.0-2.2</version>
+      <artifactId>flink-cdc-base</artifactId>
+      <version>${flink.cdc.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-cdc-flink2-compat</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-debezium</artifactId>
+      <version>${flink.cdc.version}</version>
       <exclusions>
         <exclusion>
           <groupId>org.apache.flink</groupId>
@@ -145,6 +157,33 @@
       <artifactId>checker-qual</artifactId>
       <version>3.55.1</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <version>9.7.0</version>
+      <exclusions>
+        <!-- It serves only the X protocol. -->
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>protobuf-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.5.6-10</version>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>2.0.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>1.1.1</version>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -382,7 +421,9 @@
           <additionalClasspathElements>
             <element>${project.build.directory}/lib/flink-shaded-guava31.jar</element>
           </additionalClasspathElements>
-          <argLine>--add-opens=java.base/java.util=ALL-UNNAMED</argLine>
+          <!-- The tests spend most of their time waiting. Each JVM has servers of its own. -->
+          <forkCount>2</forkCount>
+          <argLine>--add-opens=java.base/java.util=ALL-UNNAMED -Duser.timezone=America/Caracas</argLine>
           <systemPropertyVariables>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>

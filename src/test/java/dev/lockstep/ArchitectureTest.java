@@ -40,12 +40,13 @@ class ArchitectureTest {
     "sql, model compare spi",
     "stream, model",
     "connector, model compare spi sql stream",
+    "diff, model compare spi bisect",
     "config, model",
     "report, model",
     "ledger, model report",
-    "job, model compare spi bisect converge stream config report ledger",
+    "job, model compare spi bisect diff converge stream config report ledger",
     "demo, model config report job",
-    "cli, model compare spi bisect config report ledger job demo"
+    "cli, model compare spi bisect diff config report ledger job demo"
   })
   void aPackageKnowsOnlyThoseBelowIt(String name, String known) {
     classes()
@@ -91,7 +92,7 @@ class ArchitectureTest {
   void onlyTheJobAndTheStreamsKnowFlink() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ours("job stream connector"))
+        .resideOutsideOfPackages(ours("job stream"))
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")

@@ -1,10 +1,9 @@
 package dev.lockstep.bisect;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.Portable;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -12,7 +11,6 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Checksum;
 import dev.lockstep.spi.Selection;
-import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,59 +28,49 @@ public final class Bisector {
   private final Comparison comparison;
   private final TableReader source;
   private final TableReader target;
-  private final Fingerprint fingerprint;
+  private final Method method;
   private final Tuning tuning;
-  private final long seed;
+  private final Fingerprint fingerprint;
   private final boolean ordered;
 
-  /**
-   * Fails if the fingerprint asked for cannot serve these tables.
-   *
-   * @param wanted null to choose the cheapest
-   * @param seed of the row hashes; a new one for each run keeps a collision from recurring
-   */
-  public Bisector(
-      Comparison comparison,
-      TableReader source,
-      TableReader target,
-      @Nullable Fingerprint wanted,
-      Tuning tuning,
-      long seed) {
+  /** Fails if the native fingerprint is asked for and cannot serve these tables. */
+  public Bisector(Comparison comparison, TableReader source, TableReader target, Method method) {
     this.comparison = comparison;
     this.source = source;
     this.target = target;
-    this.tuning = tuning;
-    this.seed = seed;
+    this.method = method;
+    this.tuning = method.tuning();
     this.ordered = comparison.sortsAlike();
+    this.fingerprint = method.attempts().run(this::choose);
+  }
+
+  private Fingerprint choose() {
+    Fingerprint wanted = method.fingerprint();
+    if (wanted == Fingerprint.PORTABLE) {
+      return Portable.serves(comparison.projection(Side.SOURCE)) ? wanted : Fingerprint.STREAMED;
+    }
+    boolean rounds = comparison.columns().stream().anyMatch(ColumnPair::rounds);
+    if (wanted == Fingerprint.STREAMED
+        || (wanted == Fingerprint.JOIN && source.joinTo(target).isPresent())) {
+      return wanted;
+    }
     boolean hashAlike = source.checksumScheme().equals(target.checksumScheme());
     if (wanted == Fingerprint.NATIVE && !hashAlike) {
       throw new LockstepException(
           comparison.table()
-              + ": the native fingerprint needs the same column types and encoding on both sides."
-              + " Use --fingerprint streamed");
+              + ": the native fingerprint needs the same engine, column types and encoding on both"
+              + " sides. Use --fingerprint portable or streamed");
     }
-    boolean checksumsSettle =
-        hashAlike && comparison.columns().stream().noneMatch(ColumnPair::rounds);
-    this.fingerprint =
-        requireNonNullElse(wanted, checksumsSettle ? Fingerprint.NATIVE : Fingerprint.STREAMED);
-  }
-
-  /** A bisector for live tables, with the usual sizes. */
-  public static Bisector of(
-      Stores stores, Comparison comparison, @Nullable Fingerprint wanted, long seed) {
-    return new Bisector(
-        comparison,
-        stores.source().reader(comparison.projection(Side.SOURCE)),
-        stores.target().reader(comparison.projection(Side.TARGET)),
-        wanted,
-        Tuning.DEFAULT,
-        seed);
+    return wanted == Fingerprint.NATIVE || (hashAlike && !rounds)
+        ? Fingerprint.NATIVE
+        : Fingerprint.STREAMED;
   }
 
   public Comparison comparison() {
     return comparison;
   }
 
+  /** The fingerprint in use, which is another than the one asked for where that cannot serve. */
   public Fingerprint fingerprint() {
     return fingerprint;
   }
@@ -92,9 +80,9 @@ public final class Bisector {
     if (!ordered) {
       return new Chunk(KeyRange.ALL, List.of());
     }
-    List<Key> cuts =
-        cut(source, new KeyRange(lower, null), tuning.leafRows(), tuning.leavesPerChunk());
-    return cuts.size() < tuning.leavesPerChunk()
+    List<Key> found = cut(new KeyRange(lower, null), tuning.leafRows(), tuning.leavesPerChunk());
+    List<Key> cuts = found.stream().filter(target::admits).toList();
+    return found.size() < tuning.leavesPerChunk() || cuts.isEmpty()
         ? new Chunk(new KeyRange(lower, null), cuts)
         : new Chunk(
             new KeyRange(lower, cuts.get(cuts.size() - 1)),
@@ -107,13 +95,12 @@ public final class Bisector {
       throw new LockstepException(
           comparison.table() + " lost the index on its key while it was compared. Try again");
     }
-    if (!ordered) {
-      return fingerprint == Fingerprint.NATIVE
-          ? compareBuckets(out)
-          : read(new Selection.Everything(), out);
-    }
     List<KeyRange> leaves = chunk.range().splitAt(chunk.cuts());
-    return fingerprint == Fingerprint.NATIVE ? bisect(leaves, out) : read(leaves, out);
+    return switch (fingerprint) {
+      case NATIVE, PORTABLE -> ordered ? bisect(leaves, out) : compareBuckets(out);
+      case STREAMED -> ordered ? read(leaves, out) : read(new Selection.Everything(), out);
+      case JOIN -> join(chunk.range(), out);
+    };
   }
 
   private Tally bisect(List<KeyRange> ranges, Consumer<Difference> out) {
@@ -122,7 +109,6 @@ public final class Bisector {
     // Where most leaves differ, so will most of their pieces, and more checksums would save
     // nothing.
     boolean dense = differing.size() > 1 && differing.size() * 2 > leaves.size();
-
     Tally tally = settled(leaves);
     List<KeyRange> toRead = new ArrayList<>();
     for (Leaf<KeyRange> leaf : differing) {
@@ -144,7 +130,7 @@ public final class Bisector {
     }
     int step =
         (int) Math.min(Integer.MAX_VALUE, Math.max(1, leaf.source().rows() / tuning.factor()));
-    return cut(source, leaf.part(), step, tuning.factor() - 1);
+    return cut(leaf.part(), step, tuning.factor() - 1).stream().filter(target::admits).toList();
   }
 
   /** Without a shared order, one scan sums every bucket and a second reads those that differ. */
@@ -153,12 +139,21 @@ public final class Bisector {
     int count =
         (int) Math.min(MOST_BUCKETS, Math.max(tuning.leavesPerChunk(), rows / tuning.readRows()));
     List<Integer> all = IntStream.range(0, count).boxed().toList();
-    List<Leaf<Integer>> leaves = checksum(new Selection.Buckets(count, all), all);
+    List<Leaf<Integer>> leaves = checksum(new Selection.Buckets(fingerprint, count, all), all);
     List<Integer> differing = leaves.stream().filter(Leaf::differs).map(Leaf::part).toList();
     if (differing.isEmpty()) {
       return settled(leaves);
     }
-    return settled(leaves).plus(read(new Selection.Buckets(count, differing), out));
+    return settled(leaves).plus(read(new Selection.Buckets(fingerprint, count, differing), out));
+  }
+
+  private Tally join(KeyRange range, Consumer<Difference> out) {
+    TableReader.Join sources = source.joinTo(target).orElseThrow();
+    TableReader.Join targets = target.joinTo(source).orElseThrow();
+    Tally tally =
+        method.attempts().run(() -> new Tally(sources.count(range), targets.count(range)));
+    match(rows -> sources.unmatched(range, rows), rows -> targets.unmatched(range, rows), out);
+    return tally;
   }
 
   private Tally read(List<KeyRange> leaves, Consumer<Difference> out) {
@@ -176,21 +171,31 @@ public final class Bisector {
   }
 
   private Tally read(Selection selection, Consumer<Difference> out) {
-    return RowJoin.compare(
-        comparison,
-        tuning.memoryBytes(),
-        rows -> source.scan(selection, rows),
-        rows -> target.scan(selection, rows),
-        out);
+    return match(rows -> source.scan(selection, rows), rows -> target.scan(selection, rows), out);
   }
 
-  private List<Key> cut(TableReader reader, KeyRange range, int step, int limit) {
-    return reader.cut(range, step, limit).stream().map(comparison::keyOfParts).toList();
+  /**
+   * Nothing is handed over until both sides are read, so a second attempt repeats no difference.
+   */
+  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  private Tally match(RowJoin.Rows sources, RowJoin.Rows targets, Consumer<Difference> out) {
+    return method
+        .attempts()
+        .run(() -> RowJoin.of(comparison, tuning.memoryBytes(), sources, targets))
+        .report(out);
+  }
+
+  private List<Key> cut(KeyRange range, int step, int limit) {
+    return method.attempts().run(() -> source.cut(range, step, limit)).stream()
+        .map(comparison::keyOfParts)
+        .toList();
   }
 
   private <T> List<Leaf<T>> checksum(Selection selection, List<T> parts) {
-    List<Checksum> sources = source.checksum(selection, seed);
-    List<Checksum> targets = target.checksum(selection, seed);
+    List<Checksum> sources =
+        method.attempts().run(() -> source.checksum(selection, fingerprint, method.seed()));
+    List<Checksum> targets =
+        method.attempts().run(() -> target.checksum(selection, fingerprint, method.seed()));
     return IntStream.range(0, parts.size())
         .mapToObj(i -> new Leaf<>(parts.get(i), sources.get(i), targets.get(i)))
         .toList();

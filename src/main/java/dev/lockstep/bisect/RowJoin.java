@@ -34,7 +34,7 @@ final class RowJoin implements AutoCloseable {
   private final Comparison comparison;
   private final long memoryBytes;
   private final int depth;
-  private final Consumer<Difference> out;
+
   private final Map<Key, Group> groups = new LinkedHashMap<>();
   private final List<Spill> sourceFiles = new ArrayList<>();
   private final List<Spill> targetFiles = new ArrayList<>();
@@ -44,27 +44,38 @@ final class RowJoin implements AutoCloseable {
 
   private record Group(List<Row> source, List<Row> target) {}
 
-  private RowJoin(Comparison comparison, long memoryBytes, int depth, Consumer<Difference> out) {
+  private RowJoin(Comparison comparison, long memoryBytes, int depth) {
     this.comparison = comparison;
     this.memoryBytes = memoryBytes;
     this.depth = depth;
-    this.out = out;
   }
 
-  static Tally compare(
-      Comparison comparison, long memoryBytes, Rows source, Rows target, Consumer<Difference> out) {
-    return new RowJoin(comparison, memoryBytes, 0, out).run(source, target);
+  /** Reads both sides to their ends. {@link #report} must follow. */
+  static RowJoin of(Comparison comparison, long memoryBytes, Rows source, Rows target) {
+    return new RowJoin(comparison, memoryBytes, 0).read(source, target);
   }
 
-  private Tally run(Rows source, Rows target) {
-    try (this) {
+  private RowJoin read(Rows source, Rows target) {
+    try {
       source.forEach(this::addSource);
       target.forEach(this::addTarget);
+      return this;
+    } catch (RuntimeException failure) {
+      close();
+      throw failure;
+    }
+  }
+
+  /** Hands over the differences, and lets go of the rows. */
+  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  Tally report(Consumer<Difference> out) {
+    try (this) {
       groups.forEach(
           (key, group) -> RowDiff.compare(comparison, key, group.source(), group.target(), out));
       for (int i = 0; i < sourceFiles.size(); i++) {
-        new RowJoin(comparison, memoryBytes, depth + 1, out)
-            .run(sourceFiles.get(i), targetFiles.get(i));
+        new RowJoin(comparison, memoryBytes, depth + 1)
+            .read(sourceFiles.get(i), targetFiles.get(i))
+            .report(out);
       }
       return new Tally(sourceRows, targetRows);
     }
@@ -89,10 +100,9 @@ final class RowJoin implements AutoCloseable {
       targetFiles.get(partition(key)).add(row);
       return;
     }
-    Group group = groups.get(key);
-    if (group == null) {
-      out.accept(new Difference(key, null, row));
-    } else if (group.source().size() == 1
+    Group group =
+        groups.computeIfAbsent(key, unused -> new Group(new ArrayList<>(0), new ArrayList<>(1)));
+    if (group.source().size() == 1
         && group.target().isEmpty()
         && comparison.equal(group.source().get(0), row)) {
       groups.remove(key);

@@ -13,4 +13,20 @@ package dev.lockstep.bisect;
 public record Tuning(
     int leafRows, int leavesPerChunk, int readRows, int factor, int batchRows, long memoryBytes) {
   public static final Tuning DEFAULT = new Tuning(4096, 64, 256, 32, 32_768, 32L << 20);
+
+  /** These sizes, with chunks of at most about so many rows. */
+  public Tuning chunksOf(long rows) {
+    int leaf = (int) Math.max(1, Math.min(leafRows, rows));
+    return new Tuning(
+        leaf,
+        (int) Math.max(1, Math.min(leavesPerChunk, rows / leaf)),
+        readRows,
+        factor,
+        batchRows,
+        memoryBytes);
+  }
+
+  public Tuning splitting(int newFactor, int newReadRows) {
+    return new Tuning(leafRows, leavesPerChunk, newReadRows, newFactor, batchRows, memoryBytes);
+  }
 }

@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
     subcommands = {
       DemoCommand.class,
       DiffCommand.class,
+      SchemaCommand.class,
       DoctorCommand.class,
       WatchCommand.class,
       StatusCommand.class,
@@ -34,12 +35,10 @@ import picocli.CommandLine.Option;
     })
 public final class Main {
   @Option(
-      names = "--debug",
+      names = {"-d", "--debug"},
       scope = CommandLine.ScopeType.INHERIT,
-      description = "Show stack traces, and log in detail.")
+      description = "Show stack traces and queries, and log in detail.")
   boolean debug;
-
-  private Main() {}
 
   public static void main(String[] arguments) {
     System.setOut(
@@ -53,10 +52,7 @@ public final class Main {
   private static int run(String[] arguments) {
     Main main = new Main();
     try {
-      return new CommandLine(main)
-          .setExpandAtFiles(false)
-          .setCaseInsensitiveEnumValuesAllowed(true)
-          .registerConverter(Duration.class, Main::duration)
+      return commandLine(main)
           .setParameterExceptionHandler(
               (misuse, given) -> {
                 Console.error(
@@ -72,6 +68,13 @@ public final class Main {
       // Left alone, the JVM would exit with 1, which means that a difference was found.
       return main.fail(fatal);
     }
+  }
+
+  static CommandLine commandLine(Main main) {
+    return new CommandLine(main)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, Main::duration);
   }
 
   private int fail(Throwable failure) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * An array's text, taken apart.
@@ -49,6 +50,21 @@ record ArrayText(String shape, List<String> elements) {
       }
     }
     return text.toString();
+  }
+
+  /** The array as JSON, with every element mapped to JSON. */
+  String toJson(UnaryOperator<String> mapping) {
+    StringBuilder json = new StringBuilder();
+    Iterator<String> next = elements.iterator();
+    for (char piece : StringUtils.replaceChars(shape, "{}NUL", "[]nul").toCharArray()) {
+      json.append(piece == SLOT && next.hasNext() ? mapping.apply(next.next()) : piece);
+    }
+    return json.toString();
+  }
+
+  /** Whether it has one dimension, the usual bounds and no NULL. */
+  boolean isFlat() {
+    return shape.matches("\\{[?,]*}");
   }
 
   private static int readQuoted(String text, int start, StringBuilder element) {

@@ -1,23 +1,34 @@
 package dev.lockstep.compare;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Kind;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One spelling for each meaning. Text that does not fit its kind comes back unchanged, so it is
  * equal only to itself.
  */
-final class Canonical {
+public final class Canonical {
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12} *");
   private static final Pattern DATE_TIME =
       Pattern.compile("(\\d{4,}-\\d\\d-\\d\\d)( [\\d:.]+)?(?:\\+00)?( BC)?");
+  private static final Pattern SPAN =
+      Pattern.compile(
+          "(?=.)(?:([+-]?\\d{1,10}) years? ?)?(?:([+-]?\\d{1,10}) mon(?:th)?s?"
+              + " ?)?(?:([+-]?\\d{1,10}) days? ?)?"
+              + "(?:([+-]?)(\\d{1,11})(:\\d\\d:\\d\\d(?:\\.\\d+)?))?");
+
+  /** More than any engine's decimal has. It keeps a short exponent from becoming a long number. */
+  private static final int MOST_DIGITS = 150_000;
 
   private Canonical() {}
 
@@ -26,43 +37,55 @@ final class Canonical {
       case BOOLEAN -> truth(text, "true", "false");
       case INTEGER -> truth(text, "1", "0");
       case DECIMAL, FLOAT -> number(truth(text, "1", "0"));
-      case CHAR -> unpadded(text);
-      case UUID ->
-          UUID_TEXT.matcher(text).matches() ? unpadded(text).toLowerCase(Locale.ROOT) : text;
+      case CHAR -> StringUtils.stripEnd(text, " ");
+      case SET -> Stream.of(text.split(",", -1)).sorted().collect(joining(","));
+      case UUID -> UUID_TEXT.matcher(text).matches() ? text.strip().toLowerCase(Locale.ROOT) : text;
       case JSON -> CanonicalJson.of(text);
+      case TIME -> trimmed(text);
       case TIMESTAMP -> timestamp(text);
-      case TEXT, BINARY, DATE, TIME, TIMESTAMP_WITH_ZONE, OTHER -> text;
+      case INTERVAL -> interval(text);
+      case MONEY,
+          BITS,
+          TEXT,
+          BINARY,
+          DATE,
+          TIMESTAMP_WITH_ZONE,
+          COMPOSITE,
+          UNTYPED,
+          OTHER,
+          OPAQUE ->
+          text;
     };
   }
 
   /** The number, or null for NaN, an infinity or anything else. */
-  static @Nullable BigDecimal decimal(String text) {
+  public static @Nullable BigDecimal decimal(String text) {
     try {
-      return new BigDecimal(text);
+      BigDecimal number = text.length() > MOST_DIGITS ? null : new BigDecimal(text);
+      return number == null || Math.abs((long) number.scale()) > MOST_DIGITS ? null : number;
     } catch (NumberFormatException notFinite) {
       return null;
     }
   }
 
+  /** A number or a time without the zeros that end its fraction. */
+  public static String trimmed(String text) {
+    return text.indexOf('.') < 0
+        ? text
+        : StringUtils.stripEnd(StringUtils.stripEnd(text, "0"), ".");
+  }
+
   private static String truth(String text, String yes, String no) {
     return switch (text) {
-      case "t", "true" -> yes;
-      case "f", "false" -> no;
+      case "t", "true", "1" -> yes;
+      case "f", "false", "0" -> no;
       default -> text;
     };
   }
 
   private static String number(String text) {
     BigDecimal number = decimal(text);
-    return number == null ? text : number.stripTrailingZeros().toPlainString();
-  }
-
-  private static String unpadded(String text) {
-    int end = text.length();
-    while (end > 0 && text.charAt(end - 1) == ' ') {
-      end--;
-    }
-    return text.substring(0, end);
+    return number == null ? text : trimmed(number.signum() == 0 ? "0" : number.toPlainString());
   }
 
   /** A date stands for its midnight, and a time in UTC for the same time without a zone. */
@@ -72,7 +95,27 @@ final class Canonical {
       return text;
     }
     return parts.group(1)
-        + requireNonNullElse(parts.group(2), " 00:00:00")
+        + trimmed(requireNonNullElse(parts.group(2), " 00:00:00"))
         + requireNonNullElse(parts.group(3), "");
+  }
+
+  private static String interval(String text) {
+    Matcher parts = SPAN.matcher(text);
+    if (!parts.matches()) {
+      return text;
+    }
+    long months = 12 * count(parts.group(1)) + count(parts.group(2));
+    long days = count(parts.group(3));
+    String time =
+        String.format(Locale.ROOT, "%02d", count(parts.group(5)))
+            + trimmed(requireNonNullElse(parts.group(6), ":00:00"));
+    boolean negative = "-".equals(parts.group(4)) && !time.equals("00:00:00");
+    return (months == 0 && days == 0 ? "" : months + " mons " + days + " days ")
+        + (negative ? "-" : "")
+        + time;
+  }
+
+  private static long count(@Nullable String digits) {
+    return digits == null ? 0 : Long.parseLong(digits);
   }
 }

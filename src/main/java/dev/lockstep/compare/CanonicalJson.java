@@ -61,7 +61,7 @@ final class CanonicalJson {
     return out.length() > start ? out.append(',') : out;
   }
 
-  private static String quoted(String text) {
+  static String quoted(String text) {
     return TextNode.valueOf(text).toString();
   }
 }

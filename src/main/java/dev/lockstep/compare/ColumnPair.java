@@ -4,53 +4,45 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
-import java.util.Collections;
-import java.util.EnumSet;
+import dev.lockstep.model.Type;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A source column, the target's column of the same name, and what equal means between them. */
+/** A source column, the target's column for it, and what equal means between them. */
 public final class ColumnPair {
-  private static final Set<Kind> NUMBERS =
-      EnumSet.of(Kind.BOOLEAN, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT);
-  private static final Set<Kind> MOMENTS =
-      EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_WITH_ZONE);
-  private static final Set<Kind> STRINGS = EnumSet.of(Kind.TEXT, Kind.CHAR);
-
   private final Column source;
   private final Column target;
+  private final Type sourceType;
+  private final Type targetType;
   private final Kind comparedAs;
+  private final boolean arrays;
+  private final UnaryOperator<String> spelling;
   private final @Nullable Rounding rounding;
 
-  ColumnPair(Column source, Column target) {
+  private ColumnPair(Column source, Column target, Kind comparedAs) {
     this.source = source;
     this.target = target;
-    this.comparedAs =
-        source.array() == target.array() ? shared(source.kind(), target.kind()) : Kind.TEXT;
-    this.rounding = Rounding.between(source, target, comparedAs);
+    this.sourceType = Kinds.effective(source.type(), target.type());
+    this.targetType = Kinds.effective(target.type(), source.type());
+    this.comparedAs = comparedAs;
+    this.arrays =
+        sourceType.array()
+            && targetType.array()
+            && Conversion.of(field(Side.SOURCE)) != Conversion.NESTED_TO_JSON;
+    int bits = Math.max(sourceType.precision(), targetType.precision());
+    this.spelling =
+        sourceType.kind() == Kind.FLOAT && targetType.kind() == Kind.FLOAT
+            ? text -> Floats.canonical(text, bits)
+            : text -> Canonical.of(comparedAs, text);
+    this.rounding = Rounding.between(sourceType, targetType, comparedAs);
   }
 
-  private static Kind shared(Kind one, Kind other) {
-    Set<Kind> both = EnumSet.of(one, other);
-    if (one == other) {
-      return one;
-    }
-    if (NUMBERS.containsAll(both)) {
-      return firstOf(both, Kind.FLOAT, Kind.DECIMAL, Kind.INTEGER);
-    }
-    if (MOMENTS.containsAll(both)) {
-      return Kind.TIMESTAMP;
-    }
-    return Collections.disjoint(STRINGS, both)
-        ? Kind.TEXT
-        : firstOf(both, Kind.UUID, Kind.JSON, Kind.BOOLEAN, Kind.CHAR);
-  }
-
-  private static Kind firstOf(Set<Kind> kinds, Kind... preferred) {
-    return Stream.of(preferred).filter(kinds::contains).findFirst().orElse(Kind.TEXT);
+  /** Empty if the two types cannot be compared. */
+  static Optional<ColumnPair> of(Column source, Column target) {
+    return Optional.ofNullable(Kinds.shared(source.type(), target.type()))
+        .map(kind -> new ColumnPair(source, target, kind));
   }
 
   public String name() {
@@ -62,7 +54,7 @@ public final class ColumnPair {
   }
 
   Projection.Field field(Side side) {
-    return new Projection.Field(on(side), side == Side.SOURCE ? target : source, comparedAs);
+    return new Projection.Field(on(side), on(side.other()), comparedAs);
   }
 
   /**
@@ -77,9 +69,7 @@ public final class ColumnPair {
     if (value == null) {
       return null;
     }
-    return arrays()
-        ? ArrayText.parse(value).render(element -> Canonical.of(comparedAs, element))
-        : Canonical.of(comparedAs, value);
+    return arrays ? ArrayText.parse(value).render(spelling) : spelling.apply(value);
   }
 
   public boolean equal(@Nullable String sourceValue, @Nullable String targetValue) {
@@ -89,7 +79,7 @@ public final class ColumnPair {
     if (sourceValue.equals(targetValue)) {
       return true;
     }
-    if (!arrays()) {
+    if (!arrays) {
       return equalScalars(sourceValue, targetValue);
     }
     ArrayText one = ArrayText.parse(sourceValue);
@@ -101,39 +91,39 @@ public final class ColumnPair {
   }
 
   /** A value as findings show it. */
-  @Nullable String shown(Side side, @Nullable String value) {
-    boolean truth = on(side).kind() == Kind.BOOLEAN && !on(side).array();
+  public @Nullable String shown(Side side, @Nullable String value) {
+    boolean truth = (side == Side.SOURCE ? sourceType : targetType).is(Kind.BOOLEAN);
     return truth && value != null ? Canonical.of(Kind.BOOLEAN, value) : value;
   }
 
   /** What a user should know of how the two types are compared. */
   Optional<String> note(boolean inKey) {
-    String types =
-        "column %s is %s on the source and %s on the target: "
-            .formatted(name(), source.declared(), target.declared());
+    boolean unlike =
+        sourceType.kind() != targetType.kind() || sourceType.array() != targetType.array();
+    String how = null;
     if (rounds()) {
-      return Optional.of(
-          types
-              + (inKey
-                  ? "as part of the key it must match exactly"
-                  : "the coarser value must be the finer one rounded or cut"));
+      how =
+          inKey
+              ? "as part of the key it must match exactly"
+              : "the coarser value must be the finer one rounded or cut";
+    } else if (unlike && comparedAs == Kind.TIMESTAMP) {
+      how = "they are compared as times in UTC";
+    } else if (unlike && comparedAs == Kind.TEXT) {
+      how = "they are compared as text";
+    } else if (unlike && comparedAs == Kind.BINARY) {
+      how = "the text is compared as its bytes in UTF-8";
     }
-    if (source.kind() != target.kind() && comparedAs == Kind.TIMESTAMP) {
-      return Optional.of(types + "they are compared as times in UTC");
-    }
-    boolean unlike = source.kind() != target.kind() || source.array() != target.array();
-    return unlike && comparedAs == Kind.TEXT
-        ? Optional.of(types + "they are compared as text")
-        : Optional.empty();
+    return Optional.ofNullable(how).map(text -> types(source, target) + ": " + text);
   }
 
-  private boolean arrays() {
-    return source.array() && target.array();
+  static String types(Column source, Column target) {
+    return "column %s is %s on the source and %s on the target"
+        .formatted(source.name(), source.declared(), target.declared());
   }
 
   private boolean equalScalars(String sourceValue, String targetValue) {
-    String one = Canonical.of(comparedAs, sourceValue);
-    String other = Canonical.of(comparedAs, targetValue);
+    String one = spelling.apply(sourceValue);
+    String other = spelling.apply(targetValue);
     return one.equals(other) || (rounding != null && rounding.allows(one, other));
   }
 }

@@ -1,19 +1,25 @@
 package dev.lockstep.compare;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Definition;
+import dev.lockstep.model.Filter;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableSchema;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -23,16 +29,31 @@ import org.jspecify.annotations.Nullable;
 /** How one pair of tables is compared: which columns, by which key. It is immutable. */
 public final class Comparison {
   private final Definition definition;
+  private final ColumnMatching matching;
   private final List<ColumnPair> columns = new ArrayList<>();
   private final List<Column> lacking = new ArrayList<>();
-  private final List<Column> surplus = new ArrayList<>();
+  private final List<String> notCompared = new ArrayList<>();
   private final List<Integer> key;
   private final boolean wholeRowKey;
+  private final Map<Side, Projection> projections = new EnumMap<>(Side.class);
 
-  /** Fails if the tables share no column, or lack a column of the key that the user chose. */
+  /** Fails if the tables share no column, or lack one that the user named. */
   public Comparison(Definition definition) {
     this.definition = definition;
-    pairColumns();
+    this.matching = new ColumnMatching(definition);
+    Map<Column, ColumnPair> comparable = new LinkedHashMap<>();
+    for (ColumnMatching.Match match : matching.matches()) {
+      if (match.target() != null) {
+        ColumnPair.of(match.source(), match.target())
+            .ifPresent(pair -> comparable.put(match.source(), pair));
+      }
+    }
+    Optional<List<ColumnPair>> found = chooseKey(comparable.values());
+    Set<Column> picked = matching.picked();
+    found.ifPresent(pairs -> pairs.forEach(pair -> picked.add(pair.on(Side.SOURCE))));
+    matching.matches().stream()
+        .filter(match -> picked.contains(match.source()))
+        .forEach(match -> place(match, comparable.get(match.source())));
     if (columns.isEmpty()) {
       throw new LockstepException(
           table()
@@ -41,43 +62,36 @@ public final class Comparison {
               + " have no column in common to compare. Check the table names and the ignored"
               + " columns");
     }
-    Optional<List<Integer>> found = chooseKey();
     this.wholeRowKey = found.isEmpty();
-    this.key = found.orElseGet(() -> IntStream.range(0, columns.size()).boxed().toList());
-  }
-
-  private void pairColumns() {
-    List<Column> sources = kept(definition.source());
-    surplus.addAll(kept(definition.target()));
-    Set<String> sourceNames = sources.stream().map(Column::name).collect(toSet());
-    for (Column source : sources) {
-      // A target column that another source column names exactly is not up for a loose match.
-      Optional<Column> target =
-          definition
-              .target()
-              .column(source.name())
-              .filter(
-                  match ->
-                      match.name().equals(source.name()) || !sourceNames.contains(match.name()));
-      if (target.isPresent() && surplus.remove(target.get())) {
-        columns.add(new ColumnPair(source, target.get()));
-      } else {
-        lacking.add(source);
-      }
+    this.key = found.orElse(columns).stream().map(columns::indexOf).toList();
+    for (Side side : Side.values()) {
+      projections.put(
+          side,
+          new Projection(
+              definition.on(side),
+              columns.stream().map(pair -> pair.field(side)).toList(),
+              key,
+              filter(side)));
     }
   }
 
-  private List<Column> kept(TableSchema table) {
-    List<Column> kept = new ArrayList<>(table.columns());
-    definition.pair().ignore().forEach(name -> table.column(name).ifPresent(kept::remove));
-    return kept;
+  private void place(ColumnMatching.Match match, @Nullable ColumnPair pair) {
+    if (pair != null) {
+      columns.add(pair);
+    } else if (match.target() == null) {
+      lacking.add(match.source());
+    } else {
+      notCompared.add(
+          ColumnPair.types(match.source(), match.target())
+              + ", which cannot be compared. Ignore it, or compare views that give it one type");
+    }
   }
 
-  private Optional<List<Integer>> chooseKey() {
-    List<String> chosen = definition.pair().key();
+  private Optional<List<ColumnPair>> chooseKey(Collection<ColumnPair> comparable) {
+    List<String> chosen = definition.pair().scope().key();
     if (!chosen.isEmpty()) {
       return Optional.of(
-          indexesOf(Side.SOURCE, chosen)
+          named(Side.SOURCE, chosen, comparable)
               .orElseThrow(
                   () ->
                       new LockstepException(
@@ -85,24 +99,50 @@ public final class Comparison {
                               .formatted(
                                   table(),
                                   String.join(", ", chosen),
-                                  columns.stream().map(ColumnPair::name).collect(joining(", "))))));
+                                  comparable.stream()
+                                      .map(ColumnPair::name)
+                                      .collect(joining(", "))))));
     }
     return Stream.of(Side.values())
         .flatMap(
             side ->
                 definition.on(side).uniqueKeys().stream()
-                    .flatMap(names -> indexesOf(side, names).stream()))
+                    .flatMap(names -> named(side, names, comparable).stream()))
         .findFirst();
   }
 
-  private Optional<List<Integer>> indexesOf(Side side, List<String> names) {
-    List<Column> compared = columns.stream().map(pair -> pair.on(side)).toList();
-    List<Integer> indexes =
+  private Optional<List<ColumnPair>> named(
+      Side side, List<String> names, Collection<ColumnPair> among) {
+    List<ColumnPair> pairs =
         names.stream()
-            .map(name -> definition.on(side).column(name).map(compared::indexOf).orElse(-1))
-            .distinct()
+            .flatMap(name -> matching.find(side, name).stream())
+            .flatMap(column -> among.stream().filter(pair -> pair.on(side).equals(column)))
             .toList();
-    return indexes.contains(-1) ? Optional.empty() : Optional.of(indexes);
+    return pairs.size() < names.size()
+        ? Optional.empty()
+        : Optional.of(pairs.stream().distinct().toList());
+  }
+
+  /** The side's filter, with its window's column under that side's exact name. */
+  private Filter filter(Side side) {
+    Filter filter = definition.pair().scope().filter(side);
+    Filter.Window window = filter.window();
+    if (window == null) {
+      return filter;
+    }
+    Column source = matching.require(Side.SOURCE, window.column());
+    Column own =
+        columns.stream()
+            .filter(pair -> pair.on(Side.SOURCE).equals(source))
+            .map(pair -> pair.on(side))
+            .findFirst()
+            .orElseGet(() -> matching.require(side, window.column()));
+    if (own.type().array() || !(own.kind().isMoment() || own.kind() == Kind.UNTYPED)) {
+      throw new LockstepException(
+          "%s: column %s is %s on the %s, so it cannot tell a row's age. Name a date or a timestamp"
+              .formatted(table(), own.name(), own.declared(), side));
+    }
+    return filter.within(new Filter.Window(own.name(), window.from(), window.before()));
   }
 
   public Definition definition() {
@@ -117,14 +157,26 @@ public final class Comparison {
     return Collections.unmodifiableList(columns);
   }
 
-  /** The source's columns that the target lacks and the user did not ignore. */
+  /** The source's columns that the target lacks and the user did not leave out. */
   public List<Column> lacking() {
     return Collections.unmodifiableList(lacking);
+  }
+
+  /** A sentence for each column whose two types have no meaning in common. */
+  public List<String> notCompared() {
+    return Collections.unmodifiableList(notCompared);
   }
 
   /** The key's columns, as indexes into {@link #columns}. */
   public List<Integer> key() {
     return key;
+  }
+
+  /** Every column's index, the key's first. */
+  public List<Integer> keyFirst() {
+    return Stream.concat(key.stream(), IntStream.range(0, columns.size()).boxed())
+        .distinct()
+        .toList();
   }
 
   public List<String> keyNames() {
@@ -137,8 +189,7 @@ public final class Comparison {
   }
 
   public Projection projection(Side side) {
-    return new Projection(
-        definition.on(side), columns.stream().map(pair -> pair.field(side)).toList(), key);
+    return requireNonNull(projections.get(side));
   }
 
   /** Whether a range of keys picks the same rows on both sides, and an index finds them. */
@@ -155,19 +206,26 @@ public final class Comparison {
                         && !field.counterpart().nullable());
   }
 
-  /** Equal for two comparisons only if they read the same columns and make the same keys. */
+  /**
+   * Equal for two comparisons only if they read the same rows and columns, and make the same keys.
+   */
   public String signature() {
     Stream<String> types =
         columns.stream()
-            .map(
+            .flatMap(
                 pair ->
-                    pair.name()
-                        + " "
-                        + pair.on(Side.SOURCE).declared()
-                        + " "
-                        + pair.on(Side.TARGET).declared());
+                    Stream.of(Side.values())
+                        .map(side -> pair.on(side).name() + " " + pair.on(side).declared()));
+    Stream<String> filters =
+        projections.values().stream().map(projection -> projection.filter().toString());
     return Digests.sha256(
-        Stream.concat(Stream.of(definition.target().name().toString(), key.toString()), types)
+        Stream.of(
+                Stream.of(definition.target().name().toString(), key.toString()),
+                types,
+                filters,
+                lacking.stream().map(Column::name),
+                notCompared.stream())
+            .flatMap(part -> part)
             .toList());
   }
 
@@ -215,15 +273,21 @@ public final class Comparison {
     for (int i = 0; i < columns.size(); i++) {
       columns.get(i).note(key.contains(i)).ifPresent(notes::add);
     }
-    definition.pair().ignore().stream()
+    Scope scope = definition.pair().scope();
+    scope.ignore().stream()
         .filter(
             name ->
-                definition.source().column(name).isEmpty()
-                    && definition.target().column(name).isEmpty())
+                Stream.of(Side.values()).allMatch(side -> matching.find(side, name).isEmpty())
+                    && !definition.pair().byWildcard())
         .forEach(name -> notes.add("there is no column " + name + " to ignore"));
-    surplus.forEach(
-        column ->
-            notes.add("column " + column.name() + " is only in the target, and is not compared"));
+    if (scope.columns().isEmpty()) {
+      matching
+          .surplus()
+          .forEach(
+              column ->
+                  notes.add(
+                      "column " + column.name() + " is only in the target, and is not compared"));
+    }
     return notes;
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.compare;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
 import org.jspecify.annotations.Nullable;
 
 /** A row that is missing (no target), extra (no source) or changed. */
@@ -12,5 +13,15 @@ public record Difference(Key key, @Nullable Row source, @Nullable Row target) {
       return Finding.Type.EXTRA;
     }
     return target == null ? Finding.Type.MISSING : Finding.Type.CHANGED;
+  }
+
+  public @Nullable Row on(Side side) {
+    return side == Side.SOURCE ? source : target;
+  }
+
+  /** A column's value, which is null on a side that has no row. */
+  public @Nullable String value(Side side, int column) {
+    Row row = on(side);
+    return row == null ? null : row.get(column);
   }
 }

@@ -4,10 +4,9 @@ import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Texts;
+import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -34,13 +33,19 @@ public final class Digests {
   }
 
   public static String sha256(List<@Nullable String> values) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      Texts.write(
-          values,
-          new DataOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), digest)));
-      return HexFormat.of().formatHex(digest.digest());
-    } catch (NoSuchAlgorithmException | IOException impossible) {
+      Texts.write(values, new DataOutputStream(bytes));
+    } catch (IOException impossible) {
+      throw new AssertionError(impossible);
+    }
+    return sha256(bytes.toByteArray());
+  }
+
+  static String sha256(byte[] bytes) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+    } catch (NoSuchAlgorithmException impossible) {
       throw new AssertionError(impossible);
     }
   }

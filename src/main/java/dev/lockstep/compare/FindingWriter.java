@@ -43,7 +43,8 @@ public record FindingWriter(Comparison comparison, boolean values, long mostChar
     for (int index : shown) {
       columns.put(
           comparison.columns().get(index).name(),
-          new Finding.Values(value(Side.SOURCE, source, index), value(Side.TARGET, target, index)));
+          new Finding.Values(
+              shown(difference, Side.SOURCE, index), shown(difference, Side.TARGET, index)));
     }
     Finding finding =
         new Finding(
@@ -54,7 +55,8 @@ public record FindingWriter(Comparison comparison, boolean values, long mostChar
             columns,
             false,
             null,
-            0);
+            0,
+            null);
     return values
             && fit(
                 columns.values().stream().flatMap(pair -> Stream.of(pair.source(), pair.target())))
@@ -79,7 +81,8 @@ public record FindingWriter(Comparison comparison, boolean values, long mostChar
                 columns,
                 false,
                 null,
-                0));
+                0,
+                null));
   }
 
   /** The key that a row's finding names, unless it was made with other key columns or is hidden. */
@@ -106,7 +109,7 @@ public record FindingWriter(Comparison comparison, boolean values, long mostChar
     return texts.filter(Objects::nonNull).mapToLong(String::length).sum() <= mostChars;
   }
 
-  private @Nullable String value(Side side, @Nullable Row row, int column) {
-    return row == null ? null : comparison.columns().get(column).shown(side, row.get(column));
+  private @Nullable String shown(Difference difference, Side side, int column) {
+    return comparison.columns().get(column).shown(side, difference.value(side, column));
   }
 }

@@ -1,9 +1,10 @@
 package dev.lockstep.compare;
 
-import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.EnumSet;
 import java.util.function.Function;
@@ -20,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 interface Rounding {
   Pattern MOMENT =
       Pattern.compile(
-          "(?:(\\d{4,6})-(\\d\\d)-(\\d\\d) )?(\\d\\d):(\\d\\d):(\\d\\d(?:\\.\\d+)?)(?:\\+00)?("
-              + " BC)?");
+          "(?:(\\d{4,6})-(\\d\\d)-(\\d\\d)"
+              + " )?(-?)(\\d{2,11}):(\\d\\d):(\\d\\d(?:\\.\\d+)?)(?:\\+00)?( BC)?");
 
   boolean allows(String source, String target);
 
   /** The rule for these columns, or null where they hold values equally finely. */
-  static @Nullable Rounding between(Column source, Column target, Kind comparedAs) {
+  static @Nullable Rounding between(Type source, Type target, Kind comparedAs) {
     if (comparedAs == Kind.FLOAT) {
       if (source.kind() == target.kind() && source.precision() == target.precision()) {
         return null;
@@ -41,7 +42,7 @@ interface Rounding {
     Function<String, @Nullable BigDecimal> parse =
         switch (comparedAs) {
           case DECIMAL -> Canonical::decimal;
-          case TIME, TIMESTAMP, TIMESTAMP_WITH_ZONE -> Rounding::seconds;
+          case TIME, INTERVAL, TIMESTAMP, TIMESTAMP_WITH_ZONE -> Rounding::seconds;
           default -> null;
         };
     if (parse == null) {
@@ -52,19 +53,25 @@ interface Rounding {
         : (one, other) -> toDigits(target.precision(), parse.apply(other), parse.apply(one));
   }
 
-  private static boolean hasFraction(Column column) {
-    return EnumSet.of(Kind.DECIMAL, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMP_WITH_ZONE)
+  private static boolean hasFraction(Type column) {
+    return EnumSet.of(
+            Kind.DECIMAL,
+            Kind.MONEY,
+            Kind.INTERVAL,
+            Kind.TIME,
+            Kind.TIMESTAMP,
+            Kind.TIMESTAMP_WITH_ZONE)
         .contains(column.kind());
   }
 
   /** Whether the first value is what storing the second in {@code column} gives. One is a float. */
-  private static Rounding into(Column column, Column from) {
+  private static Rounding into(Type column, Type from) {
     if (column.kind() == Kind.FLOAT
         && (from.kind() != Kind.FLOAT || from.precision() > column.precision())) {
       return (coarse, fine) ->
           toFloat(column.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
     }
-    if (column.kind() == Kind.DECIMAL && column.precision() != Column.UNLIMITED) {
+    if (column.kind() == Kind.DECIMAL && column.precision() != Type.UNLIMITED) {
       return (coarse, fine) ->
           toDigits(column.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
     }
@@ -102,16 +109,22 @@ interface Rounding {
     }
     long days = 0;
     if (parts.group(1) != null) {
+
       int year = Integer.parseInt(parts.group(1));
-      LocalDate date =
-          LocalDate.of(
-              parts.group(7) == null ? year : 1 - year,
-              Integer.parseInt(parts.group(2)),
-              Integer.parseInt(parts.group(3)));
-      days = date.toEpochDay() - LocalDate.MIN.toEpochDay();
+      int month = Integer.parseInt(parts.group(2));
+      int day = Integer.parseInt(parts.group(3));
+      try {
+        days =
+            LocalDate.of(parts.group(8) == null ? year : 1 - year, month, day).toEpochDay()
+                - LocalDate.MIN.toEpochDay();
+      } catch (DateTimeException noSuchDay) {
+        // MySQL allows days that the calendar lacks. Each gets a number that no real day has.
+        days = 2 * (year * 10_000L + month * 100L + day);
+      }
     }
     long minutes =
-        (days * 24 + Long.parseLong(parts.group(4))) * 60 + Long.parseLong(parts.group(5));
-    return BigDecimal.valueOf(minutes * 60).add(new BigDecimal(parts.group(6)));
+        (days * 24 + Long.parseLong(parts.group(5))) * 60 + Long.parseLong(parts.group(6));
+    BigDecimal seconds = BigDecimal.valueOf(minutes * 60).add(new BigDecimal(parts.group(7)));
+    return parts.group(4).isEmpty() ? seconds : seconds.negate();
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A config file.
  *
  * @param stateDirectory an absolute path
+ * @param unstreamed the sides whose change streams the user does not want read
  * @param values whether findings may carry column values
  * @param heartbeat the table that holds the heartbeat row, on both sides
  */
@@ -23,6 +25,7 @@ public record Config(
     String name,
     Endpoint source,
     Endpoint target,
+    Set<Side> unstreamed,
     List<TableSpec> tables,
     Rounds rounds,
     Sweep sweep,
@@ -37,7 +40,11 @@ public record Config(
       implements Serializable {}
 
   /** How sweeps run. {@code fingerprint} is null to choose for each table. */
-  public record Sweep(Duration every, Duration unstreamedEvery, @Nullable Fingerprint fingerprint)
+  public record Sweep(
+      Duration every,
+      Duration unstreamedEvery,
+      @Nullable Fingerprint fingerprint,
+      long maxRowsPerSecond)
       implements Serializable {}
 
   /** Where findings go. The properties may hold secrets, so {@link #toString} leaves them out. */

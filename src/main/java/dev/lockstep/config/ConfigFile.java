@@ -1,10 +1,14 @@
 package dev.lockstep.config;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Filter;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Scope;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.TableSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -32,7 +38,7 @@ public final class ConfigFile {
 
   public static Config read(Path file, UnaryOperator<@Nullable String> environment) {
     Setting.Section top =
-        new Setting(file, environment, "", compose(file))
+        new Setting(file, new Variables(environment), "", compose(file))
             .section(
                 "name",
                 "source",
@@ -52,9 +58,14 @@ public final class ConfigFile {
         name(top.require("name")),
         endpoint(top.require("source")),
         endpoint(top.require("target")),
+        Stream.of(Side.values())
+            .filter(side -> !isStreamed(top.require(side.toString())))
+            .collect(toSet()),
         tables(top.require("tables")),
         rounds(optional(top, "rounds", "grace", "confirm", "max-lag", "max-open")),
-        sweep(optional(top, "sweep", "every", "unstreamed-every", "fingerprint")),
+        sweep(
+            optional(
+                top, "sweep", "every", "unstreamed-every", "fingerprint", "max-rows-per-second")),
         stateDirectory.toString(),
         top.get("values").map(Setting::flag).orElse(true),
         top.get("heartbeat").map(Setting::text).orElse(null),
@@ -70,8 +81,6 @@ public final class ConfigFile {
               () ->
                   new LockstepException(
                       file + " is empty. It needs name, source, target and tables"));
-    } catch (NoSuchFileException absent) {
-      throw new LockstepException("there is no config file " + file + ". Check the path", absent);
     } catch (MarkedYamlEngineException invalid) {
       throw new LockstepException(
           Setting.place(file, invalid.getProblemMark())
@@ -80,14 +89,21 @@ public final class ConfigFile {
               + ". Use plain spaces (no tabs or non-breaking ones), and quote values that hold"
               + " special characters");
     } catch (IOException | YamlEngineException unreadable) {
-      String cause =
-          unreadable.getCause() instanceof CharacterCodingException
-              ? "it is not UTF-8"
-              : unreadable.getMessage();
-      throw new LockstepException(
-          "cannot read " + file + " (" + cause + "). It must be a YAML file, saved as UTF-8",
-          unreadable);
+      throw unreadable(file, "YAML", unreadable);
     }
+  }
+
+  static LockstepException unreadable(Path file, String language, Exception failure) {
+    if (failure instanceof NoSuchFileException) {
+      return new LockstepException("there is no config file " + file + ". Check the path", failure);
+    }
+    boolean encoding =
+        failure instanceof CharacterCodingException
+            || failure.getCause() instanceof CharacterCodingException;
+    return new LockstepException(
+        "cannot read %s (%s). It must be a %s file, saved as UTF-8"
+            .formatted(file, encoding ? "it is not UTF-8" : failure.getMessage(), language),
+        failure);
   }
 
   private static Setting.Section optional(Setting.Section top, String name, String... known) {
@@ -103,13 +119,23 @@ public final class ConfigFile {
     return setting.text();
   }
 
+  private static boolean isStreamed(Setting side) {
+    return !side.isMap()
+        || new Setting.Section(side, side.entries()).get("stream").map(Setting::flag).orElse(true);
+  }
+
+  private static Endpoint url(Setting setting) {
+    return setting.parsed(
+        setting.url(),
+        text -> Endpoint.parse(text, setting.file().toAbsolutePath().resolveSibling("")));
+  }
+
   private static Endpoint endpoint(Setting setting) {
     if (!setting.isMap()) {
-      return setting.parsed(setting.url(), Endpoint::parse);
+      return url(setting);
     }
-    Setting.Section side = setting.section("url", "user", "password");
-    Setting url = side.require("url");
-    return url.parsed(url.url(), Endpoint::parse)
+    Setting.Section side = setting.section("url", "user", "password", "stream");
+    return url(side.require("url"))
         .withLogin(
             side.get("user").map(Setting::text).orElse(null),
             side.get("password").map(Setting::text).orElse(null));
@@ -124,9 +150,11 @@ public final class ConfigFile {
 
   private static TableSpec table(Setting setting) {
     if (!setting.isMap()) {
-      return new TableSpec(setting.text(), null, List.of(), List.of());
+      return new TableSpec(setting.text(), null, Scope.WHOLE);
     }
-    Setting.Section table = setting.section("source", "target", "key", "ignore");
+    Setting.Section table =
+        setting.section(
+            "source", "target", "key", "ignore", "columns", "rename", "where", "target-where");
     String source = table.require("source").text();
     String target = table.get("target").map(Setting::text).orElse(null);
     if (target != null && source.endsWith("*") && !target.endsWith("*")) {
@@ -134,7 +162,23 @@ public final class ConfigFile {
           .require("target")
           .error("the source is a whole schema, so the target must be one too, as in copy.*");
     }
-    return new TableSpec(source, target, names(table, "key"), names(table, "ignore"));
+    Map<String, String> renames = new LinkedHashMap<>();
+    table
+        .get("rename")
+        .ifPresent(given -> given.entries().forEach((from, to) -> renames.put(from, to.text())));
+    Optional<String> where = table.get("where").map(Setting::text);
+    return new TableSpec(
+        source,
+        target,
+        new Scope(
+            names(table, "key"),
+            names(table, "ignore"),
+            names(table, "columns"),
+            renames,
+            false,
+            new Filter(where.orElse(null), null),
+            new Filter(
+                table.get("target-where").map(Setting::text).or(() -> where).orElse(null), null)));
   }
 
   private static List<String> names(Setting.Section table, String key) {
@@ -163,15 +207,18 @@ public final class ConfigFile {
     return new Config.Sweep(
         sweep.get("every").map(Setting::duration).orElse(Duration.ofHours(6)),
         sweep.get("unstreamed-every").map(Setting::duration).orElse(Duration.ofMinutes(1)),
-        sweep.get("fingerprint").map(ConfigFile::fingerprint).orElse(null));
+        sweep.get("fingerprint").map(ConfigFile::fingerprint).orElse(null),
+        sweep.get("max-rows-per-second").map(cap -> (long) cap.count()).orElse(Long.MAX_VALUE));
   }
 
   private static @Nullable Fingerprint fingerprint(Setting setting) {
     return switch (setting.text().toLowerCase(Locale.ROOT)) {
       case "auto" -> null;
       case "native" -> Fingerprint.NATIVE;
+      case "portable" -> Fingerprint.PORTABLE;
       case "streamed" -> Fingerprint.STREAMED;
-      default -> throw setting.error("'" + setting.text() + "' is not auto, native or streamed");
+      default ->
+          throw setting.error("'" + setting.text() + "' is not auto, native, portable or streamed");
     };
   }
 

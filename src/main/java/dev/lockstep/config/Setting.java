@@ -1,24 +1,14 @@
 package dev.lockstep.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lockstep.model.LockstepException;
-import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.apache.commons.text.similarity.LevenshteinDistance;
-import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -28,9 +18,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** One place in a config file. Its errors give the file, the line and the key. */
-record Setting(Path file, UnaryOperator<@Nullable String> environment, String key, Node node) {
-  private static final Pattern VARIABLE = Pattern.compile("\\$?\\$\\{(\\w+)}");
-
+record Setting(Path file, Variables variables, String key, Node node) {
   /** The keys of a map. One that is written with no value counts as absent. */
   record Section(Setting whole, Map<String, Setting> entries) {
     Optional<Setting> get(String name) {
@@ -61,40 +49,19 @@ record Setting(Path file, UnaryOperator<@Nullable String> environment, String ke
 
   /** The value, with each {@code ${NAME}} taken from the environment. */
   String text() {
-    return expand(false);
+    return parsed(written(), variables::inText);
   }
 
   /** The same for a URL. A variable in its login is text, and is escaped as such. */
   String url() {
-    return expand(true);
+    return parsed(written(), variables::inUrl);
   }
 
-  private String expand(boolean url) {
+  private String written() {
     if (!(node instanceof ScalarNode scalar)) {
       throw error("expected a single value, not a list or a map");
     }
-    String written = scalar.getValue();
-    int login = written.indexOf("://");
-    return VARIABLE
-        .matcher(written)
-        .replaceAll(
-            variable -> {
-              if (variable.group().startsWith("$$")) {
-                return Matcher.quoteReplacement(variable.group().substring(1));
-              }
-              String value = environment.apply(variable.group(1));
-              if (value == null) {
-                throw error(
-                    "the environment variable " + variable.group(1) + " is not set. Export it");
-              }
-              boolean inPassword =
-                  url
-                      && login >= 0
-                      && written.lastIndexOf(':', variable.start()) > login
-                      && variable.end() <= written.lastIndexOf('@');
-              return Matcher.quoteReplacement(
-                  inPassword ? URLEncoder.encode(value, UTF_8).replace("+", "%20") : value);
-            });
+    return scalar.getValue();
   }
 
   /** Runs a parser whose own errors do not know the place. */
@@ -143,7 +110,7 @@ record Setting(Path file, UnaryOperator<@Nullable String> environment, String ke
     for (NodeTuple entry : map.getValue()) {
       Setting name = child(key, entry.getKeyNode());
       if (entries.put(name.text(), child(name.text(), entry.getValueNode())) != null) {
-        throw name.error(name.quoted() + " is given twice. Keep one");
+        throw name.error(Keys.quoted(name.text()) + " is given twice. Keep one");
       }
     }
     return entries;
@@ -156,28 +123,14 @@ record Setting(Path file, UnaryOperator<@Nullable String> environment, String ke
       Setting name = child(key, entry.getKeyNode());
       String written = name.text();
       if (!List.of(known).contains(written)) {
-        String nearest =
-            Collections.min(
-                List.of(known),
-                Comparator.comparing(
-                    each ->
-                        LevenshteinDistance.getDefaultInstance()
-                            .apply(each, written.toLowerCase(Locale.ROOT))));
-        throw name.error(
-            "unknown key %s. Did you mean '%s'? The keys here are: %s"
-                .formatted(name.quoted(), nearest, String.join(", ", known)));
+        throw name.error(Keys.unknown(written, List.of(known)));
       }
     }
     return section;
   }
 
-  /** A mistyped line can turn a password into a key, so only what looks like a key is repeated. */
-  private String quoted() {
-    return text().matches("[\\p{L}\\p{N}_. -]{1,40}") ? "'" + text() + "'" : "on this line";
-  }
-
   private Setting child(String name, Node child) {
-    return new Setting(file, environment, name, child);
+    return new Setting(file, variables, name, child);
   }
 
   LockstepException error(String problem) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Conversion;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
@@ -11,24 +12,29 @@ import dev.lockstep.model.StreamEvent;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the changes of one side's stream, in one layout, as versions of keys. */
 final class ChangeReader {
   /** Names, numbers, casts and operators, but no function call: those depend on the server. */
-  private static final Pattern ARITHMETIC = Pattern.compile("(?!.*[\\w\"]\\()[\\w\" ().:+*/%-]+");
+  private static final Pattern ARITHMETIC = Pattern.compile("(?!.*[\\w\"`]\\()[\\w\"` ().:+*/%-]+");
 
   private final Comparison comparison;
 
   /** For each compared column, its place in the stream's rows, or -1. */
   private final int[] places;
 
+  private final UnaryOperator<Row> conversion;
+
   private final Set<Integer> unstreamed = new HashSet<>();
 
   ChangeReader(Comparison comparison, Side side, List<String> layout) {
     this.comparison = comparison;
+    this.conversion = Conversion.ofRows(comparison.projection(side).fields());
     this.places =
         comparison.columns().stream()
             .mapToInt(pair -> layout.indexOf(pair.on(side).name()))
@@ -72,13 +78,9 @@ final class ChangeReader {
   List<Version> read(StreamEvent.Change change) {
     Row before = change.before() == null ? null : project(change.before());
     Row after = change.after() == null ? null : project(change.after());
-    Set<Integer> omitted =
-        change.omitted().isEmpty()
-            ? Set.of()
-            : IntStream.range(0, places.length)
-                .filter(i -> change.omitted().contains(places[i]))
-                .boxed()
-                .collect(toSet());
+    Set<Integer> omitted = compared(change.omitted());
+    Set<Integer> unknown =
+        change.unknown().isEmpty() ? unstreamed : union(unstreamed, compared(change.unknown()));
     if (!showsKey(before) || !showsKey(after)) {
       return List.of();
     }
@@ -88,12 +90,25 @@ final class ChangeReader {
     }
     Key key = comparison.keyOf(after);
     if (oldKey == null || oldKey.equals(key)) {
-      return List.of(new Version(key, !change.insert(), after, omitted, unstreamed));
+      return List.of(new Version(key, !change.insert(), after, omitted, unknown));
     }
     // What was left out came from the old key's row, which may have differed between the sides.
-    Set<Integer> unknown = new HashSet<>(unstreamed);
-    unknown.addAll(omitted);
-    return List.of(deleted(oldKey), new Version(key, false, after, Set.of(), unknown));
+    return List.of(
+        deleted(oldKey), new Version(key, false, after, Set.of(), union(unknown, omitted)));
+  }
+
+  /** The compared columns that are at these places in the stream's rows. */
+  private Set<Integer> compared(Set<Integer> streamed) {
+    return streamed.isEmpty()
+        ? Set.of()
+        : IntStream.range(0, places.length)
+            .filter(i -> streamed.contains(places[i]))
+            .boxed()
+            .collect(toSet());
+  }
+
+  private static Set<Integer> union(Set<Integer> one, Set<Integer> other) {
+    return Stream.concat(one.stream(), other.stream()).collect(toSet());
   }
 
   /** A streamed table's key is never null, so a null there is a column that was not sent. */
@@ -110,6 +125,6 @@ final class ChangeReader {
     for (int i = 0; i < values.length; i++) {
       values[i] = places[i] < 0 ? null : streamed.get(places[i]);
     }
-    return Row.of(values);
+    return conversion.apply(Row.of(values));
   }
 }

@@ -15,7 +15,10 @@ import dev.lockstep.model.Verdict;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +57,7 @@ public final class Converger {
   private @Nullable List<Finding> unreconciled;
   private @Nullable SweepOrder lastOrder;
   private long catalogSince = Long.MAX_VALUE;
+  private long unpairedSince = Long.MAX_VALUE;
   private long sweepNotBefore;
   private long streamsCaughtUpTo;
   private long changes;
@@ -95,6 +99,8 @@ public final class Converger {
       onStream(delivery.side(), delivery.event(), now);
     } else if (input instanceof Input.Tick next) {
       onTick(next, now);
+    } else if (input instanceof Input.Unpaired unpaired) {
+      onUnpaired(unpaired, now);
     } else if (input instanceof Input.Blocked blocked) {
       onBlocked(blocked, now);
     } else if (input instanceof Input.Suspects suspects && isCurrent(suspects.sweep())) {
@@ -127,8 +133,8 @@ public final class Converger {
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
       streams.interrupt(side, interrupted.reason());
       proofs.clear();
-    } else if (event instanceof StreamEvent.Truncated) {
-      forget("truncated on the " + side);
+    } else if (event instanceof StreamEvent.Truncated && streamed.contains(side)) {
+      forget("truncated or altered on the " + side);
     } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
       forget("a gap in the " + side + "'s stream");
     }
@@ -180,23 +186,67 @@ public final class Converger {
     report(now);
   }
 
+  private void onUnpaired(Input.Unpaired unpaired, long now) {
+    tick = null;
+    forget("it was on one side only");
+    reconcile(finding -> Optional.empty(), now);
+    findings.withdrawAll();
+    unpairedSince = Math.min(unpairedSince, now);
+    Side onlyIn = unpaired.onlyIn();
+    boolean settled = onlyIn == null || isOverdue(unpairedSince, now);
+    if (settled) {
+      findings.setSchema(onlyIn == null ? null : Finding.ofTable(table, onlyIn));
+    }
+    orderSweep();
+    effects.report(
+        settled
+            ? new TableStatus(
+                table,
+                onlyIn == null ? Verdict.IN_SYNC : Verdict.DRIFTED,
+                null,
+                findings.count(),
+                0,
+                0,
+                Instant.ofEpochMilli(unpaired.at()),
+                null,
+                unpaired.request(),
+                0,
+                0,
+                changes,
+                rounds.queried())
+            : TableStatus.unheard(table, table + " is only in the " + onlyIn));
+  }
+
+  /**
+   * A migration alters one side and then the other, so a column or a table gets as long as a row.
+   */
+  private boolean isOverdue(long since, long now) {
+    return now - since >= rules.grace().toMillis() * rules.confirm();
+  }
+
+  private void reconcile(Function<Finding, Optional<Key>> keyOf, long now) {
+    if (unreconciled != null) {
+      findings.reconcile(unreconciled, keyOf);
+      if (tick != null) {
+        findings.forEachKey(key -> rounds.suspect(key, now));
+      }
+      unreconciled = null;
+    }
+  }
+
   private void onTick(Input.Tick next, long now) {
     tick = next;
+    unpairedSince = Long.MAX_VALUE;
     if (comparison == null
         || !next.catalog().equals(catalog)
         || !next.streamed().equals(streamed)) {
       redefine(next, now);
     }
     FindingWriter writer = FindingWriter.bounded(requireNonNull(comparison), rules.values());
-    if (unreconciled != null) {
-      findings.reconcile(unreconciled, writer);
-      findings.forEachKey(key -> rounds.suspect(key, now));
-      unreconciled = null;
-    }
-    // A migration alters one side and then the other, so a lacking column gets as long as a row.
+    reconcile(writer::keyOf, now);
     catalogSince = Math.min(catalogSince, now);
     Finding schema = writer.ofSchema().orElse(null);
-    if (schema == null || now - catalogSince >= rules.grace().toMillis() * rules.confirm()) {
+    if (schema == null || isOverdue(catalogSince, now)) {
       findings.setSchema(schema);
     }
     if (next.probe() != null) {
@@ -297,7 +347,15 @@ public final class Converger {
   }
 
   private boolean fullyStreamed() {
-    return streamed.size() == Side.values().length;
+    return Stream.of(Side.values()).allMatch(requireNonNull(tick)::tellsAll);
+  }
+
+  private void orderSweep() {
+    SweepOrder order = coverage.order(table);
+    if (!order.equals(lastOrder)) {
+      effects.order(order);
+      lastOrder = order;
+    }
   }
 
   private void report(long now) {
@@ -305,11 +363,7 @@ public final class Converger {
     if (sweep != null && isProvedSince(sweep)) {
       findings.announceOverflow();
     }
-    SweepOrder order = coverage.order(table);
-    if (!order.equals(lastOrder)) {
-      effects.order(order);
-      lastOrder = order;
-    }
+    orderSweep();
     String outage = tick == null ? blockedBy : streams.interruption(streamed);
     boolean drifted = outage == null && findings.count() > 0;
     String reason = outage != null || drifted ? outage : whyNotInSync(requireNonNull(tick), now);
@@ -344,6 +398,8 @@ public final class Converger {
       return rounds.failure();
     } else if (!requireNonNull(comparison).lacking().isEmpty()) {
       return "the target lacks a column";
+    } else if (!comparison.notCompared().isEmpty()) {
+      return comparison.notCompared().get(0);
     } else if (coverage.complete() == null) {
       return (coverage.isSweeping() ? "sweeping: " : "waiting to sweep: ") + sweepCause;
     } else if (findings.unlisted() > 0) {

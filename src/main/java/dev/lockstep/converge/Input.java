@@ -20,6 +20,7 @@ public sealed interface Input extends Serializable {
    *
    * @param catalog changes whenever the table must be swept again
    * @param streamed the sides whose streams carry the table
+   * @param partly those of them whose streams do not tell all, as past a cascade or a filter
    * @param applied how far the barrier has come
    * @param probe the newest probe that has passed the barrier since the last tick
    * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
@@ -29,13 +30,26 @@ public sealed interface Input extends Serializable {
       Definition definition,
       String catalog,
       Set<Side> streamed,
+      Set<Side> partly,
       Evidence evidence,
       Position applied,
       long lagMillis,
       @Nullable Probe probe,
       @Nullable String caveat,
       long request)
-      implements Input {}
+      implements Input {
+    boolean tellsAll(Side side) {
+      return streamed.contains(side) && !partly.contains(side);
+    }
+  }
+
+  /**
+   * A table of a whole schema is not on both sides.
+   *
+   * @param onlyIn null once it is on neither
+   * @param at a time before the catalogs were read
+   */
+  record Unpaired(@Nullable Side onlyIn, long at, long request) implements Input {}
 
   /**
    * The table cannot be judged for now.

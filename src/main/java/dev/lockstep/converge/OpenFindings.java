@@ -1,6 +1,5 @@
 package dev.lockstep.converge;
 
-import dev.lockstep.compare.FindingWriter;
 import dev.lockstep.model.Event;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A table's open findings, and the count of those that there is no room for. */
@@ -96,9 +96,11 @@ final class OpenFindings {
 
   /** Closes every finding about a row, because its key no longer names one. */
   void withdrawAll() {
-    rows.forEach((key, finding) -> effects.announce(finding.resolved()));
-    rows.clear();
-    open = 0;
+    if (open > 0) {
+      rows.forEach((key, finding) -> effects.announce(finding.resolved()));
+      rows.clear();
+      open = 0;
+    }
   }
 
   /** Opens, changes or (given null) resolves the finding about the schema. */
@@ -139,7 +141,7 @@ final class OpenFindings {
    * Squares the ledger, which did not roll back, with the restored state. A finding that only the
    * ledger holds was confirmed after the checkpoint and never reached Kafka, so it is opened again.
    */
-  void reconcile(List<Finding> inLedger, FindingWriter writer) {
+  void reconcile(List<Finding> inLedger, Function<Finding, Optional<Key>> keyOf) {
     Map<Map<String, @Nullable String>, Finding> unmatched = new LinkedHashMap<>();
     inLedger.forEach(finding -> unmatched.put(finding.key(), finding));
     Consumer<Finding> match =
@@ -153,7 +155,7 @@ final class OpenFindings {
       match.accept(schema);
     }
     for (Finding finding : unmatched.values()) {
-      Optional<Key> key = writer.keyOf(finding);
+      Optional<Key> key = keyOf.apply(finding);
       if (finding.kind() == Finding.Type.SCHEMA) {
         setSchema(finding);
       } else if (key.isPresent() && !isFull()) {

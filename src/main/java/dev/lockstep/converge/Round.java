@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
  * One batch of keys on its way through the steps. It is not checkpointed: a restore starts over.
  */
 final class Round {
+  private static final int MOST_LOOKS = 5;
+
   enum Step {
     READING_SOURCE,
     AWAITING_BARRIER,
     READING_TARGET,
-    AWAITING_STREAM
+    AWAITING_STREAM,
+    AWAITING_TICK
   }
 
   /** One key in a round, and what has happened to it since the round began. */
@@ -26,6 +29,9 @@ final class Round {
     final List<Version> versions = new ArrayList<>(0);
     boolean versionsDropped;
     boolean suspectedAgain;
+
+    /** Whether either side's row has been seen to change between two reads. */
+    boolean restless;
 
     /** The first write or suspicion during the round, which this round cannot settle. */
     @Nullable Touch touch;
@@ -48,12 +54,17 @@ final class Round {
   Map<Key, Read.Found> source = Map.of();
   Map<Key, Read.Found> target = Map.of();
 
-  /** Where the source has no stream, both sides are read in both steps. */
+  /** Where the source's stream does not tell all, both sides are read in both steps. */
   @Nullable Map<Key, Read.Found> targetBefore;
 
   @Nullable Map<Key, Read.Found> sourceAgain;
 
   long heldBytes;
+
+  /** How often the target has been read since the barrier, and at which tick last. */
+  int looks;
+
+  Input.@Nullable Tick readAt;
 
   Round(long id) {
     this.id = id;
@@ -61,6 +72,42 @@ final class Round {
 
   boolean isReading() {
     return step == Step.READING_SOURCE || step == Step.READING_TARGET;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Two ticks of an idle table are equal.
+  boolean isDueToRead(Input.Tick tick) {
+    return step == Step.AWAITING_TICK
+        ? tick != readAt
+        : step == Step.AWAITING_BARRIER && tick.applied().covers(awaited);
+  }
+
+  /** Takes a read that came after the barrier. */
+  void take(Map<Key, Read.Found> newTarget, @Nullable Map<Key, Read.Found> newSource) {
+    if (looks++ > 0 && newSource != null && sourceAgain != null) {
+      Map<Key, Read.Found> oldSource = sourceAgain;
+      members.forEach(
+          (key, member) ->
+              member.restless |=
+                  !of(oldSource, key).equals(of(source, key))
+                      || !of(target, key).equals(of(newTarget, key)));
+    }
+    target = newTarget;
+    sourceAgain = newSource;
+    step = Step.AWAITING_STREAM;
+  }
+
+  /**
+   * With no stream and no version, a row that flips and flips back looks as if it had rested. So it
+   * is a miss only if both sides stay the same over several ticks.
+   */
+  boolean needsAnotherLook(Judge judge) {
+    return looks < MOST_LOOKS
+        && members.entrySet().stream()
+            .anyMatch(
+                member ->
+                    of(source, member.getKey()).version() == 0
+                        && judge(judge, member.getKey(), member.getValue()).result()
+                            == Judge.Result.MISS);
   }
 
   Judge.Judgement judge(Judge judge, Key key, Member member) {
@@ -83,7 +130,8 @@ final class Round {
     // extra.
     boolean fleeting =
         copy.rows().size() > original.rows().size() && !copy.equals(of(targetBefore, key));
-    return fleeting ? Judge.Judgement.VOID : judgement;
+    boolean written = member.restless || !member.versions.isEmpty() || member.versionsDropped;
+    return fleeting || written ? Judge.Judgement.VOID : judgement;
   }
 
   private static Read.Found of(Map<Key, Read.Found> read, Key key) {

@@ -136,9 +136,7 @@ final class Rounds {
   }
 
   private static List<Side> sides(Side usual, Input.Tick tick) {
-    return tick.streamed().contains(Side.SOURCE)
-        ? List.of(usual)
-        : List.of(Side.TARGET, Side.SOURCE);
+    return tick.tellsAll(Side.SOURCE) ? List.of(usual) : List.of(Side.TARGET, Side.SOURCE);
   }
 
   void finishRead(long id, Read.Outcome outcome) {
@@ -152,14 +150,13 @@ final class Rounds {
         round.targetBefore = done.found().get(Side.TARGET);
         round.step = Round.Step.AWAITING_BARRIER;
       } else {
-        round.target = requireNonNull(done.found().get(Side.TARGET));
-        round.sourceAgain = done.found().get(Side.SOURCE);
-        round.step = Round.Step.AWAITING_STREAM;
+        round.take(requireNonNull(done.found().get(Side.TARGET)), done.found().get(Side.SOURCE));
         failure = null;
         batch = done.bytes() < Read.MOST_BYTES / 4 ? Math.min(rules.batch(), batch * 2) : batch;
       }
       round.awaited = done.position();
-      hold(round, done.bytes());
+      // A later look takes the place of the one before it.
+      hold(round, round.looks > 1 ? 0 : done.bytes());
       return;
     }
     if (outcome instanceof Read.Failed failed) {
@@ -177,10 +174,9 @@ final class Rounds {
     for (Round round : List.copyOf(running.values())) {
       if (round.members.isEmpty() && !round.isReading()) {
         end(round);
-      } else if (round.step == Round.Step.AWAITING_BARRIER
-          && tick.applied().covers(round.awaited)
-          && reading() < READS_AT_ONCE) {
+      } else if (round.isDueToRead(tick) && reading() < READS_AT_ONCE) {
         round.step = Round.Step.READING_TARGET;
+        round.readAt = tick;
         round.evidence = tick.evidence();
 
         effects.read(
@@ -192,6 +188,10 @@ final class Rounds {
       } else if (round.step == Round.Step.AWAITING_STREAM
           && (!streamed || sourceReached.covers(round.awaited))) {
         Judge judge = new Judge(comparison);
+        if (!streamed && round.needsAnotherLook(judge)) {
+          round.step = Round.Step.AWAITING_TICK;
+          continue;
+        }
         FindingWriter writer = FindingWriter.bounded(comparison, rules.values());
         round.members.forEach(
             (key, member) -> conclude(key, member, round.judge(judge, key, member), writer));

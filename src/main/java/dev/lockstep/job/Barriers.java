@@ -15,7 +15,6 @@ import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +40,7 @@ final class Barriers {
 
   private final Stores stores;
   private final Config config;
-  private final List<TableName> targets;
+  private final List<TablePair> pairs;
   private final Barrier replication;
   private final Map<Side, Heartbeat> heartbeats;
   private List<Taken> taken = new ArrayList<>();
@@ -50,7 +49,7 @@ final class Barriers {
   Barriers(Stores stores, Config config, List<TablePair> pairs, Map<Side, Heartbeat> heartbeats) {
     this.stores = stores;
     this.config = config;
-    this.targets = pairs.stream().map(TablePair::target).toList();
+    this.pairs = pairs;
     this.replication = stores.target().barrierFrom(stores.source());
     this.heartbeats = heartbeats;
   }
@@ -60,13 +59,17 @@ final class Barriers {
     Map<Side, Heartbeat> rows = new EnumMap<>(Side.class);
     String table = config.heartbeat();
     if (table != null) {
-      for (Side side : Side.values()) {
-        rows.put(
-            side,
-            stores
-                .on(side)
-                .heartbeat(new TableFinder(side, stores.on(side)).find(table), config.name()));
-      }
+      TableFinder sources = new TableFinder(Side.SOURCE, stores.source());
+      TableFinder targets = new TableFinder(Side.TARGET, stores.target());
+      TableName source = sources.find(table);
+      rows.put(Side.SOURCE, stores.source().heartbeat(source, config.name()));
+      rows.put(
+          Side.TARGET,
+          stores
+              .target()
+              .heartbeat(
+                  targets.copyOf(source, sources).orElseGet(() -> targets.find(table)),
+                  config.name()));
     }
     return rows;
   }
@@ -95,10 +98,10 @@ final class Barriers {
 
   /** Each target table's barrier. A heartbeat, which the user asked for, goes before any other. */
   Map<TableName, State> states() {
-    Map<TableName, Barrier.Progress> replicated = replication.progress(targets);
+    Map<TableName, Barrier.Progress> replicated = replication.progress(pairs);
     State fallback = heartbeats.isEmpty() ? timeout() : heartbeat();
     Map<TableName, State> states = new HashMap<>();
-    for (TableName target : targets) {
+    for (TableName target : pairs.stream().map(TablePair::target).toList()) {
       Barrier.Progress progress = replicated.get(target);
       boolean own = progress != null && (progress.copying() || heartbeats.isEmpty());
       states.put(
@@ -153,12 +156,12 @@ final class Barriers {
     taken.subList(0, Math.max(0, passed - 1)).clear();
   }
 
+  /** How many of the positions are applied. An idle binlog gives the same one again and again. */
   private int passed(Position applied) {
-    int found =
-        Collections.binarySearch(
+    return -1
+        - Collections.binarySearch(
             taken,
             new Taken(0, 0, 0, applied),
-            Comparator.comparingLong(each -> each.position().offset()));
-    return found >= 0 ? found + 1 : -found - 1;
+            (each, wanted) -> wanted.position().covers(each.position()) ? -1 : 1);
   }
 }

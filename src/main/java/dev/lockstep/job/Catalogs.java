@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Definition;
+import dev.lockstep.model.Filter;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -13,18 +14,18 @@ import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Capture;
+import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,13 +35,20 @@ final class Catalogs {
   /** What the catalogs say of a table. */
   sealed interface View {}
 
-  record Ready(Definition definition, String stamp, Set<Side> streamed) implements View {}
+  record Ready(Definition definition, String stamp, Set<Side> streamed, Set<Side> partly)
+      implements View {}
+
+  /** {@code onlyIn} is null for a table that is on neither side. */
+  record Unpaired(@Nullable Side onlyIn) implements View {}
 
   record Unready(String reason) implements View {}
 
   private record Described(List<String> stamps, Comparison comparison) {}
 
+  private static final long SEARCH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final Stores stores;
+  private final Set<Side> withStream;
   private final Config config;
   private final List<TablePair> pairs;
   private final Map<Side, Capture> captures = new EnumMap<>(Side.class);
@@ -48,11 +56,15 @@ final class Catalogs {
   private Map<TablePair, List<String>> stamps = Map.of();
   private Map<TablePair, View> views = Map.of();
   private boolean joining;
+  private @Nullable String caveat;
+  private long searchedAt;
+  private long searchedFor = -1;
 
-  Catalogs(Stores stores, Config config, List<TablePair> pairs) {
+  Catalogs(Stores stores, WatchSpec spec) {
     this.stores = stores;
-    this.config = config;
-    this.pairs = pairs;
+    this.config = spec.config();
+    this.pairs = spec.pairs();
+    this.withStream = spec.streamed();
     for (Side side : Side.values()) {
       captures.put(side, stores.on(side).capture(config.name()));
     }
@@ -73,24 +85,24 @@ final class Catalogs {
   }
 
   /** Why no verdict may be in sync: a wildcard covers a table that was not there at the start. */
-  @Nullable String caveat() {
-    List<String> wildcards =
-        config.tables().stream().map(TableSpec::source).filter(TableFinder::isWildcard).toList();
-    if (wildcards.isEmpty()) {
-      return null;
+  @Nullable String caveat(long request) {
+    boolean wildcards =
+        config.tables().stream().map(TableSpec::source).anyMatch(TableFinder::isWildcard);
+    if (wildcards && (request != searchedFor || System.nanoTime() - searchedAt > SEARCH_NANOS)) {
+      Pairing now = Pairing.of(stores, config.tables(), config.heartbeat());
+      caveat =
+          now.pairs().stream()
+              .filter(pair -> pair.byWildcard() && !pairs.contains(pair))
+              .findFirst()
+              .map(
+                  pair ->
+                      pair.on(now.onlyIn().getOrDefault(pair, Side.SOURCE))
+                          + " is new, and is not watched yet. Restart watch to take it in")
+              .orElse(null);
+      searchedAt = System.nanoTime();
+      searchedFor = request;
     }
-    TableFinder finder = new TableFinder(Side.SOURCE, stores.source());
-    Set<TableName> known =
-        pairs.stream().map(TablePair::source).collect(Collectors.toCollection(HashSet::new));
-    if (config.heartbeat() != null) {
-      known.add(finder.find(config.heartbeat()));
-    }
-    return wildcards.stream()
-        .flatMap(wildcard -> finder.expand(wildcard).stream())
-        .filter(table -> !known.contains(table))
-        .findFirst()
-        .map(table -> table + " is new, and is not watched yet. Restart watch to take it in")
-        .orElse(null);
+    return caveat;
   }
 
   private Map<TablePair, List<String>> readStamps() {
@@ -112,7 +124,13 @@ final class Catalogs {
     for (TablePair pair : pairs) {
       List<String> own = requireNonNull(now.get(pair));
       Described known = described.get(pair);
-      if (known == null || !known.stamps().equals(own)) {
+      if (pair.byWildcard() && own.contains("")) {
+        described.remove(pair);
+        fresh.put(
+            pair,
+            new Unpaired(
+                !own.get(0).isEmpty() ? Side.SOURCE : own.get(1).isEmpty() ? null : Side.TARGET));
+      } else if (known == null || !known.stamps().equals(own)) {
         described.remove(pair);
         try {
           described.put(pair, new Described(own, new Comparison(stores.describe(pair))));
@@ -125,14 +143,15 @@ final class Catalogs {
     }
 
     Map<Side, Map<TableName, Capture.Following>> following = new EnumMap<>(Side.class);
-    captures.forEach(
-        (side, capture) ->
-            following.put(
-                side,
-                capture.follow(
-                    described.values().stream()
-                        .map(each -> each.comparison().projection(side))
-                        .toList())));
+    for (Side side : withStream) {
+      following.put(
+          side,
+          requireNonNull(captures.get(side))
+              .follow(
+                  described.values().stream()
+                      .map(each -> each.comparison().projection(side))
+                      .toList()));
+    }
     joining =
         following.values().stream()
             .anyMatch(tables -> tables.containsValue(Capture.Following.JOINING));
@@ -143,26 +162,35 @@ final class Catalogs {
                 view(
                     each,
                     side ->
-                        requireNonNull(requireNonNull(following.get(side)).get(pair.on(side))))));
+                        following
+                            .getOrDefault(side, Map.of())
+                            .getOrDefault(pair.on(side), Capture.Following.SWEPT_ONLY))));
     return fresh;
   }
 
   private static View view(Described table, Function<Side, Capture.Following> following) {
+    Comparison comparison = table.comparison();
     Set<Side> streamed = EnumSet.noneOf(Side.class);
+    Set<Side> partly = EnumSet.noneOf(Side.class);
     for (Side side : Side.values()) {
       if (following.apply(side) == Capture.Following.JOINING) {
         return new Unready(
             "waiting for transactions on the "
                 + side
                 + " that began before the table was published");
-      } else if (following.apply(side) == Capture.Following.STREAMED) {
+      } else if (following.apply(side) != Capture.Following.SWEPT_ONLY) {
         streamed.add(side);
       }
+      // A row can enter or leave a filter with no change, and a change does not say which it does.
+      if (following.apply(side) == Capture.Following.PARTLY
+          || !comparison.projection(side).filter().equals(Filter.NONE)) {
+        partly.add(side);
+      }
     }
-    Comparison comparison = table.comparison();
     return new Ready(
         comparison.definition(),
-        table.stamps() + comparison.signature() + comparison.definition().pair().ignore(),
-        streamed);
+        table.stamps() + comparison.signature() + partly,
+        streamed,
+        partly);
   }
 }

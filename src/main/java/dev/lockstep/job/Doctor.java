@@ -2,10 +2,10 @@ package dev.lockstep.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
+import dev.lockstep.diff.Pace;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Fingerprint;
@@ -16,22 +16,27 @@ import dev.lockstep.model.TablePair;
 import dev.lockstep.report.Words;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Advice.Level;
+import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Checks that a config can be watched, and without harm. It changes nothing. */
 public final class Doctor {
-  /** What the doctor found, and the tables that the config stands for. */
-  public record Report(List<Advice> advice, List<TablePair> pairs) {
+  /**
+   * What the doctor found, the tables that the config stands for, and the sides that have a stream.
+   */
+  public record Report(List<Advice> advice, List<TablePair> pairs, Set<Side> streamed) {
     public List<String> at(Level level) {
       return advice.stream().filter(each -> each.level() == level).map(Advice::text).toList();
     }
@@ -43,6 +48,8 @@ public final class Doctor {
   private final List<TablePair> pairs = new ArrayList<>();
   private final List<Comparison> comparisons = new ArrayList<>();
 
+  private final Set<Side> streamed = EnumSet.noneOf(Side.class);
+
   private Doctor(Config config, Stores stores) {
     this.config = config;
     this.stores = stores;
@@ -51,7 +58,7 @@ public final class Doctor {
   public static Report examine(Config config, Stores stores) {
     Doctor doctor = new Doctor(config, stores);
     doctor.checkAll();
-    return new Report(List.copyOf(doctor.advice), List.copyOf(doctor.pairs));
+    return new Report(List.copyOf(doctor.advice), List.copyOf(doctor.pairs), doctor.streamed);
   }
 
   private void checkAll() {
@@ -61,14 +68,7 @@ public final class Doctor {
     if (advice.isEmpty()) {
       check(this::checkTables);
       for (Side side : Side.values()) {
-        check(
-            () ->
-                advice.addAll(
-                    stores
-                        .on(side)
-                        .capture(config.name())
-                        .examine(
-                            comparisons.stream().map(table -> table.projection(side)).toList())));
+        check(() -> checkStream(side));
       }
       check(this::checkBarriers);
     }
@@ -76,11 +76,49 @@ public final class Doctor {
     check(this::checkState);
   }
 
+  private void checkStream(Side side) {
+    Capture capture = stores.on(side).capture(config.name());
+    Optional<String> absence =
+        config.unstreamed().contains(side)
+            ? Optional.of("the config says so")
+            : capture.absence(pairs.stream().map(pair -> pair.on(side)).toList());
+    if (absence.isEmpty()) {
+      streamed.add(side);
+      advice.addAll(
+          capture.examine(comparisons.stream().map(table -> table.projection(side)).toList()));
+      return;
+    }
+    add(
+        Level.WARNING,
+        "the %s has no stream, so only sweeps see its changes and cutover waits for a fresh one:"
+            + " %s",
+        side,
+        absence.get());
+    if (capture.exists()) {
+      add(
+          Level.WARNING,
+          "the %s still keeps its log for an earlier stream of this watch. Run lockstep reset",
+          side);
+    }
+  }
+
   private void checkTables() {
     Pairing pairing = Pairing.of(stores, config.tables(), config.heartbeat());
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
     pairs.addAll(pairing.pairs());
-    pairs.forEach(pair -> check(() -> checkTable(new Comparison(stores.describe(pair)))));
+    for (TablePair pair : pairs) {
+      Side onlyIn = pairing.onlyIn().get(pair);
+      if (onlyIn == null) {
+        check(() -> checkTable(new Comparison(stores.describe(pair))));
+      } else {
+        add(
+            Level.WARNING,
+            "%s is only in the %s, which will be a finding. Create it on the other side, or list"
+                + " the tables by name",
+            pair.on(onlyIn),
+            onlyIn);
+      }
+    }
   }
 
   private void checkTable(Comparison table) {
@@ -98,7 +136,8 @@ public final class Doctor {
       }
     }
     Fingerprint fingerprint =
-        Bisector.of(stores, table, config.sweep().fingerprint(), 0).fingerprint();
+        Sweeper.bisector(stores, config, table, new Pace(config.sweep().maxRowsPerSecond(), 1))
+            .fingerprint();
     add(
         Level.OK,
         "%s is compared with %s by %s, with the %s fingerprint",
@@ -106,6 +145,11 @@ public final class Doctor {
         table.definition().target().name(),
         table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
         Words.of(fingerprint));
+    table
+        .notCompared()
+        .forEach(
+            column ->
+                add(Level.WARNING, "%s cannot be in sync while its %s", table.table(), column));
     table.notes().forEach(note -> add(Level.NOTE, "%s: %s", table.table(), note));
     table
         .lacking()
@@ -126,11 +170,11 @@ public final class Doctor {
     } catch (LockstepException absent) {
       add(
           Level.ERROR,
-          "the heartbeat table %s is not on both sides. Run CREATE TABLE %1$s (name text PRIMARY"
-              + " KEY, position bigint NOT NULL) on the target first, since a FOR ALL TABLES"
-              + " publication would otherwise stop its subscriber; then on the source; then have"
-              + " your pipeline carry it",
-          String.valueOf(config.heartbeat()));
+          "the heartbeat table %s is not on both sides. Run CREATE TABLE %1$s %s on the target"
+              + " first, since a FOR ALL TABLES publication would otherwise stop its subscriber;"
+              + " then on the source; then have your pipeline carry it",
+          String.valueOf(config.heartbeat()),
+          Heartbeat.COLUMNS);
       return;
     }
     heartbeats.values().forEach(row -> advice.addAll(row.examine()));

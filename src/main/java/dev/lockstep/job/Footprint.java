@@ -11,6 +11,7 @@ import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -18,7 +19,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** What a watch keeps outside its process: it makes it, and takes it away. */
 public final class Footprint {
@@ -46,8 +46,8 @@ public final class Footprint {
    * Makes whatever is missing. That can take as long as the longest open transaction, and meanwhile
    * {@code waiting} is told why, once a second.
    */
-  public void create(Consumer<String> waiting) {
-    Stream.of(Side.values()).forEach(this::requireFree);
+  public void create(Set<Side> streamed, Consumer<String> waiting) {
+    streamed.forEach(this::requireFree);
     Config.Kafka kafka = config.kafka();
     if (kafka != null) {
       try (Broker broker = new Broker(kafka)) {
@@ -56,7 +56,7 @@ public final class Footprint {
         }
       }
     }
-    for (Side side : Side.values()) {
+    for (Side side : streamed) {
       Capture capture = capture(side);
       if (!capture.exists()) {
         created.add(capture);

@@ -33,7 +33,7 @@ final class Pacer {
     this.spec = spec;
     this.stores = stores;
     this.ledger = ledger;
-    this.catalogs = new Catalogs(stores, spec.config(), spec.pairs());
+    this.catalogs = new Catalogs(stores, spec);
   }
 
   /** One input for each table. */
@@ -53,12 +53,13 @@ final class Pacer {
           new Barriers(
               stores, spec.config(), spec.pairs(), Barriers.heartbeats(stores, spec.config()));
     }
+    long began = System.currentTimeMillis();
     long request = ledger.newestRequest();
     barriers.take(request);
     Map<TableName, Barriers.State> states = barriers.states();
     Position target = stores.target().position();
     Map<TablePair, Catalogs.View> views = catalogs.look();
-    String caveat = catalogs.caveat();
+    String caveat = catalogs.caveat(request);
 
     List<Addressed> inputs = new ArrayList<>();
     for (TablePair pair : spec.pairs()) {
@@ -81,12 +82,15 @@ final class Pacer {
                     ready.definition(),
                     ready.stamp(),
                     ready.streamed(),
+                    ready.partly(),
                     barrier.evidence(),
                     barrier.applied(),
                     barriers.lagMillis(barrier),
                     probe,
                     caveat,
                     request)));
+      } else if (view instanceof Catalogs.Unpaired unpaired) {
+        inputs.add(new Addressed(pair.id(), new Input.Unpaired(unpaired.onlyIn(), began, request)));
       } else if (view instanceof Catalogs.Unready unready) {
         inputs.add(new Addressed(pair.id(), new Input.Blocked(unready.reason(), true)));
       }

@@ -63,7 +63,7 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
     this.context = context;
     this.spec = spec;
     this.ledger = spec.openLedger();
-    this.sweeper = new Sweeper(spec);
+    this.sweeper = new Sweeper(spec, context.currentParallelism());
     state.runs().stream()
         .filter(run -> spec.pairs().contains(run.pair()))
         .forEach(run -> runs.put(run.pair().id(), run));

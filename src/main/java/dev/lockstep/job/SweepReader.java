@@ -54,7 +54,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
 
   SweepReader(SourceReaderContext context, WatchSpec spec) {
     this.context = context;
-    this.sweeper = new Sweeper(spec);
+    this.sweeper = new Sweeper(spec, context.currentParallelism());
   }
 
   @Override

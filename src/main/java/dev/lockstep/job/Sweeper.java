@@ -1,14 +1,16 @@
 package dev.lockstep.job;
 
 import dev.lockstep.bisect.Bisector;
+import dev.lockstep.bisect.Method;
+import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.model.Fingerprint;
+import dev.lockstep.config.Config;
+import dev.lockstep.diff.Pace;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Stores;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The database work of sweeps, for one thread. It keeps each table's bisector while its sweep
@@ -18,12 +20,27 @@ final class Sweeper implements AutoCloseable {
   private record Prepared(long attempt, Bisector bisector) {}
 
   private final Stores stores;
-  private final @Nullable Fingerprint fingerprint;
+  private final Config config;
+  private final Pace pace;
   private final Map<TablePair, Prepared> prepared = new HashMap<>();
 
-  Sweeper(WatchSpec spec) {
+  /** {@code among} is the number of sweepers that share the cap on rows a second. */
+  Sweeper(WatchSpec spec, int among) {
     this.stores = spec.openStores(1);
-    this.fingerprint = spec.config().sweep().fingerprint();
+    this.config = spec.config();
+    long cap = config.sweep().maxRowsPerSecond();
+    this.pace = new Pace(cap == Pace.UNLIMITED ? cap : Math.max(1, cap / among), 1);
+  }
+
+  static Bisector bisector(Stores stores, Config config, Comparison comparison, Pace pace) {
+    return pace.bisector(
+        stores,
+        comparison,
+        new Method(
+            config.sweep().fingerprint(),
+            Tuning.DEFAULT,
+            ThreadLocalRandom.current().nextLong(),
+            Method.Attempts.ONE));
   }
 
   Bisector bisector(TablePair pair, long attempt) {
@@ -31,12 +48,7 @@ final class Sweeper implements AutoCloseable {
     if (known == null || known.attempt() != attempt) {
       known =
           new Prepared(
-              attempt,
-              Bisector.of(
-                  stores,
-                  new Comparison(stores.describe(pair)),
-                  fingerprint,
-                  ThreadLocalRandom.current().nextLong()));
+              attempt, bisector(stores, config, new Comparison(stores.describe(pair)), pace));
       prepared.put(pair, known);
     }
     return known.bisector();

@@ -47,14 +47,14 @@ public final class Watch implements AutoCloseable {
       Footprint footprint = new Footprint(config, stores, notes);
       EmbeddedFlink flink = null;
       try {
-        WatchSpec spec = new WatchSpec(config, report.pairs(), terminal);
+        WatchSpec spec = new WatchSpec(config, report.pairs(), report.streamed(), terminal);
         Consumer<String> notYet = new Preamble(spec);
         notYet.accept(Preamble.STARTING);
         onClaimed.accept(state);
         report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
         state.clearScratch();
         flink = new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
-        footprint.create(notYet);
+        footprint.create(spec.streamed(), notYet);
         notes.accept(
             (state.latestCheckpoint().isPresent() ? "resuming from " : "keeping state in ")
                 + state.root());

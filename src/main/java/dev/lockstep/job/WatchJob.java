@@ -1,11 +1,16 @@
 package dev.lockstep.job;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.stream.CdcSource;
 import dev.lockstep.stream.ChangeStreams;
+import java.util.Set;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -65,11 +70,12 @@ public final class WatchJob {
             .uid("pacer")
             .setParallelism(1);
 
+    DataStream<Addressed> inputs = sweep.union(pacer);
+    for (Side side : spec.streamed()) {
+      inputs = inputs.union(changes(flink, spec, side));
+    }
     DataStream<Notice> notices =
-        sweep
-            .union(pacer)
-            .union(changes(flink, spec, Side.SOURCE))
-            .union(changes(flink, spec, Side.TARGET))
+        inputs
             .keyBy(Addressed::table, Types.STRING)
             .transform("converge", Encoding.NOTICE.typeInformation(), new ConvergeOperator(spec))
             .uid("converge")
@@ -110,9 +116,11 @@ public final class WatchJob {
   private static DataStream<Addressed> changes(
       StreamExecutionEnvironment flink, WatchSpec spec, Side side) {
     Endpoint endpoint = spec.config().on(side);
+    Set<TableName> tables = spec.pairs().stream().map(pair -> pair.on(side)).collect(toSet());
     return flink
         .fromSource(
-            ChangeStreams.of(endpoint).source(side, endpoint, spec.config().name()),
+            new CdcSource(
+                ChangeStreams.of(endpoint).log(side, endpoint, spec.config().name(), tables)),
             WatermarkStrategy.noWatermarks(),
             side + " changes",
             Encoding.EVENT.typeInformation())

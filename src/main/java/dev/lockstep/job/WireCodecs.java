@@ -87,10 +87,23 @@ final class WireCodecs {
       out.writeBoolean(change.insert());
       writeRow(change.before(), out);
       writeRow(change.after(), out);
-      out.writeShort(change.omitted().size());
-      for (int column : change.omitted()) {
+      writeColumns(change.omitted(), out);
+      writeColumns(change.unknown(), out);
+    }
+
+    private static void writeColumns(Set<Integer> columns, DataOutputView out) throws IOException {
+      out.writeShort(columns.size());
+      for (int column : columns) {
         out.writeShort(column);
       }
+    }
+
+    private static Set<Integer> readColumns(DataInputView in) throws IOException {
+      Set<Integer> columns = new HashSet<>();
+      for (int left = in.readShort(); left > 0; left--) {
+        columns.add((int) in.readShort());
+      }
+      return columns;
     }
 
     private static StreamEvent.Change readChange(DataInputView in) throws IOException {
@@ -98,11 +111,7 @@ final class WireCodecs {
       boolean insert = in.readBoolean();
       Row before = readRow(in);
       Row after = readRow(in);
-      Set<Integer> omitted = new HashSet<>();
-      for (int left = in.readShort(); left > 0; left--) {
-        omitted.add((int) in.readShort());
-      }
-      return new StreamEvent.Change(table, insert, before, after, omitted);
+      return new StreamEvent.Change(table, insert, before, after, readColumns(in), readColumns(in));
     }
 
     private static void writeRow(@Nullable Row row, DataOutputView out) throws IOException {

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.Serializable;
-import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a database is and how to log in. {@link #toString} leaves out the password and the options.
  *
+ * @param host empty for a database in a file
  * @param port 0 for the store's default
+ * @param database a name, or the path of a file; empty for none
  */
 public record Endpoint(
     String scheme,
@@ -26,30 +29,42 @@ public record Endpoint(
     @Nullable String password,
     Map<String, String> options)
     implements Serializable {
+  /** The scheme of DuckDB's databases, and of the files that it reads. */
+  public static final String FILES = "duckdb";
 
   // The credentials run to the last @ that a host follows, so a password may hold @, / or #.
   private static final String START =
       "(?s)(?:jdbc:)?(?<scheme>[A-Za-z]+)(?:\\+\\w+)?://(?:(?<login>.*)@)?";
-  private static final String SERVER = "(?<host>\\[[\\w:.%]+]|[\\w.-]+)(?::(?<port>\\d{1,5}))?";
+  private static final String SERVER = "(?<host>\\[[\\w:.%]+]|[\\w.-]*)(?::(?<port>\\d{1,5}))?";
   private static final String QUERY = "(?:\\?(?<query>.*))?";
   private static final Pattern URL =
-      Pattern.compile(START + SERVER + "/(?<database>[^?@/]+)" + QUERY);
+      Pattern.compile(START + SERVER + "/(?<database>[^?@/]*)" + QUERY);
+  private static final Pattern FILE_URL =
+      Pattern.compile("(?si)(?:jdbc:)?" + FILES + ":(?://(?:\\w*:?@)?)?(?<path>[^?]*)" + QUERY);
+  private static final Pattern DATA_FILE =
+      Pattern.compile("(?si)(?!.*://).+\\.(?:parquet|[ct]sv(?:\\.gz|\\.zst)?)");
   private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
   /** Reads a URL. The error never repeats the text, which may hold a password. */
   public static Endpoint parse(String url) {
+    return parse(url, Path.of(""));
+  }
+
+  /** Reads a URL, or the path of a CSV or Parquet file. A relative path starts from the folder. */
+  public static Endpoint parse(String url, Path folder) {
+    Matcher file = FILE_URL.matcher(url.strip());
+    if (file.matches()) {
+      return file(locate(decode(file.group("path")), folder), options(file));
+    }
+    if (isDataFile(url)) {
+      return file(folder.resolve(url).toAbsolutePath().normalize().toString(), Map.of());
+    }
     Matcher parts = URL.matcher(url.strip());
     if (!parts.matches() || port(parts) > 65_535) {
       throw new LockstepException(
           "not a database URL. Write it as postgresql://user:password@host:port/database");
     }
-    Map<String, String> options = new LinkedHashMap<>();
-    for (String option : requireNonNullElse(parts.group("query"), "").split("&", -1)) {
-      String[] pair = option.split("=", 2);
-      if (!option.isEmpty()) {
-        options.put(decode(pair[0]), pair.length == 2 ? decode(pair[1]) : "true");
-      }
-    }
+    Map<String, String> options = options(parts);
     String user = options.remove("user");
     String password = options.remove("password");
     if (parts.group("login") != null) {
@@ -59,12 +74,47 @@ public record Endpoint(
     }
     return new Endpoint(
         parts.group("scheme").toLowerCase(Locale.ROOT),
-        parts.group("host"),
+        parts.group("host").isEmpty() ? "localhost" : parts.group("host"),
         port(parts),
         decode(parts.group("database")),
         user,
         password,
         options);
+  }
+
+  /** Whether the text is the path of a CSV or Parquet file, by its ending. */
+  public static boolean isDataFile(String text) {
+    return DATA_FILE.matcher(text).matches();
+  }
+
+  public static Endpoint file(String path, Map<String, String> options) {
+    return new Endpoint(FILES, "", 0, path, null, null, options);
+  }
+
+  /** After three slashes, a URL has an absolute path and SQLAlchemy a relative one. */
+  private static String locate(String path, Path folder) {
+    if (path.matches("/?(:memory:)?")) {
+      return "";
+    }
+    Path asWritten = folder.resolve(path).toAbsolutePath().normalize();
+    Path relative = folder.resolve(path.replaceFirst("^/", "")).toAbsolutePath().normalize();
+    if (Files.exists(asWritten) && Files.exists(relative) && !asWritten.equals(relative)) {
+      throw new LockstepException(
+          "the URL could mean %s or %s. Write four slashes before a whole path"
+              .formatted(asWritten, relative));
+    }
+    return (Files.exists(relative) ? relative : asWritten).toString();
+  }
+
+  private static Map<String, String> options(Matcher parts) {
+    Map<String, String> options = new LinkedHashMap<>();
+    for (String option : requireNonNullElse(parts.group("query"), "").split("&", -1)) {
+      String[] pair = option.split("=", 2);
+      if (!option.isEmpty()) {
+        options.put(decode(pair[0]), pair.length == 2 ? decode(pair[1]) : "true");
+      }
+    }
+    return options;
   }
 
   /** This endpoint with the parts of the login that are given replaced. */
@@ -84,12 +134,15 @@ public record Endpoint(
   }
 
   private static String decode(String text) {
-    return URLDecoder.decode(
+    return java.net.URLDecoder.decode(
         LONE_PERCENT.matcher(text).replaceAll("%25").replace("+", "%2B"), UTF_8);
   }
 
   @Override
   public String toString() {
+    if (host.isEmpty()) {
+      return database.isEmpty() ? scheme + "://" : database;
+    }
     return scheme
         + "://"
         + (user == null ? "" : user + "@")

@@ -2,8 +2,12 @@ package dev.lockstep.model;
 
 /** How a sweep learns whether a range differs. */
 public enum Fingerprint {
-  /** Each database sums its own hash of the rows. */
+  /** Two databases of one engine each sum their hashes of the rows as stored. */
   NATIVE,
+  /** Any two databases each sum a hash of one canonical text. */
+  PORTABLE,
   /** The rows are read and compared in the worker. */
-  STREAMED
+  STREAMED,
+  /** The one database that holds both tables finds the rows that have no twin. */
+  JOIN
 }

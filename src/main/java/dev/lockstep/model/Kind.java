@@ -1,18 +1,24 @@
 package dev.lockstep.model;
 
 /**
- * What a column's values mean. Values travel as text that keeps every digit: ISO dates and times
- * (in UTC, with {@code +00}, where they have a zone), binary as {@code \x} and hex, arrays in
- * braces.
+ * What a column's values mean. Values travel as text that keeps every digit, in one form for every
+ * store: ISO dates and times without trailing zeros (in UTC, with {@code +00}, where they have a
+ * zone; {@code BC} last), binary as {@code \x} and hex, arrays in braces, composites in brackets.
  */
 public enum Kind {
   BOOLEAN,
   INTEGER,
   DECIMAL,
+  /** A decimal with a dollar sign and separators. */
+  MONEY,
   FLOAT,
+  /** A string of zeros and ones. */
+  BITS,
   TEXT,
   /** Text that is padded with spaces to a fixed length. */
   CHAR,
+  /** Labels joined by commas, in no order. */
+  SET,
   BINARY,
   UUID,
   JSON,
@@ -20,6 +26,21 @@ public enum Kind {
   TIME,
   TIMESTAMP,
   TIMESTAMP_WITH_ZONE,
+  /** Months, days and a time, none of which converts into another. */
+  INTERVAL,
+  COMPOSITE,
+  /** A field of a file that has no types. It means what the other side's column means. */
+  UNTYPED,
   /** Known only by the text that the store prints. */
-  OTHER
+  OTHER,
+  /** In a form that is the store's own, so that only the same type can be compared with it. */
+  OPAQUE;
+
+  public boolean isString() {
+    return this == TEXT || this == CHAR;
+  }
+
+  public boolean isMoment() {
+    return this == DATE || this == TIMESTAMP || this == TIMESTAMP_WITH_ZONE;
+  }
 }

@@ -9,11 +9,16 @@ import java.util.List;
  * @param fields the compared columns, in the order that both sides share
  * @param key indexes into {@code fields}
  */
-public record Projection(TableSchema table, List<Field> fields, List<Integer> key) {
+public record Projection(TableSchema table, List<Field> fields, List<Integer> key, Filter filter) {
   /**
    * A column, the other side's column that it is compared with, and the meaning that they share.
    */
-  public record Field(Column column, Column counterpart, Kind comparedAs) {}
+  public record Field(Column column, Column counterpart, Kind comparedAs) {
+    /** The same field, seen from the other side. */
+    public Field reversed() {
+      return new Field(counterpart, column, comparedAs);
+    }
+  }
 
   public List<Field> keyFields() {
     return key.stream().map(fields::get).toList();

@@ -25,15 +25,18 @@ public sealed interface StreamEvent extends Serializable {
    *     key
    * @param after null for a delete
    * @param omitted columns of {@code after} that are left out because they did not change
+   * @param unknown columns of {@code after} whose values the stream does not show
    */
   record Change(
       TableName table,
       boolean insert,
       @Nullable Row before,
       @Nullable Row after,
-      Set<Integer> omitted)
+      Set<Integer> omitted,
+      Set<Integer> unknown)
       implements OfTable {}
 
+  /** Any of the table's rows may have changed. */
   record Truncated(TableName table) implements OfTable {}
 
   /** Every transaction that the position covers has been delivered. */

@@ -7,9 +7,11 @@ import java.util.function.ToLongFunction;
 /**
  * The result of one {@code diff}.
  *
+ * @param oneSided the tables that only one side has
  * @param notCompared what was left out, and why
  */
-public record Summary(List<Table> tables, List<String> notCompared) implements Event {
+public record Summary(List<Table> tables, List<String> oneSided, List<String> notCompared)
+    implements Event {
   public enum Outcome {
     EQUAL,
     DIFFERENT,
@@ -28,12 +30,21 @@ public record Summary(List<Table> tables, List<String> notCompared) implements E
       long schema)
       implements Serializable {}
 
+  /** Begins an entry of {@code notCompared} about a table that was cut short. */
+  public static final String THE_REST = "the rest of ";
+
+  /** Whether nothing at all was compared. */
+  public boolean isBlank() {
+    return tables.isEmpty() && oneSided.isEmpty();
+  }
+
   public long total(ToLongFunction<Table> count) {
     return tables.stream().mapToLong(count).sum();
   }
 
   public Outcome verdict() {
-    if (total(table -> table.missing + table.extra + table.changed + table.schema) > 0) {
+    if (!oneSided.isEmpty()
+        || total(table -> table.missing + table.extra + table.changed + table.schema) > 0) {
       return Outcome.DIFFERENT;
     }
     return notCompared.isEmpty() ? Outcome.EQUAL : Outcome.INCOMPLETE;

@@ -1,11 +1,15 @@
 package dev.lockstep.model;
 
 import java.io.Serializable;
-import java.util.List;
 
-/** A source table and its copy, with the user's choice of key and of columns to ignore. */
-public record TablePair(TableName source, TableName target, List<String> key, List<String> ignore)
+/**
+ * A source table and its copy.
+ *
+ * @param byWildcard whether a whole schema was asked for, so that either table may be absent
+ */
+public record TablePair(TableName source, TableName target, Scope scope, boolean byWildcard)
     implements Serializable {
+
   /** The name under which the pair is reported. */
   public String id() {
     return source.toString();

@@ -1,7 +1,6 @@
 package dev.lockstep.model;
 
 import java.io.Serializable;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source a table, or every table of a schema as {@code schema.*}
  * @param target null for the source's name
- * @param key empty to take the table's own
  */
-public record TableSpec(
-    String source, @Nullable String target, List<String> key, List<String> ignore)
+public record TableSpec(String source, @Nullable String target, Scope scope)
     implements Serializable {}

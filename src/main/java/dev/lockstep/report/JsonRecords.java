@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.model.Event;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.SchemaDifference;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TableStatus;
@@ -35,6 +37,12 @@ public final class JsonRecords {
       put(json, summary);
     } else if (event instanceof Status status) {
       put(json, status);
+    } else if (event instanceof SchemaDifference difference) {
+      json.put("table", difference.table())
+          .put("aspect", Words.of(difference.aspect()))
+          .put("column", difference.column())
+          .put("source", difference.source())
+          .put("target", difference.target());
     } else if (event instanceof Event.Lagging lagging) {
       json.put("seconds", lagging.seconds());
     } else if (event instanceof Event.Overflow overflow) {
@@ -62,7 +70,7 @@ public final class JsonRecords {
   }
 
   public static String type(Event event) {
-    return event.getClass().getSimpleName().toLowerCase(Locale.ROOT);
+    return event.getClass().getSimpleName().replaceAll("\\B[A-Z]", "-$0").toLowerCase(Locale.ROOT);
   }
 
   private static void put(ObjectNode json, Finding finding) {
@@ -78,6 +86,9 @@ public final class JsonRecords {
                 sides.put("source", values.source()).put("target", values.target());
               }
             });
+    if (finding.onlyIn() != null) {
+      json.put("only_in", finding.onlyIn().toString());
+    }
     if (finding.evidence() != null) {
       json.put("evidence", Words.of(finding.evidence())).put("rounds", finding.rounds());
     }
@@ -94,7 +105,7 @@ public final class JsonRecords {
               .addObject()
               .put("table", table.table())
               .put("fingerprint", Words.of(table.fingerprint())),
-          new Summary(List.of(table), List.of()));
+          new Summary(List.of(table), List.of(), List.of()));
     }
   }
 
@@ -156,7 +167,8 @@ public final class JsonRecords {
         columns,
         json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
         evidence(json),
-        json.path("rounds").asInt());
+        json.path("rounds").asInt(),
+        json.has("only_in") ? Words.parse(Side.class, json.path("only_in").asText()) : null);
   }
 
   public static Status readStatus(String text) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.lockstep.model.Event;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.SchemaDifference;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TableStatus;
@@ -38,6 +39,15 @@ public final class TextRecords {
       summary(summary, lines);
     } else if (event instanceof Status status) {
       status(status, lines);
+    } else if (event instanceof SchemaDifference difference) {
+      lines.add(
+          format(
+              "%-11s  %s  %s%s -> %s",
+              Words.of(difference.aspect()),
+              difference.table(),
+              difference.column() == null ? "" : difference.column() + ": ",
+              requireNonNullElse(difference.source(), "none"),
+              requireNonNullElse(difference.target(), "none")));
     } else if (event instanceof Event.Lagging lagging) {
       lines.add(format("lagging   replication is %d s behind", lagging.seconds()));
     } else if (event instanceof Event.Overflow overflow) {
@@ -73,7 +83,12 @@ public final class TextRecords {
         finding.columns().entrySet().stream()
             .map(column -> column(finding, column.getKey(), column.getValue()))
             .collect(joining(", "));
-    String lead = finding.kind() == Finding.Type.SCHEMA && !resolved ? "the target lacks " : "";
+    String lead =
+        finding.kind() != Finding.Type.SCHEMA || resolved
+            ? ""
+            : finding.onlyIn() == null
+                ? "the target lacks "
+                : "the table is only in the " + finding.onlyIn();
     return Stream.of(
             format("%-8s", resolved ? "resolved" : Words.of(finding.kind())),
             finding.table(),

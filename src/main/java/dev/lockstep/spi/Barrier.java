@@ -2,6 +2,7 @@ package dev.lockstep.spi;
 
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import java.util.Collection;
 import java.util.Map;
 
@@ -16,6 +17,6 @@ public interface Barrier {
    */
   record Progress(Position applied, boolean copying, String via) {}
 
-  /** The progress of those of the target's tables for which this barrier holds. */
-  Map<TableName, Progress> progress(Collection<TableName> targets);
+  /** By target table, the progress of those pairs for which this barrier holds. */
+  Map<TableName, Progress> progress(Collection<TablePair> pairs);
 }

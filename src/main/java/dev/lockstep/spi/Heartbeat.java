@@ -5,6 +5,9 @@ import java.util.List;
 
 /** A row that is written on the source and that the user's pipeline carries to the target. */
 public interface Heartbeat {
+  /** The columns of its table, as every engine takes them. */
+  String COLUMNS = "(name varchar(64) PRIMARY KEY, position bigint NOT NULL)";
+
   /** Checks that the table can be read and, on the source, written. */
   List<Advice> examine();
 

@@ -1,5 +1,6 @@
 package dev.lockstep.spi;
 
+import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.KeyRange;
 import java.util.List;
 
@@ -9,9 +10,10 @@ public sealed interface Selection {
   record Ranges(List<KeyRange> leaves) implements Selection {}
 
   /**
-   * Leaves that are some of {@code count} buckets, into which a native hash of the key sorts rows.
+   * Leaves that are some of {@code count} buckets, into which a fingerprint's hash of the key sorts
+   * rows.
    */
-  record Buckets(int count, List<Integer> leaves) implements Selection {}
+  record Buckets(Fingerprint fingerprint, int count, List<Integer> leaves) implements Selection {}
 
   /** The whole table as one leaf. */
   record Everything() implements Selection {}

@@ -4,24 +4,56 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** One database. Safe for use by several threads. */
 public interface Store extends AutoCloseable {
-  /** A table or a view that can be compared. */
-  record Entry(TableName name, boolean visible, boolean baseTable) {}
+  /** Where a table lies, seen from the URL. */
+  enum Place {
+    /** Its bare name finds it. */
+    DEFAULT,
+    /** In another schema of the database. */
+    SCHEMA,
+    /** In another database of the server, which the user must name. */
+    ELSEWHERE,
+    /** It is all that the store holds, as a file is, so any name finds it. */
+    ALONE
+  }
 
   /**
-   * Every table and view. An entry is {@code visible} if its bare name finds it, and is a {@code
-   * baseTable} unless it is a view or a part of another table.
+   * A table or a view. It is a {@code baseTable} unless it is a view or a part of another table.
    */
+  record Entry(TableName name, Place place, boolean baseTable) {}
+
+  /** Hears of each query that reads a table, before it runs. It may throw to stop it. */
+  @FunctionalInterface
+  interface Observer {
+    void before(String query, Supplier<String> plan);
+  }
+
   List<Entry> tables();
+
+  /** The schema in which a table with a bare name would be made. */
+  String defaultSchema();
 
   TableSchema describe(TableName table);
 
   TableReader reader(Projection projection);
 
-  /** Takes a position now. The change stream reaches it even if the database is otherwise idle. */
+  void observe(Observer observer);
+
+  /** The time by the store's clock. */
+  Instant now();
+
+  /** Makes a table for a diff's result, in place of any of that name. */
+  ResultTable create(TableName table, List<ResultTable.Heading> headings);
+
+  /**
+   * Takes a position now. The change stream, if there is one, reaches it even if the database is
+   * otherwise idle.
+   */
   Position position();
 
   /** The server's half of the change stream of the watch with this name. */

@@ -7,21 +7,24 @@ import dev.lockstep.model.Names;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the names that a user wrote into tables of one store, as it was when this was made. */
 public final class TableFinder {
-  private static final String PART = "(\"(?:[^\"]|\"\")+\"|[^.\"]+)";
+  private static final String PART = "(\"(?:[^\"]|\"\")++\"|`(?:[^`]|``)++`|[^.\"]+)";
   private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
   private final Side side;
   private final List<Store.Entry> entries;
+  private final String defaultSchema;
 
   public TableFinder(Side side, Store store) {
     this.side = side;
     this.entries = store.tables();
+    this.defaultSchema = store.defaultSchema();
   }
 
   /** Whether the name stands for every table of a schema. */
@@ -31,64 +34,121 @@ public final class TableFinder {
 
   /** The one table that a name picks. */
   public TableName find(String written) {
-    Matcher parts = NAME.matcher(written);
-    List<Store.Entry> matches = Names.matching(written, entries, entry -> entry.name().name());
-    if (parts.matches()) {
-      List<Store.Entry> parsed =
-          Names.matching(
-              unquoted(parts.group(2)), inSchema(parts.group(1)), entry -> entry.name().name());
-      matches = parsed.isEmpty() ? matches : parsed;
-    }
-    if (matches.size() > 1
-        && !written.contains(".")
-        && matches.stream().anyMatch(Store.Entry::visible)) {
-      matches = matches.stream().filter(Store.Entry::visible).toList();
-    }
+    List<TableName> matches = matching(written);
     if (matches.isEmpty()) {
       throw new LockstepException(
           "the "
               + side
               + " has no table "
               + written
-              + ". Check the name, and the database in the URL");
+              + ". Check the name, the database in the URL, and that the user may read it");
     }
     if (matches.size() > 1) {
       throw new LockstepException(
           "%s is ambiguous on the %s. Write one of: %s"
               .formatted(
-                  written,
-                  side,
-                  matches.stream().map(entry -> entry.name().toString()).collect(joining(", "))));
+                  written, side, matches.stream().map(TableName::toString).collect(joining(", "))));
     }
-    return matches.get(0).name();
+    return matches.get(0);
   }
 
-  /** The tables that {@code schema.*} stands for, or the one that any other name picks. */
-  public List<TableName> expand(String written) {
-    if (!isWildcard(written)) {
-      return List.of(find(written));
+  /** The table that a name picks, if it picks exactly one. */
+  Optional<TableName> lookFor(String written) {
+    List<TableName> matches = matching(written);
+    return matches.size() == 1 ? Optional.of(matches.get(0)) : Optional.empty();
+  }
+
+  /** This store's table for one of the other's, where the user has not named it. */
+  public Optional<TableName> copyOf(TableName table, TableFinder other) {
+    return lookFor(new TableName(schemaFor(table.schema(), other), table.name()).toString());
+  }
+
+  private List<TableName> matching(String written) {
+    if (entries.size() == 1 && entries.get(0).place() == Store.Place.ALONE) {
+      return List.of(entries.get(0).name());
     }
-    List<Store.Entry> inSchema =
-        written.equals("*")
-            ? entries.stream().filter(Store.Entry::visible).toList()
-            : inSchema(written.substring(0, written.length() - 2));
-    List<TableName> tables =
-        inSchema.stream().filter(Store.Entry::baseTable).map(Store.Entry::name).toList();
-    if (tables.isEmpty()) {
-      throw new LockstepException(
-          written + " matches no table on the " + side + ". Check the schema's name");
+    Matcher parts = NAME.matcher(written);
+    List<Store.Entry> matches = List.of();
+    if (parts.matches()) {
+      matches =
+          Names.matching(
+              unquoted(parts.group(2)), inSchema(parts.group(1)), entry -> entry.name().name());
     }
-    return tables;
+    boolean qualified = !matches.isEmpty() && parts.group(1) != null;
+    if (matches.isEmpty()) {
+      matches = Names.matching(written, inSchema(null), entry -> entry.name().name());
+    }
+    List<Store.Entry> visible =
+        matches.stream().filter(entry -> entry.place() == Store.Place.DEFAULT).toList();
+    return (qualified || visible.isEmpty() ? matches : visible)
+        .stream().map(Store.Entry::name).toList();
+  }
+
+  /** The schema that a wildcard stands for. */
+  String schemaOf(String wildcard) {
+    if (wildcard.equals("*")) {
+      return defaultSchema;
+    }
+    String written = wildcard.substring(0, wildcard.length() - 2);
+    return inSchema(written).stream()
+        .map(entry -> entry.name().schema())
+        .findFirst()
+        .orElse(unquoted(written));
+  }
+
+  /**
+   * This store's schema for one of the other's: the same name, except that one default schema
+   * stands for the other where this database has no such schema of its own.
+   */
+  String schemaFor(String schema, TableFinder other) {
+    List<Store.Entry> named = Names.matching(schema, entries, entry -> entry.name().schema());
+    if (schema.equals(other.defaultSchema)
+        && !defaultSchema.isEmpty()
+        && named.stream().allMatch(entry -> entry.place() == Store.Place.ELSEWHERE)) {
+      return defaultSchema;
+    }
+    return named.isEmpty() ? schema : named.get(0).name().schema();
+  }
+
+  /** The schema's tables, without views and partitions. */
+  List<TableName> tablesOf(String schema) {
+    return entries.stream()
+        .filter(entry -> entry.baseTable() && entry.name().schema().equals(schema))
+        .map(Store.Entry::name)
+        .toList();
+  }
+
+  /** The name that a new table would have. */
+  public TableName newName(String written) {
+    Matcher parts = NAME.matcher(written);
+    if (!parts.matches()) {
+      return new TableName(defaultSchema, written);
+    }
+    return new TableName(
+        parts.group(1) == null ? defaultSchema : schemaOf(parts.group(1) + ".*"),
+        unquoted(parts.group(2)));
+  }
+
+  /** The tables that have this name, in any case. */
+  public List<TableName> namedLike(TableName name) {
+    return entries.stream()
+        .map(Store.Entry::name)
+        .filter(each -> each.toString().equalsIgnoreCase(name.toString()))
+        .toList();
   }
 
   private List<Store.Entry> inSchema(@Nullable String schema) {
     return schema == null
-        ? entries
+        ? entries.stream().filter(entry -> entry.place() != Store.Place.ELSEWHERE).toList()
         : Names.matching(unquoted(schema), entries, entry -> entry.name().schema());
   }
 
   private static String unquoted(String part) {
-    boolean quoted = part.length() > 1 && part.startsWith("\"") && part.endsWith("\"");
-    return quoted ? part.substring(1, part.length() - 1).replace("\"\"", "\"") : part;
+    for (String quote : List.of("\"", "`")) {
+      if (part.length() > 2 && part.startsWith(quote) && part.endsWith(quote)) {
+        return part.substring(1, part.length() - 1).replace(quote + quote, quote);
+      }
+    }
+    return part;
   }
 }

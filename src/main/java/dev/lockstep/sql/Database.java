@@ -1,20 +1,15 @@
 package dev.lockstep.sql;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.pool.HikariPool;
-import dev.lockstep.model.LockstepException;
-import java.sql.Connection;
+import dev.lockstep.spi.Store;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
 
-/** A pool of connections to one database, opened on first use. Safe for use by several threads. */
+/** Runs queries on one database. Safe for use by several threads. */
 public final class Database implements AutoCloseable {
   /** Reads the current row of a result. */
   @FunctionalInterface
@@ -28,50 +23,25 @@ public final class Database implements AutoCloseable {
     long take(ResultSet row) throws SQLException;
   }
 
-  @FunctionalInterface
-  private interface Work<T> {
-    T on(Connection connection) throws SQLException;
-  }
-
   private static final int BRIEF_MILLIS = 20_000;
-  private static final int FIRST_FETCH_ROWS = 16;
-  private static final int MOST_FETCH_ROWS = 8192;
-  private static final long FETCH_BYTES = 4L << 20;
 
-  private final HikariConfig config = new HikariConfig();
-  private final Function<SQLException, LockstepException> explain;
-  private @Nullable HikariDataSource pool;
-  private boolean closed;
+  private final Driver driver;
+  private final Connections connections;
+  private volatile Store.Observer observer = (query, plan) -> {};
 
-  /**
-   * {@code setUp} runs on each new connection, and {@code explain} puts failures in users' words.
-   */
-  public Database(
-      String url,
-      Properties properties,
-      String setUp,
-      int connections,
-      Function<SQLException, LockstepException> explain) {
-    this.explain = explain;
-    config.setJdbcUrl(url);
-    config.setDataSourceProperties(properties);
-    config.setConnectionInitSql(setUp);
-    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-    config.setMaximumPoolSize(connections);
-    config.setMinimumIdle(0);
-    config.setConnectionTimeout(3000);
-    config.setValidationTimeout(2000);
-    // The shortest that the pool allows. A server that shuts down gently waits for its clients.
-    config.setMaxLifetime(30_000);
-    config.setIdleTimeout(10_000);
-    config.setKeepaliveTime(0);
+  public Database(Driver driver, int connections) {
+    this.driver = driver;
+    this.connections = driver.isServer() ? new Pool(driver, connections) : new FileLock(driver);
   }
 
   /** Runs a query that should be brief, so that a long silence means that the server is gone. */
+  @com.google.errorprone.annotations.CanIgnoreReturnValue
   public <T> List<T> list(Sql query, RowMapper<T> mapper) {
     return with(
         connection -> {
-          connection.setNetworkTimeout(Runnable::run, BRIEF_MILLIS);
+          if (driver.isServer()) {
+            connection.setNetworkTimeout(Runnable::run, BRIEF_MILLIS);
+          }
           try (PreparedStatement statement = query.prepare(connection);
               ResultSet rows = statement.executeQuery()) {
             List<T> mapped = new ArrayList<>();
@@ -93,79 +63,64 @@ public final class Database implements AutoCloseable {
     with(
         connection -> {
           connection.setAutoCommit(false);
-          run(connection, List.of(statements));
-          connection.commit();
-          return true;
-        });
-  }
-
-  /**
-   * Runs {@code settings} and a query in one read-only transaction, fetching a few MiB at a time.
-   */
-  public void stream(List<Sql> settings, Sql query, RowTaker taker) {
-    with(
-        connection -> {
-          connection.setAutoCommit(false);
-          connection.setReadOnly(true);
-          run(connection, settings);
-          try (PreparedStatement statement = query.prepare(connection)) {
-            statement.setFetchSize(FIRST_FETCH_ROWS);
-            try (ResultSet rows = statement.executeQuery()) {
-              long widest = 1;
-              for (long taken = 1; rows.next(); taken++) {
-                widest = Math.max(widest, taker.take(rows));
-                long fetch =
-                    Math.min(
-                        Math.min(MOST_FETCH_ROWS, taken * FIRST_FETCH_ROWS), FETCH_BYTES / widest);
-                rows.setFetchSize((int) Math.max(1, fetch));
-              }
-            }
+          for (Sql statement : statements) {
+            statement.run(connection);
           }
           connection.commit();
           return true;
         });
   }
 
+  /** Reads a table, as {@link Driver#stream} does. */
+  public void stream(List<Sql> settings, Sql query, RowTaker taker) {
+    observer.before(query.text(), () -> plan(query));
+    with(
+        connection -> {
+          driver.stream(connection, settings, query, taker);
+          return true;
+        });
+  }
+
+  private String plan(Sql query) {
+    return String.join(
+        "\n",
+        list(
+            query.within("EXPLAIN ", ""),
+            row -> {
+              StringJoiner line = new StringJoiner("  ");
+              for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                line.add(row.getString(i));
+              }
+              return line.toString();
+            }));
+  }
+
+  void observe(Store.Observer newObserver) {
+    observer = newObserver;
+  }
+
+  /** Whether a query here sees the other's tables as the other does. */
+  boolean isSameAs(Database other) {
+    return driver.url().equals(other.driver.url())
+        && driver.properties().equals(other.driver.properties());
+  }
+
   /** A text array of a result. */
   public static List<String> strings(ResultSet row, String column) throws SQLException {
-    return List.of((String[]) row.getArray(column).getArray());
+    return Stream.of((Object[]) row.getArray(column).getArray()).map(String.class::cast).toList();
   }
 
-  private static void run(Connection connection, List<Sql> statements) throws SQLException {
-    for (Sql sql : statements) {
-      try (PreparedStatement statement = sql.prepare(connection)) {
-        statement.execute();
-      }
-    }
-  }
-
-  private <T> T with(Work<T> work) {
-    try (Connection connection = pool().getConnection()) {
-      return work.on(connection);
+  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  private <T> T with(Connections.Work<T> work) {
+    try {
+      return connections.with(work);
     } catch (SQLException failure) {
-      throw explain.apply(failure);
+      throw driver.explain(failure);
     }
-  }
-
-  private synchronized HikariDataSource pool() throws SQLException {
-    if (closed) {
-      throw new SQLException("the connection is closed", "08003");
-    }
-    if (pool == null) {
-      try {
-        pool = new HikariDataSource(config);
-      } catch (HikariPool.PoolInitializationException failure) {
-        throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure);
-      }
-    }
-    return pool;
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    if (pool != null) {
-      pool.close();
-    }
+  public void close() {
+    connections.close();
   }
 }

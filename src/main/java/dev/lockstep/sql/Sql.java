@@ -8,9 +8,10 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A statement whose values are bound, never spliced in. A list is bound as an array of text. */
-public record Sql(String text, List<Object> parameters) {
+public record Sql(String text, List<@Nullable Object> parameters) {
   public static Sql of(String text, Object... parameters) {
     return new Sql(text, List.of(parameters));
   }
@@ -35,7 +36,13 @@ public record Sql(String text, List<Object> parameters) {
     return quote(table.schema()) + "." + quote(table.name());
   }
 
-  PreparedStatement prepare(Connection connection) throws SQLException {
+  public void run(Connection connection) throws SQLException {
+    try (PreparedStatement statement = prepare(connection)) {
+      statement.execute();
+    }
+  }
+
+  public PreparedStatement prepare(Connection connection) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(text);
     for (int i = 0; i < parameters.size(); i++) {
       Object value = parameters.get(i);

@@ -9,6 +9,7 @@ import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.testing.Diffs;
@@ -75,9 +76,7 @@ class BisectorTest {
             comparison,
             new MemoryReader(comparison, source, new AtomicLong()),
             new MemoryReader(comparison, target, new AtomicLong()),
-            fingerprint,
-            tuning,
-            7);
+            new Method(fingerprint, tuning, 7, Method.Attempts.ONE));
 
     assertThat(Diffs.bisected(bisector)).isEqualTo(Diffs.naive(source, target, keyColumns));
   }
@@ -99,9 +98,7 @@ class BisectorTest {
                 comparison,
                 new MemoryReader(comparison, source, read),
                 new MemoryReader(comparison, target, read),
-                null,
-                new Tuning(512, 4, 8, 8, 1000, 1 << 20),
-                7));
+                new Method(null, new Tuning(512, 4, 8, 8, 1000, 1 << 20), 7, Method.Attempts.ONE)));
 
     assertThat(result.differences()).containsExactly("changed [13456]");
     assertThat(read.get()).isLessThanOrEqualTo(2 * 16);
@@ -112,14 +109,13 @@ class BisectorTest {
     String wide = "x".repeat(1 << 20);
     assertThatThrownBy(
             () ->
-                RowJoin.compare(
+                RowJoin.of(
                     comparison(1, false),
                     1 << 20,
                     rows ->
                         IntStream.range(0, 200)
                             .forEach(i -> rows.accept(Row.of("same", wide, Integer.toString(i)))),
-                    rows -> {},
-                    difference -> {}))
+                    rows -> {}))
         .isInstanceOf(LockstepException.class)
         .hasMessageContaining("Choose a key");
   }
@@ -135,6 +131,7 @@ class BisectorTest {
             100,
             true);
     return new Comparison(
-        new Definition(new TablePair(Schemas.TABLE, Schemas.TABLE, key, List.of()), table, table));
+        new Definition(
+            new TablePair(Schemas.TABLE, Schemas.TABLE, Scope.keyedBy(key), false), table, table));
   }
 }

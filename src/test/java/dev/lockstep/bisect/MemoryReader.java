@@ -2,6 +2,7 @@ package dev.lockstep.bisect;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Digests;
+import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Row;
@@ -46,7 +47,12 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
-  public List<Checksum> checksum(Selection selection, long seed) {
+  public boolean admits(Key bound) {
+    return !bound.parts().get(0).equals("3");
+  }
+
+  @Override
+  public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
     return leaves(selection)
         .map(
             leaf ->

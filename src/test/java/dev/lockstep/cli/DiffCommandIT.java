@@ -43,12 +43,12 @@ class DiffCommandIT {
   void equalTablesExitWithZeroAndSayNothingElse() {
     Launch diff = diff("ORDERS");
     assertThat(diff.exit()).isZero();
-    assertThat(diff.out())
+    assertThat(diff.err())
         .isEqualTo(
             "public.orders: 1,000 source rows, 1,000 target rows; 0 missing, 0 extra, 0 changed"
                 + " (native fingerprint)\n"
                 + "equal\n");
-    assertThat(diff.err()).isEmpty();
+    assertThat(diff.out()).isEmpty();
   }
 
   @Test
@@ -76,7 +76,7 @@ class DiffCommandIT {
             {"v":1,"type":"summary","verdict":"different","source_rows":1000,"target_rows":999,"missing":1,"extra":0,"changed":1,"not_compared":[],\
             "tables":[{"table":"public.orders","fingerprint":"streamed","source_rows":1000,"target_rows":999,"missing":1,"extra":0,"changed":1}]}
             """);
-    assertThat(diff("orders").out())
+    assertThat(diff("orders", "--format", "text").out())
         .startsWith(
             "changed   public.orders  id=42  amount: 10.00 -> 11.00\n"
                 + "missing   public.orders  id=43  ")
@@ -97,7 +97,7 @@ class DiffCommandIT {
   void aColumnThatTheTargetLacksIsAFindingUnlessIgnored() {
     db.target(
         "ALTER TABLE orders DROP COLUMN paid", "ALTER TABLE orders ADD COLUMN synced_at date");
-    Launch diff = diff("orders");
+    Launch diff = diff("orders", "--format", "text");
     assertThat(diff.exit()).isEqualTo(1);
     assertThat(diff.out()).startsWith("schema    public.orders  the target lacks paid (boolean)\n");
     assertThat(diff.err()).contains("synced_at is only in the target");
@@ -108,7 +108,16 @@ class DiffCommandIT {
   void twoTablesOfOneDatabaseNeedOneUrl() {
     db.source("CREATE VIEW \"B\u00fccher\" AS SELECT * FROM orders WHERE id > 1");
     Launch diff =
-        Launch.run(folder, "diff", db.url(Side.SOURCE), "orders", "B\u00fccher", "-k", "id");
+        Launch.run(
+            folder,
+            "diff",
+            db.url(Side.SOURCE),
+            "orders",
+            "B\u00fccher",
+            "-k",
+            "id",
+            "--format",
+            "text");
     assertThat(diff.out())
         .contains("missing   public.orders  id=1 ", "1 missing, 0 extra, 0 changed");
   }
@@ -119,7 +128,7 @@ class DiffCommandIT {
     Path config =
         Files.writeString(
             folder.resolve("shop.yaml"),
-            "name: shop\nsource: %s\ntarget: %s\ntables: [public.*]\n"
+            "name: shop\nsource: %s\ntarget: %s\ntables: [orders, lonely]\n"
                 .formatted(db.url(Side.SOURCE), db.url(Side.TARGET)));
     Launch diff = Launch.run(folder, "diff", config);
     assertThat(diff.exit()).isEqualTo(2);
@@ -161,7 +170,7 @@ class DiffCommandIT {
   @Test
   void aTerminalShowsProgressWithTheTimeLeft() {
     db.both("CREATE VIEW slow AS SELECT id, pg_sleep(0.001)::text AS pause FROM orders");
-    Launch plain = diff("slow", "-k", "id");
+    Launch plain = diff("slow", "-k", "id", "--format", "text");
     Launch terminal =
         Launch.start(
             folder,
@@ -172,7 +181,9 @@ class DiffCommandIT {
             db.url(Side.TARGET),
             "slow",
             "-k",
-            "id");
+            "id",
+            "--format",
+            "text");
     assertThat(terminal.exit()).isZero();
     assertThat(terminal.err())
         .containsPattern("public.slow +\\d+% \\[.*] .*\\(\\d:\\d\\d:\\d\\d / ")

@@ -91,6 +91,7 @@ class WatchCommandsIT {
 
     logIn(PASSWORD);
     db.target("CREATE ROLE " + user + "_owner", "ALTER TABLE t OWNER TO " + user + "_owner");
+    db.target("GRANT UPDATE ON t TO " + user);
     String[] remedies = {
       "ALTER ROLE " + user + " REPLICATION",
       "GRANT CREATE ON DATABASE " + db.name + " TO " + user,

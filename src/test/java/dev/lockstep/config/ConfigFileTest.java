@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Filter;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.TableSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,13 +79,27 @@ class ConfigFileTest {
                     PASSWORD,
                     Map.of("sslmode", "require")),
                 new Endpoint("postgres", "h", 1, "d", "${literal}", "p@", Map.of()),
+                Set.of(),
                 List.of(
-                    new TableSpec("public.orders", null, List.of(), List.of()),
-                    new TableSpec("billing.*", null, List.of(), List.of()),
+                    new TableSpec("public.orders", null, Scope.WHOLE),
+                    new TableSpec("billing.*", null, Scope.WHOLE),
                     new TableSpec(
-                        "public.items", "shop.items", List.of("id"), List.of("synced_at"))),
+                        "public.items",
+                        "shop.items",
+                        new Scope(
+                            List.of("id"),
+                            List.of("synced_at"),
+                            List.of(),
+                            Map.of(),
+                            false,
+                            Filter.NONE,
+                            Filter.NONE))),
                 new Config.Rounds(Duration.ofMillis(1500), 3, Duration.ofMinutes(2), 10),
-                new Config.Sweep(Duration.ofDays(1), Duration.ofMillis(500), Fingerprint.STREAMED),
+                new Config.Sweep(
+                    Duration.ofDays(1),
+                    Duration.ofMillis(500),
+                    Fingerprint.STREAMED,
+                    Long.MAX_VALUE),
                 folder.resolveSibling("elsewhere").toString(),
                 false,
                 "public.beat",

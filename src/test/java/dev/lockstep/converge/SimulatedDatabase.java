@@ -41,7 +41,7 @@ final class SimulatedDatabase {
     Row old = rows.remove(key);
     Row identity = Row.of(key.parts().get(0), null, null);
     if (row == null) {
-      return new StreamEvent.Change(Schemas.TABLE, false, identity, null, Set.of());
+      return new StreamEvent.Change(Schemas.TABLE, false, identity, null, Set.of(), Set.of());
     }
     rows.put(keyOf(row), row);
     versions.put(keyOf(row), ++writes);
@@ -51,7 +51,8 @@ final class SimulatedDatabase {
         old == null,
         keyOf(row).equals(key) ? null : identity,
         toastKept ? Row.of(row.get(0), row.get(1), null) : row,
-        toastKept ? Set.of(2) : Set.of());
+        toastKept ? Set.of(2) : Set.of(),
+        Set.of());
   }
 
   /** Commits one write, unless there is nothing to delete. */

@@ -103,6 +103,7 @@ final class SimulatedJob implements Effects {
   private final SplittableRandom random;
   private final Rules rules;
   private final Set<Side> streamed;
+  private Set<Side> partly = Set.of();
   private State state =
       new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
   private State checkpointed = state;
@@ -200,6 +201,7 @@ final class SimulatedJob implements Effects {
             DEFINITION,
             "catalog",
             streamed,
+            partly,
             Evidence.BARRIER,
             applied,
             taken.isEmpty() ? 0 : now - taken.getFirst().at(),
@@ -310,5 +312,10 @@ final class SimulatedJob implements Effects {
         throw new AssertionError("missed " + missed + " or overtook " + ledger + " in " + reported);
       }
     }
+  }
+
+  /** Has the job take the source's stream for one that does not tell all. */
+  void distrustTheSource() {
+    partly = Set.of(Side.SOURCE);
   }
 }

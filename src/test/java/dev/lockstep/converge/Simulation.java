@@ -67,6 +67,9 @@ final class Simulation {
     }
     this.world = new SimulatedReplication(random, faulty && random.nextBoolean());
     this.job = new SimulatedJob(world, random, rules, streamed);
+    if (seed % 8 == 0) {
+      job.distrustTheSource();
+    }
   }
 
   void run() {

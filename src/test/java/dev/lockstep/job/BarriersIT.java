@@ -16,6 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -83,7 +84,8 @@ class BarriersIT {
       statement.execute("SELECT pg_advisory_lock(1)");
       // The watch is there first, since a slot cannot be made while the copy's transaction is open.
       try (Stores stores = db.open()) {
-        new Footprint(watch.config(), stores, note -> {}).create(reason -> {});
+        new Footprint(watch.config(), stores, note -> {})
+            .create(Set.of(Side.values()), reason -> {});
       }
       db.startSubscribing("t");
       watch.start();

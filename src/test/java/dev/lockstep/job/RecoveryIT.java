@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -57,8 +58,10 @@ class RecoveryIT {
     MiniCluster cluster = flink.getMiniCluster();
     JobGraph job;
     try (Stores stores = db.open()) {
-      new Footprint(config, stores, note -> {}).create(reason -> {});
-      WatchSpec spec = new WatchSpec(config, Doctor.examine(config, stores).pairs(), null);
+      new Footprint(config, stores, note -> {}).create(Set.of(Side.values()), reason -> {});
+      WatchSpec spec =
+          new WatchSpec(
+              config, Doctor.examine(config, stores).pairs(), Set.of(Side.values()), null);
       new Preamble(spec).accept(Preamble.STARTING);
       job = WatchJob.graph(spec, settings);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
@@ -13,7 +14,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -57,11 +57,7 @@ class ReporterTest {
   @Test
   void anOlderInSyncIsNotWrittenAfterAFinding() {
     report(Verdict.IN_SYNC, 0, 0);
-    reporter.accept(
-        new Notice.Announced(
-            new Finding(
-                Finding.State.OPEN, "t", Map.of(), Finding.Type.SCHEMA, Map.of(), false, null, 0)),
-        1);
+    reporter.accept(new Notice.Announced(Finding.ofTable("t", Side.SOURCE)), 1);
     reporter.publish(null, 5000);
     report(Verdict.DRIFTED, 0, 5001);
     assertThat(announced()).containsExactly("in-sync", "finding", "drifted");

@@ -141,7 +141,7 @@ class SchemaChangesIT {
   void aTableThatIsDroppedAndMadeAgainIsUnknownMeanwhile() {
     String create = "CREATE TABLE t (id int PRIMARY KEY)";
     db.both(create, "INSERT INTO t VALUES (1)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").set("tables", "[t]").startInSync();
     db.target("DROP TABLE t");
     watch.awaitUnknown("the target has no table public.t");
     db.target(create);

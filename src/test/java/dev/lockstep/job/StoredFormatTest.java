@@ -13,12 +13,16 @@ import dev.lockstep.converge.Saved;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Evidence;
+import dev.lockstep.model.Filter;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.testing.Schemas;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -36,25 +40,47 @@ import org.junit.jupiter.api.Test;
 class StoredFormatTest {
   private static final String PAIR_JSON =
       """
-      {"source":{"schema":"public","name":"t"},"target":{"schema":"public","name":"t"},"key":[],"ignore":[]}\
+      {"source":{"schema":"public","name":"t"},"target":{"schema":"public","name":"t"},"scope":{"key":[],"ignore":[],"columns":["a%"],\
+      "renames":{"a":"b"},"exactNames":false,"sourceFilter":{"where":"a > 0","window":null},"targetFilter":{"where":null,"window":null}},"byWildcard":false}\
       """;
   private static final String TABLE_JSON =
       """
-      {"name":{"schema":"public","name":"t"},"columns":[{"name":"id","declared":"bigint","storeType":"bigint","kind":"INTEGER",\
-      "array":false,"precision":6,"nullable":false,"order":"bigint","generatedAs":null}],\
+      {"name":{"schema":"public","name":"t"},"columns":[{"name":"id","type":{"declared":"bigint","stored":"bigint","kind":"INTEGER",\
+      "array":false,"precision":6,"size":63,"members":[]},"nullable":false,"order":"number","collation":null,"generatedAs":null}],\
       "uniqueKeys":[["id"]],"indexes":[["id"]],"estimatedRows":100,"stored":true}\
       """;
   private static final String FINDING_JSON =
       """
       {"state":"OPEN","table":"public.t","key":{"id":"1"},"kind":"CHANGED","columns":{"n":{"source":"a","target":null}},\
-      "withheld":false,"evidence":"BARRIER","rounds":2}\
+      "withheld":false,"evidence":"BARRIER","rounds":2,"onlyIn":null}\
       """;
 
   private static final TableSchema TABLE =
       Schemas.table(
           List.of("id"),
-          new Column("id", "bigint", "bigint", Kind.INTEGER, false, 6, false, "bigint", null));
-  private static final Definition DEFINITION = Schemas.pair(TABLE, TABLE);
+          new Column(
+              "id",
+              Type.scalar("bigint", "bigint", Kind.INTEGER, 6, 63),
+              false,
+              "number",
+              null,
+              null));
+  private static final Definition DEFINITION =
+      new Definition(
+          new TablePair(
+              Schemas.TABLE,
+              Schemas.TABLE,
+              new Scope(
+                  List.of(),
+                  List.of(),
+                  List.of("a%"),
+                  Map.of("a", "b"),
+                  false,
+                  new Filter("a > 0", null),
+                  Filter.NONE),
+              false),
+          TABLE,
+          TABLE);
   private static final Finding FINDING =
       new Finding(
           Finding.State.OPEN,
@@ -64,7 +90,8 @@ class StoredFormatTest {
           Map.of("n", new Finding.Values("a", null)),
           false,
           Evidence.BARRIER,
-          2);
+          2,
+          null);
 
   private static <T> T read(Encoding<T> encoding, byte[] stored) throws IOException {
     SimpleVersionedSerializer<T> serializer = encoding.versioned();

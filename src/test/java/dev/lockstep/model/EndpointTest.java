@@ -18,6 +18,7 @@ class EndpointTest {
           postgresql+psycopg2://u:a@b/c#d@h/d       | u   | a@b/c#d  | h     | 0 | d
           postgresql://u:100%+x%40@[::1]:5/my%20db  | u   | 100%+x@  | [::1] | 5 | my db
           jdbc:postgresql://h/d?user=a@b&password=p | a@b | p        | h     | 0 | d
+          postgresql://u:p@/                        | u   | p        | localhost | 0 | ''
           postgresql://h/d                          |     |          | h     | 0 | d
           """)
   void readsUrlsAsPeopleWriteThem(
@@ -28,12 +29,7 @@ class EndpointTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "u:hunter2@h/d",
-        "postgresql://u:hunter2@h",
-        "postgresql://u:hunter2@h:99999/d",
-        "postgresql://u:hunter2@/d"
-      })
+      strings = {"u:hunter2@h/d", "postgresql://u:hunter2@h", "postgresql://u:hunter2@h:99999/d"})
   void refusesOtherTextWithoutRepeatingIt(String url) {
     assertThatThrownBy(() -> Endpoint.parse(url))
         .hasMessageContaining("not a database URL")

@@ -23,7 +23,8 @@ class RecordsTest {
         Map.of("v", new Finding.Values(source, target)),
         false,
         Evidence.BARRIER,
-        2);
+        2,
+        null);
   }
 
   @Test

@@ -68,6 +68,10 @@ public final class Databases implements BeforeEachCallback, AfterEachCallback {
     return Servers.postgres(side).connect(name);
   }
 
+  public Scratch scratch(Side side) {
+    return new Scratch(Engine.POSTGRES, name, url(side), () -> connect(side));
+  }
+
   public Stores open() {
     return Stores.open(Endpoint.parse(url(Side.SOURCE)), Endpoint.parse(url(Side.TARGET)), 2);
   }

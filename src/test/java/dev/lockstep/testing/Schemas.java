@@ -3,9 +3,11 @@ package dev.lockstep.testing;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import java.util.List;
 
 /** Definitions of tables that exist only in a test. */
@@ -15,19 +17,23 @@ public final class Schemas {
   private Schemas() {}
 
   public static Column column(String name, Kind kind) {
-    return column(name, kind, Column.UNLIMITED, false);
+    return column(name, kind, Type.UNLIMITED, false);
   }
 
   public static Column column(String name, Kind kind, int precision, boolean array) {
     return new Column(
         name,
-        kind + "(" + precision + ")",
-        kind.name(),
-        kind,
-        array,
-        precision,
+        new Type(
+            kind + "(" + precision + ")",
+            kind.name(),
+            kind,
+            array,
+            precision,
+            Type.UNLIMITED,
+            List.of()),
         false,
         kind.name(),
+        null,
         null);
   }
 
@@ -38,6 +44,6 @@ public final class Schemas {
   }
 
   public static Definition pair(TableSchema source, TableSchema target) {
-    return new Definition(new TablePair(TABLE, TABLE, List.of(), List.of()), source, target);
+    return new Definition(new TablePair(TABLE, TABLE, Scope.WHOLE, false), source, target);
   }
 }

@@ -25,6 +25,7 @@ public final class Servers {
             return folder;
           });
   private static final Map<Side, LocalPostgres> POSTGRES = new EnumMap<>(Side.class);
+  private static final Map<Engine, LocalMySql> MYSQL = new EnumMap<>(Engine.class);
   private static LocalKafka kafka;
 
   private Servers() {}
@@ -52,6 +53,24 @@ public final class Servers {
                 "iso_8601"));
     return POSTGRES.computeIfAbsent(
         side, unused -> start(() -> new LocalPostgres(folder(side), settings)));
+  }
+
+  /** Their defaults would change values for a client that kept them. */
+  public static synchronized LocalMySql mySql(Engine engine) {
+    return MYSQL.computeIfAbsent(
+        engine,
+        unused ->
+            start(
+                () ->
+                    new LocalMySql(
+                        engine,
+                        newFolder(),
+                        "--default-time-zone=+0" + engine.ordinal() + ":30",
+                        "--sql-mode=TRADITIONAL,PAD_CHAR_TO_FULL_LENGTH,NO_BACKSLASH_ESCAPES")));
+  }
+
+  public static Path newFolder() {
+    return start(() -> Files.createTempDirectory(FOLDER, ""));
   }
 
   public static Path folder(Side side) {

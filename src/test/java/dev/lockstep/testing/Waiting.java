@@ -7,7 +7,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for conditions. The patience is no measure of speed: it only ends a test that has hung. */
 public final class Waiting {
-  public static final Duration PATIENCE = Duration.ofMinutes(2);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 120));
 
   private Waiting() {}
 
@@ -15,6 +15,8 @@ public final class Waiting {
     Awaitility.await(what)
         .dontCatchUncaughtExceptions()
         .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(40))
         .atMost(PATIENCE)
         .until(condition);
   }
@@ -23,6 +25,8 @@ public final class Waiting {
     Awaitility.await()
         .dontCatchUncaughtExceptions()
         .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(40))
         .atMost(PATIENCE)
         .untilAsserted(assertion);
   }

@@ -257,7 +257,7 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
     boolean names = finding.kind() == Finding.Type.CHANGED || finding.kind() == Finding.Type.SCHEMA;
     return Stream.of(
             Words.of(finding.kind()),
-            finding.table().replace("public.", ""),
+            finding.table().replaceFirst("^(public|shop|scratch\\d+)\\.", ""),
             finding.key().values().stream().map(String::valueOf).collect(joining(",")),
             names ? finding.columns().keySet().toString() : "")
         .filter(part -> !part.isEmpty())

@@ -24,8 +24,16 @@ public final class Writer implements AutoCloseable {
   private final CompletableFuture<Void> running;
 
   public Writer(Databases databases, String sql) {
+    this(databases.scratch(Side.SOURCE), sql);
+  }
+
+  public Writer(Databases databases, Write write) {
+    this(databases.scratch(Side.SOURCE), write);
+  }
+
+  public Writer(Scratch database, String sql) {
     this(
-        databases,
+        database,
         (connection, number) -> {
           try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
@@ -33,11 +41,11 @@ public final class Writer implements AutoCloseable {
         });
   }
 
-  public Writer(Databases databases, Write write) {
+  public Writer(Scratch database, Write write) {
     running =
         CompletableFuture.runAsync(
             () -> {
-              try (Connection connection = databases.connect(Side.SOURCE)) {
+              try (Connection connection = database.connections().open()) {
                 while (!stop.get()) {
                   write.run(connection, done.get());
                   done.incrementAndGet();

@@ -3,6 +3,7 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Advice.Level;
 import dev.lockstep.sql.Database;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The doctor's checks of one side: can it be streamed, and without harm? */
 final class CaptureChecks {
@@ -18,10 +20,10 @@ final class CaptureChecks {
 
   private static final String SETTINGS =
       """
-      SELECT current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS standby,
+      SELECT current_setting('server_version_num')::int / 10000 AS version,
              current_setting('wal_level') AS wal_level, current_setting('synchronous_standby_names') AS standbys,
              current_setting('max_slot_wal_keep_size') = '-1' AS unbounded,
-             current_setting('transaction_read_only')::boolean AS read_only,
+
              current_setting('max_replication_slots')::int - (SELECT count(*) FROM pg_replication_slots) AS free_slots,
              current_setting('max_wal_senders')::int - (SELECT count(*) FROM pg_stat_replication)
                - (SELECT count(*) FROM pg_replication_slots WHERE NOT active AND slot_name <> ?) AS free_senders,
@@ -29,13 +31,17 @@ final class CaptureChecks {
              quote_ident(current_user) AS role, quote_ident(current_database()) AS database
       """;
 
+  private static final String ACCESS =
+"""
+SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only')::boolean AS read_only, quote_ident(current_user) AS role,
+  EXISTS (SELECT FROM wanted WHERE has_table_privilege(oid, 'INSERT, UPDATE, DELETE')) AS writes
+""";
+
   private record Settings(
       int version,
-      boolean standby,
       String walLevel,
       String standbys,
       boolean unbounded,
-      boolean readOnly,
       int freeSlots,
       int freeSenders,
       boolean mayCreate,
@@ -55,6 +61,34 @@ final class CaptureChecks {
     this.capture = capture;
   }
 
+  /** An account that may neither write the tables nor stream is taken to be meant that way. */
+  Optional<String> absence(List<TableName> tables) {
+    return database.one(
+        Catalog.about(tables, ACCESS),
+        row -> {
+          if (row.getBoolean("standby")) {
+            return Optional.of("it is a standby");
+          } else if (row.getBoolean("read_only")) {
+            return Optional.of("default_transaction_read_only is on for its user");
+          }
+          return row.getBoolean("writes") || mayStream()
+              ? Optional.empty()
+              : Optional.of(
+                  "its user may only read. For a stream, run ALTER ROLE "
+                      + row.getString("role")
+                      + " REPLICATION, and then lockstep doctor");
+        });
+  }
+
+  private boolean mayStream() {
+    try {
+      server.connectForReplication().close();
+      return true;
+    } catch (SQLException refused) {
+      return !Set.of("42501", "28000").contains(refused.getSQLState());
+    }
+  }
+
   List<Advice> run(List<Projection> tables) {
     Settings settings =
         database.one(
@@ -62,11 +96,9 @@ final class CaptureChecks {
             row ->
                 new Settings(
                     row.getInt("version"),
-                    row.getBoolean("standby"),
                     row.getString("wal_level"),
                     row.getString("standbys"),
                     row.getBoolean("unbounded"),
-                    row.getBoolean("read_only"),
                     row.getInt("free_slots"),
                     row.getInt("free_senders"),
                     row.getBoolean("may_create"),
@@ -79,12 +111,6 @@ final class CaptureChecks {
           side,
           settings.version(),
           OLDEST_VERSION);
-    } else if (settings.standby() || settings.readOnly()) {
-      add(
-          Level.ERROR,
-          "the %s is a standby or is read-only for this user, so it cannot be streamed. Use the"
-              + " primary, with default_transaction_read_only off",
-          side);
     } else {
       add(Level.OK, "the %s is PostgreSQL %d at %s", side, settings.version(), server.endpoint());
       checkSettings(settings);
@@ -98,7 +124,8 @@ final class CaptureChecks {
     if (!settings.walLevel().equals("logical")) {
       add(
           Level.ERROR,
-          "the %s has wal_level = %s. Run ALTER SYSTEM SET wal_level = logical, and restart it",
+          "the %s has wal_level = %s. Run ALTER SYSTEM SET wal_level = logical, and restart it; or"
+              + " give it stream: false",
           side,
           settings.walLevel());
     }

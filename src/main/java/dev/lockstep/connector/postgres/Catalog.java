@@ -3,13 +3,14 @@ package dev.lockstep.connector.postgres;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.spi.Store;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.SqlStore;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -63,25 +64,14 @@ final class Catalog {
       FROM tree JOIN pg_class c USING (oid) HAVING count(*) > 0
       """;
 
-  /** Domains, and one level of array, are followed down to the type that they are made of. */
   private static final String COLUMNS =
-      """
-      , resolved(attnum, type, modifier, is_array, depth) AS (
-        SELECT attnum, atttypid, atttypmod, false, 0 FROM wanted JOIN pg_attribute ON attrelid = wanted.oid
-        WHERE attnum > 0 AND NOT attisdropped
-        UNION ALL SELECT attnum, coalesce(element.oid, t.typbasetype), CASE t.typtype WHEN 'd' THEN t.typtypmod ELSE modifier END,
-                         is_array OR element.oid IS NOT NULL, depth + 1
-        FROM resolved JOIN pg_type t ON t.oid = type
-        LEFT JOIN pg_type element ON element.oid = t.typelem AND element.typarray = t.oid AND NOT is_array
-        WHERE t.typtype = 'd' OR element.oid IS NOT NULL)
-      SELECT DISTINCT ON (attnum) attname, format_type(atttypid, atttypmod) AS declared, NOT attnotnull AS nullable, modifier,
-             CASE typtype WHEN 'e' THEN 'anyenum' ELSE format_type(type, -1) END AS store_type, is_array, attcollation,
-             (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
-              WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
-      FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid
-      JOIN resolved USING (attnum) JOIN pg_type t ON t.oid = type
-      ORDER BY attnum, depth DESC
-      """;
+"""
+SELECT attname, format_type(atttypid, atttypmod) AS declared, atttypid, atttypmod, NOT attnotnull AS nullable, attcollation,
+  (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+   WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
+FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid
+WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
+""";
 
   /** An index serves ranges if it sorts each column upwards in that column's own order. */
   private static final String INDEXES =
@@ -124,7 +114,7 @@ final class Catalog {
         row ->
             new Store.Entry(
                 new TableName(row.getString("nspname"), row.getString("relname")),
-                row.getBoolean("visible"),
+                row.getBoolean("visible") ? Store.Place.DEFAULT : Store.Place.SCHEMA,
                 row.getBoolean("base")));
   }
 
@@ -139,16 +129,11 @@ final class Catalog {
                 about(table, SIZE), row -> new Size(row.getBoolean("stored"), row.getLong("rows")))
             .stream()
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new LockstepException(
-                        "the "
-                            + side
-                            + " has no table "
-                            + name
-                            + ". Create it, or take it off the list"));
+            .orElseThrow(() -> SqlStore.noSuchTable(side, name));
+    Types types = new Types(database, name);
     Map<Long, String> collations = Collations.of(database, name);
-    List<Column> columns = database.list(about(table, COLUMNS), row -> column(row, collations));
+    List<Column> columns =
+        database.list(about(table, COLUMNS), row -> column(row, types, collations));
     List<Index> indexes =
         database.list(
             about(table, INDEXES),
@@ -172,19 +157,17 @@ final class Catalog {
         size.stored());
   }
 
-  private static Column column(ResultSet row, Map<Long, String> collations) throws SQLException {
-    String storeType = row.getString("store_type");
-    boolean array = row.getBoolean("is_array");
-    TypeMapping type = TypeMapping.named(storeType);
+  private static Column column(ResultSet row, Types types, Map<Long, String> collations)
+      throws SQLException {
+    Type type =
+        types.of(row.getString("declared"), row.getLong("atttypid"), row.getInt("atttypmod"));
+    long collation = row.getLong("attcollation");
     return new Column(
         row.getString("attname"),
-        row.getString("declared"),
-        storeType,
-        type.kind(),
-        array,
-        type.precision(row.getInt("modifier")),
+        type,
         row.getBoolean("nullable"),
-        array ? null : type.order(collations.get(row.getLong("attcollation"))),
+        TypeMapping.of(type).order(collations.get(collation)),
+        collation == 0 ? null : Long.toString(collation),
         row.getString("generated"));
   }
 }

@@ -7,7 +7,6 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class PgOutput {
   /** Takes what the messages say. */
   interface Listener {
-    void begin(int transaction) throws SQLException, InterruptedException;
+    void begin(int transaction) throws InterruptedException;
 
     void event(StreamEvent event);
 
@@ -39,7 +38,7 @@ final class PgOutput {
     this.listener = listener;
   }
 
-  void decode(ByteBuffer message) throws SQLException, InterruptedException {
+  void decode(ByteBuffer message) throws InterruptedException {
     byte type = message.get();
     switch (type) {
       case 'B' -> listener.begin(message.getInt(message.position() + 2 * Long.BYTES));
@@ -87,7 +86,8 @@ final class PgOutput {
             insert,
             before == null ? null : before.row(),
             after == null ? null : after.row(),
-            after == null ? Set.of() : after.omitted()));
+            after == null ? Set.of() : after.omitted(),
+            Set.of()));
   }
 
   /** An unchanged TOAST value is left out, but the old row has it if it is part of the identity. */

@@ -33,7 +33,8 @@ final class PostgresCapture implements Capture {
   private static final String SLOT =
       """
       SELECT database IS NOT DISTINCT FROM current_database() AS here, active, wal_status IS NOT DISTINCT FROM 'lost' AS lost,
-             confirmed_flush_lsn - '0/0' AS confirmed, pg_current_wal_insert_lsn() - '0/0' AS written
+             confirmed_flush_lsn - '0/0' AS confirmed,
+        CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END - '0/0' AS written
       FROM pg_replication_slots WHERE slot_name = ?
       """;
 
@@ -75,6 +76,11 @@ final class PostgresCapture implements Capture {
                     row.getLong("written")))
         .stream()
         .findFirst();
+  }
+
+  @Override
+  public Optional<String> absence(List<TableName> tables) {
+    return new CaptureChecks(server, database, this).absence(tables);
   }
 
   @Override

@@ -2,12 +2,13 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
+import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.stream.ChangeStreams;
 import java.util.List;
-import org.apache.flink.api.connector.source.Source;
+import java.util.Set;
 
-/** Makes the Flink CDC sources for PostgreSQL. */
+/** Opens PostgreSQL's replication slots. */
 public final class PostgresChangeStreams implements ChangeStreams {
   @Override
   public List<String> schemes() {
@@ -15,7 +16,7 @@ public final class PostgresChangeStreams implements ChangeStreams {
   }
 
   @Override
-  public Source<StreamEvent, ?, ?> source(Side side, Endpoint endpoint, String watch) {
-    return CdcSource.of(new Server(side, endpoint), watch);
+  public ChangeLog log(Side side, Endpoint endpoint, String watch, Set<TableName> tables) {
+    return () -> new SlotReader(new Server(side, endpoint), watch);
   }
 }

@@ -7,29 +7,35 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
-import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Relation;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.SqlReader;
+import dev.lockstep.sql.SqlStore;
 import java.util.List;
 import java.util.Map;
 
 /** One PostgreSQL database. */
-final class PostgresStore implements Store {
+final class PostgresStore extends SqlStore {
   private final Server server;
-  private final Database database;
   private final Catalog catalog;
 
   PostgresStore(Server server, int connections) {
+    super(server.side(), new Database(server, connections), PostgresDialect.INSTANCE);
     this.server = server;
-    this.database = server.pool(connections);
-    this.catalog = new Catalog(server.side(), database);
+    this.catalog = new Catalog(server.side(), database());
   }
 
   @Override
   public List<Entry> tables() {
     return catalog.tables();
+  }
+
+  @Override
+  public String defaultSchema() {
+    return database().one(Sql.of("SELECT coalesce(current_schema(), '')"), row -> row.getString(1));
   }
 
   @Override
@@ -39,40 +45,45 @@ final class PostgresStore implements Store {
 
   @Override
   public TableReader reader(Projection projection) {
-    return new PostgresReader(database, projection);
+    Relation relation = new Relation(PostgresDialect.INSTANCE, projection);
+    return new SqlReader(
+        database(),
+        relation,
+        new PostgresRanges(relation),
+        (fields, keys) -> new KeyArrays(fields, projection.keyIsIndexed()).of(keys, database()),
+        new PostgresHash(database(), relation));
   }
 
   /**
    * Commits an empty message, which flushes the log and wakes every reader of it. The server's own
    * functions will not do: the write position lags asynchronous commits, and the insert position
-   * may not be flushed for many seconds on an idle server.
+   * may not be flushed for many seconds on an idle server. A standby's is what it has replayed.
    */
   @Override
   public Position position() {
-    return database.one(
-        Sql.of("SELECT pg_logical_emit_message(true, 'lockstep', '') - '0/0'"),
-        row -> new Position(row.getLong(1)));
+    return database()
+        .one(
+            Sql.of(
+                "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE"
+                    + " pg_logical_emit_message(true, 'lockstep', '') END - '0/0'"),
+            row -> new Position(row.getLong(1)));
   }
 
   @Override
   public Capture capture(String watch) {
-    return new PostgresCapture(server, database, watch);
+    return new PostgresCapture(server, database(), watch);
   }
 
   @Override
   public Barrier barrierFrom(Store source) {
-    return source instanceof PostgresStore publisher
-        ? new SubscriptionBarrier(publisher.database, database)
-        : targets -> Map.of();
-  }
-
-  @Override
-  public Heartbeat heartbeat(TableName table, String watch) {
-    return new HeartbeatRow(server.side(), database, table, watch);
-  }
-
-  @Override
-  public void close() {
-    database.close();
+    if (!(source instanceof PostgresStore primary)) {
+      return super.barrierFrom(source);
+    }
+    Barrier standby = new StandbyBarrier(primary.database(), database());
+    Barrier subscription = new SubscriptionBarrier(primary.database(), database());
+    return pairs -> {
+      Map<TableName, Barrier.Progress> replayed = standby.progress(pairs);
+      return replayed.isEmpty() ? subscription.progress(pairs) : replayed;
+    };
   }
 }

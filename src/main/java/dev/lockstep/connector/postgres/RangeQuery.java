@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
-import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -77,10 +76,8 @@ final class RangeQuery {
     }
   }
 
-  /**
-   * Selects from the table, called {@code t}, in every box. Each row ends with its leaf's number.
-   */
-  Sql select(String what, TableName table) {
+  /** Selects from a relation in every box. Each row ends with its leaf's number. */
+  Sql select(String what, String from) {
     List<Sql> joins = new ArrayList<>();
     boxes.forEach(
         (shape, columns) -> {
@@ -90,8 +87,8 @@ final class RangeQuery {
           // OFFSET 0 keeps the planner from turning the lateral join into one over the whole table.
           joins.add(
               new Sql(
-                  "SELECT r.*, box.v0::int FROM unnest(%s) AS box(%s), LATERAL (SELECT %s FROM %s AS t WHERE %s OFFSET 0) AS r"
-                      .formatted(arrays, names, what, Sql.quote(table), condition(shape)),
+                  "SELECT r.*, box.v0::int FROM unnest(%s) AS box(%s), LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) AS r"
+                      .formatted(arrays, names, what, from, condition(shape)),
                   List.copyOf(columns)));
         });
     return Sql.join(" UNION ALL ", joins);
@@ -118,6 +115,6 @@ final class RangeQuery {
             Sql.quote(key.get(column).name()),
             operator,
             value,
-            TypeMapping.of(key.get(column)).sqlName());
+            TypeMapping.of(key.get(column).type()).sqlName());
   }
 }

@@ -8,12 +8,12 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Database;
-import java.io.Serializable;
+import dev.lockstep.sql.Driver;
+import dev.lockstep.sql.Sql;
 import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** How to connect to one side, and how to explain what it answers. */
-record Server(Side side, Endpoint endpoint) implements Serializable {
+record Server(Side side, Endpoint endpoint) implements Driver {
   static final String APPLICATION_NAME = "lockstep";
   private static final int DEFAULT_PORT = 5432;
 
@@ -37,29 +37,37 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
       SET row_security = off; SET jit = off; SET lock_timeout = '5s'; SET synchronous_commit = local
       """;
 
-  Database pool(int connections) {
-    return new Database(url(), properties(), SETTINGS, connections, this::explain);
+  @Override
+  public String setUp() {
+    return SETTINGS;
+  }
+
+  @Override
+  public void stream(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
+      throws SQLException {
+    connection.setAutoCommit(false);
+    connection.setReadOnly(true);
+    for (Sql setting : settings) {
+      setting.run(connection);
+    }
+    PostgresCursor.read(this, connection, query, taker);
+    connection.commit();
   }
 
   Connection connectForReplication() throws SQLException {
     Properties properties = properties();
     PGProperty.REPLICATION.set(properties, "database");
     PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
-    Connection connection = DriverManager.getConnection(url(), properties);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(SETTINGS);
-      return connection;
-    } catch (SQLException failure) {
-      connection.close();
-      throw failure;
-    }
+    properties.remove(PGProperty.MAX_RESULT_BUFFER.getName());
+    return connect(properties);
   }
 
-  int port() {
+  private int port() {
     return endpoint.port() == 0 ? DEFAULT_PORT : endpoint.port();
   }
 
-  private String url() {
+  @Override
+  public String url() {
     return "jdbc:postgresql://"
         + endpoint.host()
         + ":"
@@ -68,7 +76,8 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
         + URLEncoder.encode(endpoint.database(), UTF_8);
   }
 
-  private Properties properties() {
+  @Override
+  public Properties properties() {
     Properties properties = new Properties();
     PGProperty.CONNECT_TIMEOUT.set(properties, 5);
     PGProperty.LOGIN_TIMEOUT.set(properties, 15);
@@ -81,6 +90,8 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
     // Values must arrive as the server's own text, and every query be planned for its own keys.
     PGProperty.BINARY_TRANSFER.set(properties, false);
     PGProperty.PREPARE_THRESHOLD.set(properties, 0);
+    PGProperty.MAX_RESULT_BUFFER.set(
+        properties, Long.toString(Runtime.getRuntime().maxMemory() / 8));
     return properties;
   }
 
@@ -91,7 +102,8 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
   }
 
   /** The errors that pass by themselves read the same each time, so a status stays steady. */
-  LockstepException explain(SQLException thrown) {
+  @Override
+  public LockstepException explain(SQLException thrown) {
     SQLException failure = thrown.getCause() instanceof PSQLException cause ? cause : thrown;
     String state = requireNonNullElse(failure.getSQLState(), "08000");
     ServerErrorMessage fromServer =
@@ -123,8 +135,9 @@ record Server(Side side, Endpoint endpoint) implements Serializable {
               + ". Check the host and the port, and that the server is running",
           failure);
     }
-    // Out of connections, a lock not granted, a deadlock, or a slot that is still held.
-    if (Set.of("53300", "55P03", "40P01", "55006").contains(state)) {
+    // Out of connections, a lock not granted, a deadlock, a conflict with a standby's replay, or a
+    // slot that is still held.
+    if (Set.of("53300", "55P03", "40P01", "40001", "55006").contains(state)) {
       return new UnavailableException(subject + " is busy: " + said + ". Try again", failure);
     }
     String remedy =

@@ -3,25 +3,22 @@ package dev.lockstep.connector.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Position;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.stream.ChangeLog;
+import dev.lockstep.stream.Outlet;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Reads a replication slot until it is stopped, through any number of connections.
+ * Reads a replication slot.
  *
  * <ul>
  *   <li>It resumes only between transactions, because the rows of a {@code COPY} share a position.
@@ -32,117 +29,61 @@ import org.slf4j.LoggerFactory;
  *   <li>It leaves as soon as the server starts to shut down, since the server would wait for it.
  * </ul>
  */
-final class SlotReader {
-  /** Where the events go. */
-  interface Outlet {
-    /**
-     * Takes events, after which reading may resume at {@code resumeAt}; false if it has no room.
-     */
-    boolean offer(List<StreamEvent> events, long resumeAt) throws InterruptedException;
-  }
-
-  private static final Logger LOG = LoggerFactory.getLogger(SlotReader.class);
-  private static final int BATCH_EVENTS = 512;
-  private static final int BATCH_BYTES = 1 << 20;
+final class SlotReader implements ChangeLog.Reader {
   private static final long PAUSE_MILLIS = 20;
-  private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long UPKEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-  private static final long RETRY_MILLIS = 1000;
 
   private final Server server;
-  private final String watch;
-
   private final Database database;
+  private final PostgresCapture capture;
 
   /** Written by the task's thread; all the other fields belong to the reading thread. */
   private volatile long checkpointed;
 
-  private volatile boolean stopped;
+  /** The server cannot get past a value that is invalid in its own encoding. A new slot can. */
+  private boolean stuck;
 
-  private Outlet outlet = (events, position) -> false;
-  private List<StreamEvent> batch = new ArrayList<>();
-  private long batchBytes;
-
-  /** Every transaction that ends here or earlier is in the batch or has been handed over. */
-  private long resumeAt;
-
-  /** {@code resumeAt} is 0 for a first start. */
-  SlotReader(Server server, String watch, long resumeAt) {
+  SlotReader(Server server, String watch) {
     this.server = server;
-    this.watch = watch;
-    this.resumeAt = resumeAt;
-
-    this.database = server.pool(1);
+    this.database = new Database(server, 1);
+    this.capture = new PostgresCapture(server, database, watch);
   }
 
-  void confirm(long lsn) {
-    checkpointed = lsn;
+  @Override
+  public void confirm(ChangeLog.Cursor cursor) {
+    checkpointed = cursor.offset();
   }
 
-  void stop() {
-    stopped = true;
+  @Override
+  public void close() {
     database.close();
   }
 
-  boolean isStopped() {
-    return stopped;
-  }
-
-  void run(Outlet to) throws InterruptedException {
-    outlet = to;
-    PostgresCapture capture = new PostgresCapture(server, database, watch);
-    boolean stuck = false;
-    while (!stopped) {
-      try {
-        if (stuck) {
-          capture.dropSlot();
-          stuck = false;
-        }
-        new Session(capture).read();
-      } catch (SQLException failure) {
-        // The server cannot get past a value that is invalid in its own encoding. A new slot can.
-        stuck = Server.isBadValue(failure);
-        interrupted(server.explain(failure));
-      } catch (LockstepException failure) {
-        interrupted(failure);
-      }
+  @Override
+  public void read(Outlet outlet) throws InterruptedException {
+    if (stuck) {
+      capture.dropSlot();
+      stuck = false;
     }
-  }
-
-  private void interrupted(LockstepException failure) throws InterruptedException {
-    if (stopped) {
-      return;
+    try {
+      new Session(outlet).read();
+    } catch (SQLException failure) {
+      stuck = Server.isBadValue(failure);
+      throw server.explain(failure);
     }
-    LOG.warn("The {}'s stream is interrupted: {}", server.side(), failure.getMessage());
-    batch.add(new StreamEvent.Interrupted(failure.getMessage()));
-    while (!stopped && !handOver()) {
-      Thread.sleep(PAUSE_MILLIS);
-    }
-    Thread.sleep(RETRY_MILLIS);
-  }
-
-  private boolean handOver() throws InterruptedException {
-    if (!batch.isEmpty() && !outlet.offer(batch, resumeAt)) {
-      return false;
-    }
-    batch = new ArrayList<>();
-    batchBytes = 0;
-    return true;
   }
 
   /** One connection's worth of reading. */
   private final class Session implements PgOutput.Listener {
-    private final PostgresCapture capture;
+    private final Outlet outlet;
     private @Nullable PGReplicationStream stream;
     private Snapshot snapshot;
     private boolean inTransaction;
     private long confirmed;
-    private long announced;
-    private long announcedAt = System.nanoTime() - PROGRESS_NANOS;
     private long keptUpAt = System.nanoTime();
 
-    Session(PostgresCapture capture) {
-      this.capture = capture;
+    Session(Outlet outlet) {
+      this.outlet = outlet;
       this.snapshot = look();
     }
 
@@ -165,7 +106,7 @@ final class SlotReader {
                 .start();
         // Now that the slot is held, nobody can move it. Given a start that it has passed, the
         // server would skip ahead without a word.
-        if (slot().confirmed() > resumeAt) {
+        if (slot().confirmed() > resumeAt()) {
           throw new LockstepException(
               "the slot "
                   + capture.name()
@@ -175,14 +116,21 @@ final class SlotReader {
       }
     }
 
+    private long resumeAt() {
+      return outlet.cursor().offset();
+    }
+
+    private void advanceTo(long lsn) {
+      outlet.moveTo(new ChangeLog.Cursor(Math.max(resumeAt(), lsn), 0));
+    }
+
     private long startingPoint() {
       PostgresCapture.Slot slot = slot();
       confirmed = slot.confirmed();
-      if (resumeAt < slot.confirmed() || resumeAt > slot.written()) {
-        batch.add(new StreamEvent.Gap());
-        resumeAt = slot.confirmed();
+      if (resumeAt() < slot.confirmed() || resumeAt() > slot.written()) {
+        outlet.skipTo(new ChangeLog.Cursor(slot.confirmed(), 0));
       }
-      return resumeAt;
+      return resumeAt();
     }
 
     private PostgresCapture.Slot slot() {
@@ -196,18 +144,18 @@ final class SlotReader {
 
     private void follow(PGReplicationStream messages) throws SQLException, InterruptedException {
       PgOutput decoder = new PgOutput(this);
-      while (!stopped) {
+      while (!outlet.isClosed()) {
         ByteBuffer message = messages.readPending();
         if (message == null) {
           if (!inTransaction) {
-            resumeAt = Math.max(resumeAt, messages.getLastReceiveLSN().asLong());
+            advanceTo(messages.getLastReceiveLSN().asLong());
           }
           flush();
           Thread.sleep(PAUSE_MILLIS);
         } else {
-          batchBytes += message.remaining();
+          int bytes = message.remaining();
           decoder.decode(message);
-          if (batch.size() >= BATCH_EVENTS || batchBytes >= BATCH_BYTES) {
+          if (outlet.isFullAfter(bytes)) {
             flush();
           }
         }
@@ -216,9 +164,9 @@ final class SlotReader {
     }
 
     @Override
-    public void begin(int transaction) throws SQLException, InterruptedException {
+    public void begin(int transaction) throws InterruptedException {
       inTransaction = true;
-      while (!snapshot.sees(transaction) && !stopped) {
+      while (!snapshot.sees(transaction) && !outlet.isClosed()) {
         flush();
         Thread.sleep(PAUSE_MILLIS);
         snapshot = look();
@@ -228,29 +176,21 @@ final class SlotReader {
 
     @Override
     public void event(StreamEvent event) {
-      batch.add(event);
+      outlet.add(event);
     }
 
     @Override
     public void commit(long endLsn) {
       inTransaction = false;
-      resumeAt = Math.max(resumeAt, endLsn);
+      advanceTo(endLsn);
     }
 
-    private void flush() throws SQLException, InterruptedException {
-      if (resumeAt > announced && System.nanoTime() - announcedAt >= PROGRESS_NANOS) {
-        batch.add(new StreamEvent.Reached(new Position(resumeAt)));
-        announced = resumeAt;
-        announcedAt = System.nanoTime();
-      }
-      while (!stopped && !handOver()) {
-        Thread.sleep(1);
-        keepUp();
-      }
+    private void flush() throws InterruptedException {
+      outlet.flush(0, this::keepUp);
     }
 
     /** Answers the server, and fails if it is shutting down or has become unsafe to read from. */
-    private void keepUp() throws SQLException {
+    private void keepUp() {
       if (System.nanoTime() - keptUpAt < UPKEEP_NANOS) {
         return;
       }
@@ -261,11 +201,15 @@ final class SlotReader {
             "the publication " + capture.name() + " was dropped, and will be made anew");
       }
       long safe = checkpointed;
-      confirmed = safe <= resumeAt ? Math.max(confirmed, safe) : confirmed;
+      confirmed = safe <= resumeAt() ? Math.max(confirmed, safe) : confirmed;
       PGReplicationStream messages = requireNonNull(stream);
       messages.setFlushedLSN(LogSequenceNumber.valueOf(confirmed));
       messages.setAppliedLSN(LogSequenceNumber.valueOf(confirmed));
-      messages.forceUpdateStatus();
+      try {
+        messages.forceUpdateStatus();
+      } catch (SQLException failure) {
+        throw server.explain(failure);
+      }
     }
 
     private Snapshot look() {

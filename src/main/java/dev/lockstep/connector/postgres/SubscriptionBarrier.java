@@ -2,6 +2,7 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
@@ -26,7 +27,8 @@ final class SubscriptionBarrier implements Barrier {
 
   private static final String SLOTS =
       """
-      SELECT slot_name, confirmed_flush_lsn - '0/0' AS confirmed, pg_current_wal_insert_lsn() - '0/0' AS written
+      SELECT slot_name, confirmed_flush_lsn - '0/0' AS confirmed,
+        CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END - '0/0' AS written
       FROM pg_replication_slots WHERE database = current_database()
       """;
 
@@ -45,9 +47,9 @@ final class SubscriptionBarrier implements Barrier {
   }
 
   @Override
-  public Map<TableName, Progress> progress(Collection<TableName> targets) {
+  public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
     // The states are read first: a slot's position speaks for a table only once the table is ready.
-    List<TableName> tables = List.copyOf(targets);
+    List<TableName> tables = pairs.stream().map(TablePair::target).toList();
     List<Subscribed> subscribed =
         target.list(
             Catalog.about(tables, SUBSCRIBED),

@@ -2,6 +2,7 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.Type;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,12 @@ enum TypeMapping {
   TIME(Kind.TIME, "time without time zone", Hash.PRINTED),
   TIMESTAMP(Kind.TIMESTAMP, "timestamp without time zone", Hash.MOMENT),
   TIMESTAMPTZ(Kind.TIMESTAMP_WITH_ZONE, "timestamp with time zone", Hash.MOMENT),
+  INTERVAL(Kind.INTERVAL, "interval", Hash.PRINTED),
+  BITS(Kind.BITS, "varbit", Hash.PRINTED, "bit", "\"bit\"", "bit varying"),
+  MONEY(Kind.MONEY, "money", Hash.PRINTED),
+  COMPOSITE(Kind.COMPOSITE, "record", Hash.PRINTED),
+  /** PostGIS's shapes, which every engine writes in its own way. */
+  OPAQUE(Kind.OPAQUE, "geometry", Hash.PRINTED, "geography", "raster"),
   CITEXT(Kind.TEXT, "citext", Hash.PRINTED),
   OTHER(Kind.OTHER, "", Hash.PRINTED);
 
@@ -81,8 +88,8 @@ enum TypeMapping {
   }
 
   /** The mapping by which a column's values are hashed and bound. An array is only its text. */
-  static TypeMapping of(Column column) {
-    return column.array() ? OTHER : named(column.storeType());
+  static TypeMapping of(Type type) {
+    return type.array() ? OTHER : named(type.stored());
   }
 
   Kind kind() {
@@ -102,20 +109,41 @@ enum TypeMapping {
   int precision(int modifier) {
     return switch (this) {
       // The scale is the low 11 bits, signed, of the modifier less 4.
-      case NUMERIC -> modifier < 0 ? Column.UNLIMITED : (modifier - 4) << 21 >> 21;
+      case NUMERIC -> modifier < 0 ? Type.UNLIMITED : (modifier - 4) << 21 >> 21;
+      case MONEY -> 2;
+      // The low 16 bits, which are all set where no precision is given.
+      case INTERVAL -> Math.min(MICROSECONDS, modifier & 0xffff);
       case REAL -> Float.SIZE;
       case DOUBLE -> Double.SIZE;
       case TIME, TIMESTAMP, TIMESTAMPTZ -> modifier < 0 ? MICROSECONDS : modifier;
-      default -> Column.UNLIMITED;
+      default -> Type.UNLIMITED;
     };
+  }
+
+  /** See {@link Type#size}. */
+  int size(String name, int modifier) {
+    if (this == INTEGER) {
+      return name.equals("smallint")
+          ? Short.SIZE - 1
+          : name.equals("integer") ? Integer.SIZE - 1 : Long.SIZE - 1;
+    }
+    return modifier < 0
+        ? Type.UNLIMITED
+        : switch (this) {
+          case NUMERIC -> (modifier - 4) >> 16;
+          case TEXT, CHAR -> modifier - 4;
+          case BITS -> modifier;
+          default -> Type.UNLIMITED;
+        };
   }
 
   /** See {@link Column#order}. {@code collation} is null unless its order is pinned down. */
   @Nullable String order(@Nullable String collation) {
     return switch (this) {
-      case TEXT, CHAR -> collation == null ? null : sqlName + " " + collation;
-      case ENUM, JSON, CITEXT, OTHER -> null;
-      default -> sqlName;
+      case TEXT -> collation;
+      case CHAR -> collation == null ? null : sqlName + " " + collation;
+      case REAL, DOUBLE -> "postgresql " + sqlName;
+      default -> Column.naturalOrder(kind);
     };
   }
 }

@@ -1,31 +1,27 @@
 package dev.lockstep.connector.postgres;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
-import dev.lockstep.model.Row;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Capture;
-import dev.lockstep.spi.Selection;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.stream.CdcSource;
 import dev.lockstep.testing.Copies;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Schemas;
 import dev.lockstep.testing.Waiting;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.state.CheckpointListener;
@@ -59,73 +55,16 @@ class StreamIT {
 
   @RegisterExtension final Databases db = new Databases();
 
-  private Projection publish(Stores stores) {
+  private void publish(Stores stores) {
     Projection table =
         new Comparison(
-                stores.describe(new TablePair(Schemas.TABLE, Schemas.TABLE, List.of(), List.of())))
+                stores.describe(new TablePair(Schemas.TABLE, Schemas.TABLE, Scope.WHOLE, false)))
             .projection(Side.SOURCE);
     Capture capture = stores.source().capture(db.name);
     capture.start();
     Waiting.until(
         "the table is streamed",
         () -> capture.follow(List.of(table)).get(Schemas.TABLE) == Capture.Following.STREAMED);
-    return table;
-  }
-
-  private Server server() {
-    return new Server(Side.SOURCE, Endpoint.parse(db.url(Side.SOURCE)));
-  }
-
-  @Test
-  void theStreamShowsEveryValueAsAQueryDoes() throws Exception {
-    List<String> types = List.copyOf(Types.SAMPLES.keySet());
-    db.both(
-        "CREATE TYPE mood AS ENUM ('a', 'b')",
-        "CREATE TYPE pair AS (x int, y text)",
-        "CREATE DOMAIN price AS numeric(9, 2)",
-        "CREATE TABLE t (id int PRIMARY KEY, "
-            + types.stream()
-                .map(
-                    type ->
-                        "\"%s\" %s DEFAULT %s"
-                            .formatted(type, type, Types.literal(Types.SAMPLES.get(type).get(0))))
-                .collect(joining(", "))
-            + ")");
-    try (Stores stores = db.open()) {
-      Projection table = publish(stores);
-      for (int id : IntStream.range(0, 16).toArray()) {
-        db.source(
-            "INSERT INTO t VALUES ("
-                + id
-                + ", "
-                + Types.SAMPLES.values().stream()
-                    .map(values -> Types.literal(id < values.size() ? values.get(id) : null))
-                    .collect(joining(", "))
-                + ")");
-      }
-      Position end = stores.source().position();
-
-      List<StreamEvent> events = new CopyOnWriteArrayList<>();
-      SlotReader reader = new SlotReader(server(), db.name, 0);
-      reader.run(
-          (batch, resumeAt) -> {
-            events.addAll(batch);
-            if (new Position(resumeAt).covers(end)
-                || batch.stream().anyMatch(StreamEvent.Interrupted.class::isInstance)) {
-              reader.stop();
-            }
-            return true;
-          });
-
-      List<Row> queried = new ArrayList<>();
-      stores.source().reader(table).scan(new Selection.Everything(), queried::add);
-      assertThat(
-              events.stream()
-                  .filter(StreamEvent.Change.class::isInstance)
-                  .map(change -> ((StreamEvent.Change) change).after()))
-          .hasSize(16)
-          .containsExactlyElementsOf(queried);
-    }
   }
 
   /** Keeps the ids that it has seen in checkpointed state, and fails some way past a checkpoint. */
@@ -196,7 +135,9 @@ class StreamIT {
                     "true")));
     flink
         .fromSource(
-            CdcSource.of(server(), db.name),
+            new CdcSource(
+                new PostgresChangeStreams()
+                    .log(Side.SOURCE, Endpoint.parse(db.url(Side.SOURCE)), db.name, Set.of())),
             WatermarkStrategy.noWatermarks(),
             "changes",
             TypeInformation.of(StreamEvent.class))

@@ -1,0 +1,102 @@
+package dev.lockstep.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.compare.ColumnPair;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.DiffListener;
+import dev.lockstep.diff.Materializer;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.report.Words;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a running diff: its results on standard output, and all else on standard error. */
+final class DiffTerminal implements DiffListener {
+  private final DiffOutput output;
+  private final @Nullable Materializer table;
+  private final boolean verbose;
+  private final boolean debug;
+  private @Nullable Comparison comparison;
+  private @Nullable ProgressLine progress;
+  private long began;
+
+  DiffTerminal(DiffOutput output, @Nullable Materializer table, boolean verbose, boolean debug) {
+    this.output = output;
+    this.table = table;
+    this.verbose = verbose;
+    this.debug = debug;
+  }
+
+  /** That of the last table that was begun. */
+  @Nullable Comparison comparison() {
+    return comparison;
+  }
+
+  @Override
+  public void note(String text) {
+    print(() -> Console.note("note: " + text));
+  }
+
+  @Override
+  public String failed(Throwable failure) {
+    Console.failure(failure, debug);
+    return Console.safe(Console.explain(failure));
+  }
+
+  @Override
+  public void schema(Finding finding) {
+    output.schema(finding);
+  }
+
+  @Override
+  public void begin(Comparison next, Fingerprint fingerprint) {
+    if (verbose) {
+      note(
+          "comparing %s with %s by (%s), in %s, with the %s fingerprint"
+              .formatted(
+                  next.table(),
+                  next.definition().target().name(),
+                  String.join(", ", next.keyNames()),
+                  next.columns().stream().map(ColumnPair::name).collect(joining(", ")),
+                  Words.of(fingerprint)));
+    }
+    comparison = next;
+    began = System.nanoTime();
+    progress = new ProgressLine(next.table(), next.definition().source().estimatedRows());
+  }
+
+  @Override
+  public boolean difference(Difference difference) {
+    print(() -> output.difference(requireNonNull(comparison), difference));
+    if (table != null) {
+      table.add(difference);
+    }
+    return !System.out.checkError();
+  }
+
+  @Override
+  public void progress(long sourceRows) {
+    requireNonNull(progress).advanceTo(sourceRows);
+  }
+
+  @Override
+  public void end() {
+    requireNonNull(progress).close();
+    progress = null;
+    if (verbose) {
+      note(String.format(Locale.ROOT, "it took %.2f s", (System.nanoTime() - began) / 1e9));
+    }
+  }
+
+  private void print(Runnable printing) {
+    if (progress == null) {
+      printing.run();
+    } else {
+      progress.around(printing);
+    }
+  }
+}

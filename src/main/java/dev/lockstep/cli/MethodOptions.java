@@ -1,0 +1,114 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.bisect.Tuning;
+import dev.lockstep.config.Config;
+import dev.lockstep.diff.DiffRun;
+import dev.lockstep.diff.Pace;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.LockstepException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say how {@code diff} goes about its work. */
+final class MethodOptions {
+  private static final int MOST_THREADS = 256;
+
+  enum Algorithm {
+    AUTO,
+    HASHDIFF,
+    JOINDIFF
+  }
+
+  @Option(
+      names = {"-a", "--algorithm"},
+      paramLabel = "NAME",
+      description = "auto, hashdiff or joindiff. auto joins two tables of one database.")
+  Algorithm algorithm = Algorithm.AUTO;
+
+  @Option(
+      names = "--fingerprint",
+      paramLabel = "WAY",
+      description = "native, portable or streamed. The default is chosen for each table.")
+  @Nullable Fingerprint fingerprint;
+
+  @Option(
+      names = "--bisection-factor",
+      paramLabel = "N",
+      description = "The pieces that a differing range is split into (default: 32).")
+  int factor = Tuning.DEFAULT.factor();
+
+  @Option(
+      names = "--bisection-threshold",
+      paramLabel = "N",
+      description = "A differing range of at most so many rows is read (default: 256).")
+  int threshold = Tuning.DEFAULT.readRows();
+
+  @Option(
+      names = {"-j", "--threads"},
+      paramLabel = "N",
+      description = "Ranges to compare at once (default: 4), or serial for one.")
+  String threads = "4";
+
+  @Option(
+      names = "--max-rows-per-second",
+      paramLabel = "N",
+      description = "Read at most so many rows a second from each side.")
+  @Nullable Long rowsPerSecond;
+
+  @Option(
+      names = {"-l", "--limit"},
+      paramLabel = "N",
+      description = "Stop after so many differences.")
+  long limit = Long.MAX_VALUE;
+
+  @Option(
+      names = {"--assume-unique-key", "--skip-sort-results", "--allow-empty-tables"},
+      hidden = true)
+  boolean[] needless = {};
+
+  DiffRun.Options toOptions(TableArguments.Request request, boolean oneAtATime) {
+    int count =
+        threads.equalsIgnoreCase("serial")
+            ? 1
+            : org.apache.commons.lang3.math.NumberUtils.toInt(threads.strip());
+    if (limit < 1
+        || count < 1
+        || count > MOST_THREADS
+        || (rowsPerSecond != null && rowsPerSecond < 1)) {
+      throw new LockstepException(
+          "--limit and --max-rows-per-second must be at least 1, and --threads from 1 to 256, or"
+              + " serial");
+    }
+    if (factor < 2 || factor > 4096 || threshold < 1) {
+      throw new LockstepException(
+          "--bisection-factor must be from 2 to 4096, and --bisection-threshold at least 1");
+    }
+    Config config = request.config();
+    long cap =
+        rowsPerSecond != null
+            ? rowsPerSecond
+            : config == null ? Pace.UNLIMITED : config.sweep().maxRowsPerSecond();
+    return new DiffRun.Options(
+        choose(request),
+        Tuning.DEFAULT.splitting(factor, threshold),
+        oneAtATime ? 1 : count,
+        limit,
+        new Pace(cap, count));
+  }
+
+  private @Nullable Fingerprint choose(TableArguments.Request request) {
+    boolean oneDatabase = request.source().equals(request.target());
+    if (algorithm == Algorithm.JOINDIFF || fingerprint == Fingerprint.JOIN) {
+      if (!oneDatabase || (fingerprint != null && fingerprint != Fingerprint.JOIN)) {
+        throw new LockstepException(
+            "joindiff needs both tables behind one URL, and no --fingerprint. Use -a hashdiff");
+      }
+      return Fingerprint.JOIN;
+    }
+    Fingerprint asked =
+        fingerprint != null || request.config() == null
+            ? fingerprint
+            : request.config().sweep().fingerprint();
+    return asked == null && algorithm == Algorithm.AUTO && oneDatabase ? Fingerprint.JOIN : asked;
+  }
+}

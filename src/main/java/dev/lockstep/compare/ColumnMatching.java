@@ -1,0 +1,149 @@
+package dev.lockstep.compare;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Definition;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Scope;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Pairs the columns of two tables, as the user's scope has it. */
+final class ColumnMatching {
+  /** A source column, and the target's for it if there is one. */
+  record Match(Column source, @Nullable Column target) {}
+
+  private final Definition definition;
+  private final Scope scope;
+  private final List<Match> matches = new ArrayList<>();
+  private final List<Column> surplus;
+
+  ColumnMatching(Definition definition) {
+    this.definition = definition;
+    this.scope = definition.pair().scope();
+    Map<Column, Column> targets = new HashMap<>();
+    Set<Column> free = new LinkedHashSet<>(definition.target().columns());
+    scope.renames().forEach((from, to) -> rename(from, to, targets, free));
+    // A target column that one source column names exactly is not up for a loose match.
+    for (boolean exact : List.of(true, scope.exactNames())) {
+      for (Column source : definition.source().columns()) {
+        if (!targets.containsKey(source)) {
+          find(definition.target(), source.name(), exact)
+              .filter(free::remove)
+              .ifPresent(target -> targets.put(source, target));
+        }
+      }
+    }
+    Set<Column> ignoredSources = ignored(Side.SOURCE);
+    Set<Column> ignoredTargets = ignored(Side.TARGET);
+    for (Column source : definition.source().columns()) {
+      Column target = targets.get(source);
+      boolean namedOnTarget =
+          target != null
+              && ignoredTargets.contains(target)
+              && find(Side.SOURCE, target.name()).isEmpty();
+      if (!ignoredSources.contains(source) && !namedOnTarget) {
+        matches.add(new Match(source, target));
+      }
+    }
+    this.surplus = free.stream().filter(column -> !ignoredTargets.contains(column)).toList();
+  }
+
+  private void rename(String from, String to, Map<Column, Column> targets, Set<Column> free) {
+    Optional<Column> source = find(Side.SOURCE, from);
+    // One list of renames serves every table of a schema, so a table need not have them all.
+    if (source.isEmpty() && definition.pair().byWildcard()) {
+      return;
+    }
+    Column target = require(Side.TARGET, to);
+    if (!free.remove(target) || targets.put(require(Side.SOURCE, from), target) != null) {
+      throw new LockstepException(
+          "%s: %s or %s is in two renames. Keep one".formatted(definition.pair().id(), from, to));
+    }
+  }
+
+  /** In the source's order, without the ignored columns. */
+  List<Match> matches() {
+    return matches;
+  }
+
+  /** The columns that only the target has. */
+  List<Column> surplus() {
+    return surplus;
+  }
+
+  Optional<Column> find(Side side, String written) {
+    return find(definition.on(side), written, scope.exactNames());
+  }
+
+  Column require(Side side, String written) {
+    return find(side, written).orElseThrow(() -> absent(side, written));
+  }
+
+  /** The source's columns that the user's patterns pick. Each must pick one. */
+  Set<Column> picked() {
+    List<Column> all = definition.source().columns();
+    Set<Column> picked = new HashSet<>(scope.columns().isEmpty() ? all : List.of());
+    for (String pattern : scope.columns()) {
+      Predicate<String> like = like(pattern);
+      List<Column> found =
+          find(Side.SOURCE, pattern)
+              .map(List::of)
+              .orElseGet(() -> all.stream().filter(column -> like.test(column.name())).toList());
+      if (found.isEmpty() && !definition.pair().byWildcard()) {
+        throw absent(Side.SOURCE, pattern);
+      }
+      picked.addAll(found);
+    }
+    return picked;
+  }
+
+  private Predicate<String> like(String pattern) {
+    String regex =
+        pattern
+            .codePoints()
+            .mapToObj(
+                each ->
+                    each == '%'
+                        ? ".*"
+                        : each == '_' || each == '?'
+                            ? "."
+                            : Pattern.quote(Character.toString(each)))
+            .collect(joining());
+    return Pattern.compile((scope.exactNames() ? "(?s)" : "(?siu)") + regex).asMatchPredicate();
+  }
+
+  private Set<Column> ignored(Side side) {
+    return scope.ignore().stream().flatMap(name -> find(side, name).stream()).collect(toSet());
+  }
+
+  private LockstepException absent(Side side, String written) {
+    TableSchema table = definition.on(side);
+    return new LockstepException(
+        "%s on the %s has no column %s. Choose from: %s"
+            .formatted(
+                table.name(),
+                side,
+                written,
+                StringUtils.abbreviate(
+                    table.columns().stream().map(Column::name).collect(joining(", ")), 400)));
+  }
+
+  private static Optional<Column> find(TableSchema table, String written, boolean exact) {
+    return table.column(written).filter(column -> !exact || column.name().equals(written));
+  }
+}

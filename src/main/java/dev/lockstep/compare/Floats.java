@@ -1,0 +1,54 @@
+package dev.lockstep.compare;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.util.Locale;
+
+/** Floats as text. Engines agree on their bits, but not on the digits that they print. */
+public final class Floats {
+  private Floats() {}
+
+  /** The fewest digits that give the value back. */
+  public static String print(double value, int bits) {
+    if (!Double.isFinite(value)) {
+      return Double.toString(value);
+    }
+    BigDecimal digits = digits(value, bits);
+    int exponent = digits.precision() - digits.scale();
+    return exponent > -4 && exponent <= 15
+        ? digits.toPlainString()
+        : digits.toString().replace('E', 'e');
+  }
+
+  static String canonical(String text, int bits) {
+    BigDecimal number = Canonical.decimal(text);
+    double value =
+        number == null
+            ? Double.NaN
+            : bits > Float.SIZE ? number.doubleValue() : number.floatValue();
+    if (Double.isFinite(value)) {
+      return digits(value, bits).toPlainString();
+    }
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "nan", "-nan" -> "NaN";
+      case "inf", "infinity" -> "Infinity";
+      case "-inf", "-infinity" -> "-Infinity";
+      default -> text;
+    };
+  }
+
+  /** Java 17's own printing sometimes gives a digit too many, and any Java's gives at least two. */
+  private static BigDecimal digits(double value, int bits) {
+    boolean single = bits <= Float.SIZE;
+    BigDecimal digits =
+        new BigDecimal(
+            single
+                ? NumberOutput.toString((float) value, true)
+                : NumberOutput.toString(value, true));
+    if (Math.abs(value) < (single ? Float.MIN_NORMAL : Double.MIN_NORMAL)) {
+      BigDecimal one = digits.round(new java.math.MathContext(1));
+      digits = (single ? one.floatValue() : one.doubleValue()) == value ? one : digits;
+    }
+    return digits.stripTrailingZeros();
+  }
+}

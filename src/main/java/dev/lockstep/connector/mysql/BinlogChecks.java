@@ -1,0 +1,157 @@
+package dev.lockstep.connector.mysql;
+
+import dev.lockstep.model.Side;
+import dev.lockstep.spi.Advice;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** The doctor's checks of one side's binlog. */
+final class BinlogChecks {
+  private static final long DAY_SECONDS = 86_400;
+  private static final String OR_NO_STREAM = "; or give this side stream: false";
+
+  private final Server server;
+  private final Side side;
+  private final Database database;
+  private final Binlog binlog;
+  private final List<Advice> advice = new ArrayList<>();
+
+  BinlogChecks(Server server, Database database) {
+    this.server = server;
+    this.side = server.side();
+    this.database = database;
+    this.binlog = new Binlog(database);
+  }
+
+  /** An account that may neither write nor stream is taken to be meant that way. */
+  Optional<String> absence() {
+    boolean writes =
+        database.list(Sql.of("SHOW GRANTS"), row -> row.getString(1)).stream()
+            .anyMatch(
+                grant ->
+                    grant.matches(
+                        "(?s)GRANT [^`]*?\\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE)\\b.* ON .*"));
+    return writes || mayStream()
+        ? Optional.empty()
+        : Optional.of("its user may only read. For a stream, run " + grant());
+  }
+
+  /** The server checks the privilege before it looks for the file. */
+  private boolean mayStream() {
+    try (BinlogDump dump = new BinlogDump(server, "-", 4)) {
+      dump.next();
+      return true;
+    } catch (SQLException refused) {
+      return refused.getErrorCode() == BinlogDump.CANNOT_READ;
+    }
+  }
+
+  private String grant() {
+    String account = database.one(Sql.of("SELECT CURRENT_USER()"), row -> row.getString(1));
+    return "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s@%s"
+        .formatted(
+            Version.of(database).mariaDb() ? ", SLAVE MONITOR" : "",
+            MySqlDialect.INSTANCE.quote(StringUtils.substringBeforeLast(account, "@")),
+            MySqlDialect.INSTANCE.quote(StringUtils.substringAfterLast(account, '@')));
+  }
+
+  List<Advice> run(Set<String> schemas) {
+    Version version = Version.of(database);
+    if (!(version.mariaDb() ? version.isAtLeast(10, 5) : version.isAtLeast(8, 0))) {
+      error(
+          "the %s is %s, and a stream needs MySQL 8.0 or MariaDB 10.5. Upgrade it", side, version);
+      return advice;
+    }
+    add(Advice.Level.OK, "the %s is %s at %s", side, version, server.endpoint());
+    Map<String, String> settings =
+        binlog.variables(
+            "log_bin",
+            "binlog_format",
+            "binlog_row_image",
+            "binlog_row_value_options",
+            "binlog_expire_logs_seconds",
+            "gtid_mode",
+            "rpl_semi_sync_source_enabled",
+            "rpl_semi_sync_master_enabled");
+    if (!"ON".equals(settings.get("log_bin"))) {
+      error("the %s has log_bin = OFF. Start it with --log-bin --binlog-format=ROW", side);
+      return advice;
+    }
+    Optional<Binlog.Status> status = binlog.status();
+    if (status.isEmpty() || !mayStream() || binlog.channels().isEmpty()) {
+      error("the user may not stream from the %s. Run %s", side, grant());
+    }
+    status.ifPresent(
+        filters ->
+            Stream.concat(schemas.stream(), Stream.of(server.endpoint().database()))
+                .filter(schema -> !filters.logs(schema))
+                .forEach(
+                    schema ->
+                        error(
+                            "the %s's binlog leaves out the database %s. Change binlog-do-db or"
+                                + " binlog-ignore-db, and restart it",
+                            side, schema)));
+    if (binlog.omitsReplicatedWrites()) {
+      error(
+          "the %s is a replica, and its binlog leaves out what it replicates. Start it with"
+              + " --log-slave-updates",
+          side);
+    }
+    checkSettings(settings);
+    return advice;
+  }
+
+  private void checkSettings(Map<String, String> settings) {
+    Map.of("binlog_format", "ROW", "binlog_row_image", "FULL")
+        .forEach(
+            (name, needed) -> {
+              if (!settings.getOrDefault(name, needed).startsWith(needed)) {
+                error(
+                    "the %s has %s = %s. Run SET GLOBAL %2$s = %s, put it in the server's config,"
+                        + " and reconnect its writers",
+                    side, name, String.valueOf(settings.get(name)), needed);
+              }
+            });
+    boolean semiSynchronous =
+        "ON".equals(settings.get("rpl_semi_sync_source_enabled"))
+            || "ON".equals(settings.get("rpl_semi_sync_master_enabled"));
+    if (semiSynchronous && !settings.getOrDefault("gtid_mode", "ON").equals("ON")) {
+      error(
+          "the %s has semisynchronous replication and no GTIDs, so nothing tells when a commit in"
+              + " its binlog becomes visible. Set gtid_mode = ON",
+          side);
+    }
+    if (settings.getOrDefault("binlog_row_value_options", "").contains("PARTIAL_JSON")) {
+      add(
+          Advice.Level.WARNING,
+          "the %s logs parts of JSON values, so each such update costs a query. Run SET GLOBAL"
+              + " binlog_row_value_options = ''",
+          side);
+    }
+    long kept = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
+    if (kept > 0 && kept < DAY_SECONDS) {
+      add(
+          Advice.Level.WARNING,
+          "the %s keeps its binlog for %d s, so a watch that is stopped for longer must sweep"
+              + " again. Raise binlog_expire_logs_seconds",
+          side,
+          kept);
+    }
+  }
+
+  private void error(String format, Object... arguments) {
+    add(Advice.Level.ERROR, format + OR_NO_STREAM, arguments);
+  }
+
+  private void add(Advice.Level level, String format, Object... arguments) {
+    advice.add(Advice.of(level, format, arguments));
+  }
+}

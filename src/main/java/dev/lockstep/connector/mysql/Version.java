@@ -1,0 +1,23 @@
+package dev.lockstep.connector.mysql;
+
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+
+/** Which server answers. It is asked each time, since a server can be upgraded under a watch. */
+record Version(boolean mariaDb, int major, int minor) {
+  static Version of(Database database) {
+    String text = database.one(Sql.of("SELECT VERSION()"), row -> row.getString(1));
+    String[] parts = text.split("\\D", 3);
+    return new Version(
+        text.contains("MariaDB"), Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
+  }
+
+  boolean isAtLeast(int otherMajor, int otherMinor) {
+    return major > otherMajor || (major == otherMajor && minor >= otherMinor);
+  }
+
+  @Override
+  public String toString() {
+    return (mariaDb ? "MariaDB " : "MySQL ") + major + "." + minor;
+  }
+}

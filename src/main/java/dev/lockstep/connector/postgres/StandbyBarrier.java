@@ -1,0 +1,39 @@
+package dev.lockstep.connector.postgres;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.spi.Barrier;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The barrier of physical replication: how far the standby has replayed the log. */
+record StandbyBarrier(Database source, Database target) implements Barrier {
+  private static final String CLUSTER =
+      "SELECT system_identifier || ' ' || current_database() FROM pg_control_system()";
+
+  @Override
+  public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
+    List<Position> replayed =
+        target.list(
+            Sql.of("SELECT pg_last_wal_replay_lsn() - '0/0' WHERE pg_is_in_recovery()"),
+            row -> new Position(row.getLong(1)));
+    if (replayed.isEmpty() || !cluster(source).equals(cluster(target))) {
+      return Map.of();
+    }
+    return pairs.stream()
+        .filter(pair -> pair.source().equals(pair.target()))
+        .collect(
+            Collectors.toMap(
+                TablePair::target,
+                pair -> new Progress(replayed.get(0), false, "the standby's replay")));
+  }
+
+  private static String cluster(Database database) {
+    return database.one(Sql.of(CLUSTER), row -> row.getString(1));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.lockstep.diff;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Fingerprint;
+
+/** Hears what a {@link DiffRun} finds. Its methods are called one at a time. */
+public interface DiffListener {
+  void note(String text);
+
+  /** Tells the user of a failure, and returns it in words that may be recorded. */
+  String failed(Throwable failure);
+
+  /** Columns that the target lacks, or a table that is on one side only. */
+  void schema(Finding finding);
+
+  /** The differences that follow, until {@link #end}, are this table's. */
+  void begin(Comparison comparison, Fingerprint fingerprint);
+
+  /** Returns false once nobody is left to hear more. */
+  boolean difference(Difference difference);
+
+  void progress(long sourceRows);
+
+  void end();
+}

@@ -1,0 +1,131 @@
+package dev.lockstep.diff;
+
+import dev.lockstep.bisect.Bisector;
+import dev.lockstep.bisect.Method;
+import dev.lockstep.bisect.Tuning;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.Summary;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.model.TableSpec;
+import dev.lockstep.spi.Pairing;
+import dev.lockstep.spi.Stores;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One run of {@code diff}: table after table. */
+public final class DiffRun {
+  /**
+   * How to go about it.
+   *
+   * @param fingerprint null to choose for each table
+   * @param limit the most differences to report
+   */
+  public record Options(
+      @Nullable Fingerprint fingerprint, Tuning tuning, int threads, long limit, Pace pace) {}
+
+  private final Stores stores;
+  private final Options options;
+  private final DiffListener listener;
+  private final Retries retries;
+  private final List<Summary.Table> compared = new ArrayList<>();
+  private final List<String> oneSided = new ArrayList<>();
+  private final List<String> notCompared = new ArrayList<>();
+  private long reported;
+
+  public DiffRun(Stores stores, Options options, DiffListener listener) {
+    this.stores = stores;
+    this.options = options;
+    this.listener = listener;
+    this.retries =
+        new Retries(
+            cause -> {
+              synchronized (listener) {
+                listener.note("trying a range again: " + cause);
+              }
+            });
+  }
+
+  public Summary compare(List<TableSpec> tables, @Nullable String heartbeat)
+      throws InterruptedException {
+    Pairing pairing = new Pairing(List.of(), Map.of(), List.of());
+    try {
+      pairing = Pairing.of(stores, tables, heartbeat);
+    } catch (LockstepException failure) {
+      skip("", failure);
+    }
+    pairing.problems().forEach(problem -> skip("", new LockstepException(problem)));
+    for (TablePair pair : pairing.pairs()) {
+      Side onlyIn = pairing.onlyIn().get(pair);
+      if (reported >= options.limit()) {
+        notCompared.add(pair.id() + ": --limit was reached");
+      } else if (onlyIn != null) {
+        listener.schema(Finding.ofTable(pair.on(onlyIn).toString(), onlyIn));
+        oneSided.add(pair.on(onlyIn).toString());
+      } else {
+        try {
+          compare(new Comparison(retries.run(() -> stores.describe(pair))));
+        } catch (LockstepException failure) {
+          skip(pair.id() + ": ", failure);
+        }
+      }
+    }
+    return new Summary(compared, oneSided, notCompared);
+  }
+
+  private void compare(Comparison comparison) throws InterruptedException {
+    String table = comparison.table();
+    comparison.notes().forEach(note -> listener.note(table + ": " + note));
+    comparison.notCompared().forEach(column -> notCompared.add(table + ": " + column));
+    Bisector bisector =
+        options
+            .pace()
+            .bisector(
+                stores,
+                comparison,
+                new Method(
+                    options.fingerprint(),
+                    options.tuning(),
+                    ThreadLocalRandom.current().nextLong(),
+                    retries));
+    if (options.fingerprint() == Fingerprint.PORTABLE
+        && bisector.fingerprint() != Fingerprint.PORTABLE) {
+      listener.note(
+          table + ": SQL cannot render its columns alike on both sides, so it is streamed");
+    }
+    Optional<Finding> schema = new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema();
+    schema.ifPresent(listener::schema);
+    TableRun run =
+        new TableRun(
+            bisector,
+            new AgeWindow(stores, comparison, retries),
+            listener,
+            options.limit() - reported);
+    Throwable failure = run.run(options.threads());
+    reported += run.reported();
+    if (failure instanceof TableRun.Stopped) {
+      notCompared.add(
+          Summary.THE_REST
+              + table
+              + ": "
+              + (reported >= options.limit()
+                  ? "--limit was reached"
+                  : "standard output was closed"));
+    } else if (failure != null) {
+      skip(Summary.THE_REST + table + ": ", failure);
+    }
+    compared.add(run.counts(comparison.lacking().size()));
+  }
+
+  private void skip(String what, Throwable failure) {
+    notCompared.add(what + listener.failed(failure));
+  }
+}

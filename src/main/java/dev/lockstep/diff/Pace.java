@@ -1,0 +1,126 @@
+package dev.lockstep.diff;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.bisect.Bisector;
+import dev.lockstep.bisect.Method;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.KeyRange;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import dev.lockstep.spi.Checksum;
+import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableReader;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** A cap on the rows that are read from each side in a second. Safe for use by several threads. */
+public final class Pace {
+  public static final long UNLIMITED = Long.MAX_VALUE;
+
+  private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+  private final long rowsPerSecond;
+  private final int threads;
+
+  /** For each side, when the rows read so far will have been paid for. */
+  private final Map<Side, AtomicLong> paidUntil =
+      Map.of(
+          Side.SOURCE,
+          new AtomicLong(System.nanoTime()),
+          Side.TARGET,
+          new AtomicLong(System.nanoTime()));
+
+  public Pace(long rowsPerSecond, int threads) {
+    this.rowsPerSecond = rowsPerSecond;
+    this.threads = threads;
+  }
+
+  /**
+   * A bisector that keeps to the cap. A query that sums rows cannot be slowed, so the threads'
+   * chunks hold a second's rows between them, and a table that cannot be cut into chunks is
+   * streamed.
+   */
+  public Bisector bisector(Stores stores, Comparison comparison, Method method) {
+    TableReader source = stores.source().reader(comparison.projection(Side.SOURCE));
+    TableReader target = stores.target().reader(comparison.projection(Side.TARGET));
+    if (rowsPerSecond == UNLIMITED) {
+      return new Bisector(comparison, source, target, method);
+    }
+    return new Bisector(
+        comparison,
+        new Paced(Side.SOURCE, source),
+        new Paced(Side.TARGET, target),
+        new Method(
+            comparison.sortsAlike() ? method.fingerprint() : Fingerprint.STREAMED,
+            method.tuning().chunksOf(rowsPerSecond / threads),
+            method.seed(),
+            method.attempts()));
+  }
+
+  /**
+   * A second's unused rows may be made up for, so that a wait for one side serves the other too.
+   */
+  private void pay(Side side, long rows) {
+    long cost = (long) ((double) rows * SECOND / rowsPerSecond);
+    long until =
+        requireNonNull(paidUntil.get(side))
+            .updateAndGet(paid -> Math.max(paid, System.nanoTime() - SECOND) + cost);
+    try {
+      TimeUnit.NANOSECONDS.sleep(until - System.nanoTime());
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+
+  private final class Paced implements TableReader {
+    private final Side side;
+    private final TableReader reader;
+
+    Paced(Side side, TableReader reader) {
+      this.side = side;
+      this.reader = reader;
+    }
+
+    @Override
+    public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
+      List<Checksum> sums = reader.checksum(selection, fingerprint, seed);
+      pay(side, sums.stream().mapToLong(Checksum::rows).sum());
+      return sums;
+    }
+
+    @Override
+    public void scan(Selection selection, Consumer<Row> rows) {
+      reader.scan(selection, rows.andThen(row -> pay(side, 1)));
+    }
+
+    @Override
+    public String checksumScheme() {
+      return reader.checksumScheme();
+    }
+
+    @Override
+    public List<Row> cut(KeyRange range, int step, int limit) {
+      return reader.cut(range, step, limit);
+    }
+
+    @Override
+    public boolean admits(Key bound) {
+      return reader.admits(bound);
+    }
+
+    @Override
+    public void lookUp(Collection<Key> keys, VersionedRows rows) {
+      reader.lookUp(keys, rows);
+    }
+  }
+}

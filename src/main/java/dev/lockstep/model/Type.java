@@ -1,0 +1,39 @@
+package dev.lockstep.model;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * A column's type, as its connector describes it.
+ *
+ * @param declared the type as the user knows it
+ * @param stored the connector's name for the underlying type; no two engines share one
+ * @param kind of the values, or of the elements of an array
+ * @param precision fractional digits of a decimal or a time, bits of a float, or {@link #UNLIMITED}
+ * @param size an integer's bits beside its sign, a decimal's digits, a string's greatest length, or
+ *     {@link #UNLIMITED}
+ * @param members of a composite
+ */
+public record Type(
+    String declared,
+    String stored,
+    Kind kind,
+    boolean array,
+    int precision,
+    int size,
+    List<Member> members)
+    implements Serializable {
+  public static final int UNLIMITED = Integer.MAX_VALUE;
+
+  /** A field of a composite. */
+  public record Member(String name, Type type) implements Serializable {}
+
+  public static Type scalar(String declared, String stored, Kind kind, int precision, int size) {
+    return new Type(declared, stored, kind, false, precision, size, List.of());
+  }
+
+  /** Whether the values are of this kind, and not arrays of it. */
+  public boolean is(Kind wanted) {
+    return kind == wanted && !array;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
+import dev.lockstep.spi.ResultTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one engine spells what every store needs. Methods that take and give strings build SQL from
+ * SQL; {@code value} is an expression of the column's type, and {@code text} one of text.
+ */
+public interface Dialect {
+  /** Reads a value of a result as the text in which it travels. */
+  @FunctionalInterface
+  interface Decoder {
+    @Nullable String read(ResultSet row, int column) throws SQLException;
+  }
+
+  default String quote(String identifier) {
+    return Sql.quote(identifier);
+  }
+
+  /** The table, as a query names it. */
+  default String table(TableName table) {
+    return quote(table.schema()) + "." + quote(table.name());
+  }
+
+  /** The text in which a value travels, in UTF-8. It need not be that for a float. */
+  String text(Type type, String value);
+
+  /** What a query selects for {@link #decoder} to read. */
+  String selected(Projection.Field field, String value);
+
+  default Decoder decoder(Type type) {
+    return ResultSet::getString;
+  }
+
+  /** A canonical value, to compare with the column; empty if the column cannot hold it. */
+  Optional<Sql> literal(Column column, String value);
+
+  /** Whether equality on a text column takes no account of case. */
+  default boolean ignoresCase(Column column) {
+    return false;
+  }
+
+  /**
+   * Whether a text column can store one character in two ways, of which a literal finds only one.
+   */
+  default boolean hasTwinCharacters(Column column) {
+    return false;
+  }
+
+  /** A condition that the user wrote, as the driver must be given it. */
+  default String condition(String written) {
+    return written;
+  }
+
+  /** A hidden column that changes whenever a row of the table is written, if there is one. */
+  default Optional<String> versionColumn(TableSchema table) {
+    return Optional.empty();
+  }
+
+  /** Joins texts, and is NULL if any of them is. */
+  default String concat(List<String> texts) {
+    // A balanced tree stays within the engines' limits on nesting.
+    int half = texts.size() / 2;
+    return half == 0
+        ? texts.get(0)
+        : "("
+            + concat(texts.subList(0, half))
+            + " || "
+            + concat(texts.subList(half, texts.size()))
+            + ")";
+  }
+
+  /** The number of code points, as text. */
+  default String length(String text) {
+    return "CAST(length(" + text + ") AS text)";
+  }
+
+  default String trimEnd(String text, char character) {
+    return "rtrim(" + text + ", '" + character + "')";
+  }
+
+  /** The SHA-256 of a binary value, in lower-case hex. */
+  String digest(String value);
+
+  /** The bits of a float widened to a double, as {@link Portable#FLOAT} has them. */
+  String floatBits(String value);
+
+  /** The first 60 bits of the SHA-256 of a text, as an integer. */
+  String hash(String text);
+
+  /** True if two values of a type are both NULL or are the same in every bit. */
+  default String identical(Type type, String one, String other) {
+    return "(%s IS NULL) = (%s IS NULL) AND (%1$s IS NULL OR %s = %s)"
+        .formatted(one, other, text(type, one), text(type, other));
+  }
+
+  /** A column's type in a table that holds a result. */
+  default String typeOf(ResultTable.Holds holds) {
+    return holds.name();
+  }
+
+  /** What follows an {@code INSERT} so that it sets a column of the row that has its key. */
+  default String orUpdate(String key, String column) {
+    return "ON CONFLICT (%s) DO UPDATE SET %s = excluded.%2$s".formatted(key, column);
+  }
+}

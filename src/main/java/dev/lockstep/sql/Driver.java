@@ -1,0 +1,43 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.model.LockstepException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+
+/** How to reach one database through JDBC. */
+public interface Driver {
+  String url();
+
+  Properties properties();
+
+  /** Runs on each new connection. */
+  String setUp();
+
+  /** Puts a failure in users' words. */
+  LockstepException explain(SQLException failure);
+
+  /** Runs {@code settings} and a query in one read-only transaction, holding few rows at a time. */
+  void stream(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
+      throws SQLException;
+
+  /** False for a database in a file, which is locked for as long as a connection is open. */
+  default boolean isServer() {
+    return true;
+  }
+
+  /** A connection of its own, outside any pool. */
+  default Connection connect(Properties properties) throws SQLException {
+    Connection connection = DriverManager.getConnection(url(), properties);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(setUp());
+      return connection;
+    } catch (SQLException failure) {
+      connection.close();
+      throw failure;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.lockstep.sql;
+
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.spi.Advice;
+import dev.lockstep.spi.Heartbeat;
+import java.util.List;
+
+/** One watch's row in a heartbeat table that the user has made. */
+public record HeartbeatRow(
+    Side side, Database database, Dialect dialect, TableName table, String watch)
+    implements Heartbeat {
+
+  @Override
+  public List<Advice> examine() {
+    try {
+      read();
+      if (side == Side.SOURCE) {
+        // Planning the write checks the grants, and writes nothing.
+        database.list(upsert(Position.NONE).within("EXPLAIN ", ""), row -> true);
+      }
+      return List.of();
+    } catch (LockstepException failure) {
+      return List.of(
+          Advice.of(
+              Advice.Level.ERROR,
+              "%s. The heartbeat table needs the columns %s, SELECT on both sides, and INSERT,"
+                  + " UPDATE and DELETE on the source",
+              failure.getMessage(),
+              COLUMNS));
+    }
+  }
+
+  @Override
+  public void write(Position position) {
+    database.execute(upsert(position));
+  }
+
+  private Sql upsert(Position position) {
+    String column = dialect.quote("position");
+    return Sql.of(
+        "INSERT INTO %s (name, %s) VALUES (?, ?) %s"
+            .formatted(dialect.table(table), column, dialect.orUpdate("name", column)),
+        watch,
+        position.offset());
+  }
+
+  @Override
+  public Position read() {
+    return database.one(
+        Sql.of(
+            "SELECT max("
+                + dialect.quote("position")
+                + ") FROM "
+                + dialect.table(table)
+                + " WHERE name = ?",
+            watch),
+        row -> new Position(row.getLong(1)));
+  }
+
+  @Override
+  public void remove() {
+    database.execute(Sql.of("DELETE FROM " + dialect.table(table) + " WHERE name = ?", watch));
+  }
+}

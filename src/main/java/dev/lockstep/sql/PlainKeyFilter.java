@@ -1,0 +1,101 @@
+package dev.lockstep.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.Projection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Keys as lists of literals. */
+public record PlainKeyFilter(Relation relation) implements KeyFilter {
+
+  /** Compares {@code stored} with what {@code given} makes of one part of a key. */
+  private record Match(int part, String stored, Function<String, Optional<Sql>> given) {}
+
+  @Override
+  public Sql of(List<Projection.Field> fields, List<Key> keys) {
+    List<Match> matches =
+        IntStream.range(0, fields.size())
+            .boxed()
+            .flatMap(part -> match(part, fields.get(part)).stream())
+            .toList();
+    if (matches.isEmpty()) {
+      return Sql.of("true");
+    }
+    List<Sql> tuples = new ArrayList<>();
+    List<Sql> alternatives = new ArrayList<>();
+    for (Key key : keys) {
+      boolean whole = matches.stream().allMatch(match -> key.parts().get(match.part()) != null);
+      List<Sql> terms =
+          matches.stream()
+              .flatMap(match -> term(match, key.parts().get(match.part()), whole).stream())
+              .toList();
+      if (terms.size() == matches.size()) {
+        (whole ? tuples : alternatives)
+            .add(Sql.join(whole ? ", " : " AND ", terms).within("(", ")"));
+      }
+    }
+    if (!tuples.isEmpty()) {
+      alternatives.add(
+          Sql.join(", ", tuples)
+              .within(
+                  "(" + matches.stream().map(Match::stored).collect(joining(", ")) + ") IN (",
+                  ")"));
+    }
+    return alternatives.isEmpty() ? Sql.of("false") : Sql.join(" OR ", alternatives);
+  }
+
+  /** NULL equals nothing in a tuple, so a key that holds one is tested column by column. */
+  private static Optional<Sql> term(Match match, @Nullable String value, boolean inTuple) {
+    return value == null
+        ? Optional.of(Sql.of(match.stored() + " IS NULL"))
+        : match
+            .given()
+            .apply(value)
+            .map(given -> inTuple ? given : given.within(match.stored() + " = ", ""));
+  }
+
+  private Optional<Match> match(int part, Projection.Field field) {
+    Dialect dialect = relation.dialect();
+    Column column = field.column();
+    String value = relation.value(column);
+    if (column.type().array()
+        || field.counterpart().type().array()
+        || column.kind() == Kind.COMPOSITE) {
+      return Optional.empty();
+    }
+    Match direct = new Match(part, value, text -> dialect.literal(column, text));
+    String unpadded = dialect.trimEnd(dialect.text(column.type(), value), ' ');
+    return Optional.ofNullable(
+        switch (field.comparedAs()) {
+          case JSON, SET, INTERVAL, OPAQUE -> null;
+          case BOOLEAN -> column.kind() == Kind.BOOLEAN ? direct : null;
+          case CHAR ->
+              column.kind() == Kind.CHAR && !dialect.hasTwinCharacters(column)
+                  ? direct
+                  : new Match(part, unpadded, text -> Optional.of(Sql.of("?", text)));
+          case UUID ->
+              column.kind() == Kind.UUID || dialect.ignoresCase(column)
+                  ? direct
+                  : new Match(
+                      part,
+                      "lower(" + unpadded + ")",
+                      text ->
+                          Optional.of(Sql.of("lower(" + dialect.trimEnd("?", ' ') + ")", text)));
+          default ->
+              dialect.hasTwinCharacters(column)
+                  ? new Match(
+                      part,
+                      dialect.text(column.type(), value),
+                      text -> Optional.of(Sql.of("?", text)))
+                  : direct;
+        });
+  }
+}

@@ -1,0 +1,101 @@
+package dev.lockstep.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Filter;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.Projection;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One side's table in a query, with its filter applied. */
+public record Relation(Dialect dialect, Projection projection) {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneOffset.UTC);
+
+  /** For a {@code FROM} clause, under the name {@code t}. */
+  public String from() {
+    return as("t");
+  }
+
+  String as(String alias) {
+    String table = dialect.table(projection.table().name());
+    List<String> conditions = conditions();
+    if (conditions.isEmpty()) {
+      return table + " AS " + alias;
+    }
+    // In a subquery, the user's condition sees the table under its own name.
+    String columns =
+        Stream.concat(
+                projection.fields().stream().map(field -> dialect.quote(field.column().name())),
+                dialect.versionColumn(projection.table()).stream())
+            .collect(joining(", "));
+    return "(SELECT %s FROM %s AS %s WHERE %s) AS %s"
+        .formatted(
+            columns,
+            table,
+            dialect.quote(projection.table().name().name()),
+            String.join(" AND ", conditions),
+            alias);
+  }
+
+  private List<String> conditions() {
+    Filter filter = projection.filter();
+    List<String> conditions = new ArrayList<>();
+    if (filter.where() != null) {
+      // The line break ends a comment.
+      conditions.add("(" + dialect.condition(filter.where()) + "\n)");
+    }
+    Filter.Window window = filter.window();
+    if (window != null) {
+      String column = dialect.quote(window.column());
+      boolean untyped =
+          projection.table().column(window.column()).orElseThrow().kind() == Kind.UNTYPED;
+      String time = untyped ? "CAST(" + column + " AS timestamp with time zone)" : column;
+      Stream.ofNullable(window.from())
+          .forEach(from -> conditions.add(time + " >= " + timestamp(from)));
+      Stream.ofNullable(window.before())
+          .forEach(before -> conditions.add(time + " < " + timestamp(before)));
+    }
+    return conditions;
+  }
+
+  private static String timestamp(long millis) {
+    return "TIMESTAMP '" + TIME.format(Instant.ofEpochMilli(millis)) + "'";
+  }
+
+  /** A column of {@code t}. */
+  public String value(Column column) {
+    return "t." + dialect.quote(column.name());
+  }
+
+  public List<Column> key() {
+    return projection.keyFields().stream().map(Projection.Field::column).toList();
+  }
+
+  /** The key's columns of {@code t}, as a list. */
+  public String keyValues() {
+    return key().stream().map(this::value).collect(joining(", "));
+  }
+
+  /** These fields of {@code t}, as a query selects them. */
+  public String selected(List<Projection.Field> fields) {
+    return fields.stream()
+        .map(field -> dialect.selected(field, value(field.column())))
+        .collect(joining(", "));
+  }
+
+  public Sql select(String what) {
+    return Sql.of("SELECT " + what + " FROM " + from());
+  }
+
+  /** Selects the rows that meet a condition. */
+  public Sql select(String what, Sql condition) {
+    return condition.within(select(what).text() + " WHERE ", "");
+  }
+}

@@ -1,0 +1,13 @@
+package dev.lockstep.sql;
+
+/** SQL that hashes a row of a {@link Relation}. */
+public interface RowHash {
+  /** Equal for two tables only if equal hashes mean equal rows. */
+  String scheme();
+
+  /** An integer of up to 64 bits. */
+  String ofRow(long seed);
+
+  /** An integer that is not negative, and that keys which mean the same should share. */
+  String ofKey();
+}

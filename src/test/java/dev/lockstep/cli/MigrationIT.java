@@ -1,0 +1,187 @@
+package dev.lockstep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.bisect.Tuning;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.DiffListener;
+import dev.lockstep.diff.DiffRun;
+import dev.lockstep.diff.Pace;
+import dev.lockstep.model.Finding;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.Scope;
+import dev.lockstep.model.Summary;
+import dev.lockstep.model.TableSpec;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.testing.Engine;
+import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.LocalMySql;
+import dev.lockstep.testing.Scratch;
+import dev.lockstep.testing.Scratches;
+import dev.lockstep.testing.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Whole schemas, and runs that meet trouble. */
+@Tag("postgres")
+@Tag("mysql")
+class MigrationIT {
+  @RegisterExtension final Scratches scratches = new Scratches();
+  @TempDir Path folder;
+
+  @Test
+  void aWholeSchemaAndItsDefinitions() throws IOException {
+    Scratch source = scratches.on(Engine.POSTGRES);
+    Scratch target = scratches.on(Engine.MYSQL_8_4);
+    source.fill(
+        "orders",
+        "id bigint PRIMARY KEY, amount numeric(9, 2), note varchar(20) NOT NULL, gone int",
+        Stream.of("1, 1, 'a', 0"));
+    target.fill(
+        "Orders",
+        "id bigint, amount decimal(9, 2), note varchar(10), added int",
+        Stream.of("1, 1, 'a', 0"));
+    source.fill(
+        "old_name", "id int PRIMARY KEY, a int, synced int", Stream.of("1, 1, 1", "2, 2, 2"));
+    target.fill("new_name", "id int PRIMARY KEY, b int", Stream.of("1, 1"));
+    source.fill("forgotten", "id int", Stream.of());
+    target.fill("leftover", "id int", Stream.of());
+    Path config =
+        Files.writeString(
+            folder.resolve("shop.yaml"),
+            "name: shop\nsource: %s\ntarget: %s\ntables: [public.*, {source: old_name, target: new_name, rename: {a: b}, ignore: synced, where: a < 2, target-where: b < 2}]"
+                .formatted(source.url(), target.url()));
+
+    Launch diff = Launch.run(folder, "diff", config);
+    assertThat(diff.exit()).isEqualTo(1);
+    assertThat(diff.out().lines().filter(line -> line.startsWith("schema")))
+        .containsExactly(
+            "schema    public.forgotten  the table is only in the source",
+            "schema    public.orders  the target lacks gone (integer)",
+            "schema    " + target.name() + ".leftover  the table is only in the target");
+    assertThat(diff.out())
+        .contains("public.old_name: 1 source rows, 1 target rows; 0 missing, 0 extra, 0 changed");
+
+    Launch schema = Launch.run(folder, "schema", config, "--format", "jsonl");
+    assertThat(schema.exit()).isEqualTo(1);
+    assertThat(schema.records())
+        .extracting(record -> record.path("aspect").asText() + " " + record.path("column").asText())
+        .containsExactly(
+            "table null",
+            "nullability id",
+            "type note",
+            "nullability note",
+            "column gone",
+            "column added",
+            "key null",
+            "table null");
+  }
+
+  /** The source and the target are one server, which has three stray rows in ranges far apart. */
+  private Summary compareWith(
+      Scratch db, Pace pace, Consumer<String> onFirstDifference, List<String> heard)
+      throws InterruptedException {
+    db.execute(
+        "SET cte_max_recursion_depth = 9999",
+        "CREATE TABLE a (PRIMARY KEY (id)) WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id +"
+            + " 1 FROM n WHERE id < 3000) SELECT id FROM n");
+    db.execute(
+        "CREATE TABLE b (PRIMARY KEY (id)) SELECT id FROM a WHERE id NOT IN (10, 1500, 2990)");
+    DiffListener listener =
+        new DiffListener() {
+          @Override
+          public boolean difference(Difference difference) {
+            heard.add(difference.key().parts().get(0));
+            if (heard.size() == 1) {
+              onFirstDifference.accept(heard.get(0));
+            }
+            return true;
+          }
+
+          @Override
+          public void note(String text) {}
+
+          @Override
+          public String failed(Throwable failure) {
+            return failure.getMessage();
+          }
+
+          @Override
+          public void schema(Finding finding) {}
+
+          @Override
+          public void begin(Comparison comparison, Fingerprint fingerprint) {}
+
+          @Override
+          public void progress(long sourceRows) {}
+
+          @Override
+          public void end() {}
+        };
+    try (Stores stores = db.against(db)) {
+      return new DiffRun(
+              stores,
+              new DiffRun.Options(
+                  Fingerprint.STREAMED,
+                  new Tuning(100, 2, 8, 4, 100, 1 << 20),
+                  1,
+                  Long.MAX_VALUE,
+                  pace),
+              listener)
+          .compare(List.of(new TableSpec("a", "b", Scope.WHOLE)), null);
+    }
+  }
+
+  @Test
+  void aLostConnectionIsRetriedAndRepeatsNoFinding() throws InterruptedException {
+    Scratch db = scratches.on(Engine.MYSQL_8_4);
+    List<String> heard = new ArrayList<>();
+    Consumer<String> kill =
+        unused ->
+            db.query(
+                    "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <>"
+                        + " CONNECTION_ID()")
+                .forEach(id -> db.execute("KILL " + id));
+    Summary summary = compareWith(db, new Pace(Pace.UNLIMITED, 1), kill, heard);
+    assertThat(heard).containsExactly("10", "1500", "2990");
+    assertThat(summary.notCompared()).isEmpty();
+    assertThat(summary.total(Summary.Table::sourceRows)).isEqualTo(3000);
+  }
+
+  @Test
+  void aServerThatStaysAwayLeavesTheFindingsSoFar() throws IOException, InterruptedException {
+    try (LocalMySql server = new LocalMySql(Engine.MYSQL_8_4, Servers.newFolder())) {
+      List<String> heard = new ArrayList<>();
+      Summary summary =
+          compareWith(
+              server.create("shop"), new Pace(Pace.UNLIMITED, 1), unused -> server.close(), heard);
+      assertThat(heard).containsExactly("10");
+      assertThat(summary.notCompared())
+          .singleElement()
+          .asString()
+          .startsWith("the rest of shop.a: cannot reach the ");
+    }
+  }
+
+  /** A lower bound on the time holds on any machine. */
+  @Test
+  void aCapSlowsTheReading() throws InterruptedException {
+    Scratch db = scratches.on(Engine.MYSQL_8_4);
+    long began = System.nanoTime();
+    List<String> heard = new ArrayList<>();
+    compareWith(db, new Pace(1000, 1), unused -> {}, heard);
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(2900));
+    assertThat(heard).hasSize(3);
+  }
+}

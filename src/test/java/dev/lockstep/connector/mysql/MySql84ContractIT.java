@@ -1,0 +1,12 @@
+package dev.lockstep.connector.mysql;
+
+import dev.lockstep.testing.Engine;
+import org.junit.jupiter.api.Tag;
+
+@Tag("mysql")
+class MySql84ContractIT extends MySqlContract {
+  @Override
+  protected Engine engine() {
+    return Engine.MYSQL_8_4;
+  }
+}
