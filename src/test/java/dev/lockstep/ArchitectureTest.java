@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -78,7 +79,7 @@ class ArchitectureTest {
         .resideInAnyPackage("org.apache.flink..", "java.sql..", "java.util.concurrent..")
         .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(Thread.class, java.time.Clock.class)
+        .belongToAnyOf(Thread.class, Clock.class)
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
         .orShould()

@@ -1,5 +1,6 @@
 package dev.lockstep.bisect;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
@@ -177,7 +178,7 @@ public final class Bisector {
   /**
    * Nothing is handed over until both sides are read, so a second attempt repeats no difference.
    */
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   private Tally match(RowJoin.Rows sources, RowJoin.Rows targets, Consumer<Difference> out) {
     return method
         .attempts()

@@ -1,5 +1,6 @@
 package dev.lockstep.bisect;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.Digests;
@@ -67,7 +68,7 @@ final class RowJoin implements AutoCloseable {
   }
 
   /** Hands over the differences, and lets go of the rows. */
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   Tally report(Consumer<Difference> out) {
     try (this) {
       groups.forEach(

@@ -16,6 +16,7 @@ import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -180,7 +181,7 @@ final class DiffCommand implements Callable<Integer> {
     }
     String time =
         DateTimeFormatter.ofPattern("uuuu-MM-dd_HH_mm_ss")
-            .format(LocalDateTime.now(java.time.ZoneId.systemDefault()));
+            .format(LocalDateTime.now(ZoneId.systemDefault()));
     return new Materializer(stores, materialize.replace("%t", time), writeLimit);
   }
 

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.logging.FileHandler;
 import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /** Sends the libraries' logs, which are otherwise off, to a file. */
@@ -13,8 +14,7 @@ final class Logs {
   private static final int FILES = 3;
 
   /** Held here because a logger that nobody holds loses its level. */
-  private static final java.util.logging.Logger METRICS =
-      java.util.logging.Logger.getLogger("org.apache.flink.metrics.MetricGroup");
+  private static final Logger METRICS = Logger.getLogger("org.apache.flink.metrics.MetricGroup");
 
   private Logs() {}
 
@@ -25,7 +25,7 @@ final class Logs {
       FileHandler handler =
           new FileHandler(file.toString().replace("%", "%%"), FILE_BYTES, FILES, true);
       handler.setFormatter(new SimpleFormatter());
-      java.util.logging.Logger root = java.util.logging.Logger.getLogger("");
+      Logger root = Logger.getLogger("");
       root.setLevel(detailed ? Level.INFO : Level.WARNING);
       root.addHandler(handler);
       // Flink warns of a metric's name at every checkpoint of the Kafka sink.

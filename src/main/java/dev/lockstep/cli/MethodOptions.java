@@ -6,6 +6,7 @@ import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -67,10 +68,7 @@ final class MethodOptions {
   boolean[] needless = {};
 
   DiffRun.Options toOptions(TableArguments.Request request, boolean oneAtATime) {
-    int count =
-        threads.equalsIgnoreCase("serial")
-            ? 1
-            : org.apache.commons.lang3.math.NumberUtils.toInt(threads.strip());
+    int count = threads.equalsIgnoreCase("serial") ? 1 : NumberUtils.toInt(threads.strip());
     if (limit < 1
         || count < 1
         || count > MOST_THREADS

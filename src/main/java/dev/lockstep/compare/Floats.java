@@ -2,6 +2,7 @@ package dev.lockstep.compare;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Locale;
 
 /** Floats as text. Engines agree on their bits, but not on the digits that they print. */
@@ -46,7 +47,7 @@ public final class Floats {
                 ? NumberOutput.toString((float) value, true)
                 : NumberOutput.toString(value, true));
     if (Math.abs(value) < (single ? Float.MIN_NORMAL : Double.MIN_NORMAL)) {
-      BigDecimal one = digits.round(new java.math.MathContext(1));
+      BigDecimal one = digits.round(new MathContext(1));
       digits = (single ? one.floatValue() : one.doubleValue()) == value ? one : digits;
     }
     return digits.stripTrailingZeros();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -134,7 +135,7 @@ public record Endpoint(
   }
 
   private static String decode(String text) {
-    return java.net.URLDecoder.decode(
+    return URLDecoder.decode(
         LONE_PERCENT.matcher(text).replaceAll("%25").replace("+", "%2B"), UTF_8);
   }
 

@@ -2,6 +2,7 @@ package dev.lockstep.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -146,7 +147,7 @@ public record Pairing(List<TablePair> pairs, Map<TablePair, Side> onlyIn, List<S
       takenTargets.add(pair.target());
     }
 
-    @com.google.errorprone.annotations.CanIgnoreReturnValue
+    @CanIgnoreReturnValue
     boolean attempt(Runnable step) {
       try {
         step.run();

@@ -1,5 +1,6 @@
 package dev.lockstep.sql;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.spi.Store;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -35,7 +36,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Runs a query that should be brief, so that a long silence means that the server is gone. */
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   public <T> List<T> list(Sql query, RowMapper<T> mapper) {
     return with(
         connection -> {
@@ -110,7 +111,7 @@ public final class Database implements AutoCloseable {
     return Stream.of((Object[]) row.getArray(column).getArray()).map(String.class::cast).toList();
   }
 
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   private <T> T with(Connections.Work<T> work) {
     try {
       return connections.with(work);

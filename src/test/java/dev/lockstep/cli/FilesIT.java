@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.postgresql.PGConnection;
 
 /** Exports, checked against the tables that they came from. */
 @Tag("postgres")
@@ -47,7 +48,7 @@ class FilesIT {
         OutputStream out = Files.newOutputStream(export)) {
       connection.createStatement().execute("SET TimeZone = 'Asia/Kathmandu'");
       connection
-          .unwrap(org.postgresql.PGConnection.class)
+          .unwrap(PGConnection.class)
           .getCopyAPI()
           .copyOut("COPY t TO STDOUT CSV HEADER", out);
     }

@@ -60,10 +60,12 @@ class ReladiffIT {
     assertThat(diff("-s").out())
         .contains(
             "100 rows in table A\n",
-            "1 rows exclusive to table B (not present in A)\n"
-                + "1 rows updated\n"
-                + "98 rows unchanged\n"
-                + "2.00% difference score\n");
+"""
+1 rows exclusive to table B (not present in A)
+1 rows updated
+98 rows unchanged
+2.00% difference score
+""");
     assertThat(diff("--stats --json -c name --sample-exclusive-rows -w id<100").out())
         .isEqualTo(
             """

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("mariadb")
 @Tag("watch")
 class AcrossEnginesIT {
-  @org.junit.jupiter.api.Order(1)
+  @Order(1)
   @RegisterExtension
   final Scratches scratches = new Scratches();
 

@@ -16,9 +16,12 @@ import dev.lockstep.testing.Writer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -27,7 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("postgres")
 @Tag("watch")
 class NoStreamIT {
-  @org.junit.jupiter.api.Order(1)
+  @Order(1)
   @RegisterExtension
   final Scratches scratches = new Scratches();
 
@@ -40,7 +43,7 @@ class NoStreamIT {
     LocalPostgres primary = watch.keep(new LocalPostgres(first, Map.of()));
     primary.execute(
         "postgres",
-        "CREATE TABLE t AS SELECT generate_series(1, 100) AS id, 0 AS n",
+        "CREATE TABLE t WITH (fillfactor = 50) AS SELECT generate_series(1, 1000) AS id, 0 AS n",
         "ALTER TABLE t ADD PRIMARY KEY (id)",
         "UPDATE t SET n = 123456789 WHERE id = 7");
     Scratch source =
@@ -51,7 +54,7 @@ class NoStreamIT {
             () -> primary.connect("postgres"));
     Path table = second.resolve(source.query("SELECT pg_relation_filepath('t')").get(0));
     primary.close();
-    org.apache.commons.io.FileUtils.copyDirectory(first.toFile(), second.toFile());
+    FileUtils.copyDirectory(first.toFile(), second.toFile());
     primary.start();
     Files.createFile(second.resolve("standby.signal"));
     Files.writeString(
@@ -60,7 +63,8 @@ class NoStreamIT {
     // A fault of storage, which no log shows.
     Files.writeString(
         table,
-        Files.readString(table, ISO_8859_1).replace("\u0015\u00cd\u005b\u0007", "\0\0\0\0"),
+        Files.readString(table, ISO_8859_1)
+            .replace(new String(HexFormat.of().parseHex("15cd5b07"), ISO_8859_1), "\0\0\0\0"),
         ISO_8859_1);
     LocalPostgres standby = watch.keep(new LocalPostgres(second, Map.of()));
     watch
@@ -71,7 +75,8 @@ class NoStreamIT {
         .contains("it is a standby", "the barrier is the standby's replay", "ready to watch");
 
     watch.start();
-    try (Writer hot = new Writer(source, "UPDATE t SET n = n + 1 WHERE id = 1")) {
+    // The hot row is on another page, as replay would write the damaged one anew.
+    try (Writer hot = new Writer(source, "UPDATE t SET n = n + 1 WHERE id = 500")) {
       watch.expect("changed t 7 [n]");
       standby.execute("postgres", "SELECT pg_wal_replay_pause()");
       hot.awaitMore(50);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** A pipeline that carries a source's writes to a target late, in batches, and in their order. */
@@ -18,8 +19,7 @@ final class Replicator implements AutoCloseable {
   private final Scratch source;
   private final Scratch target;
   private final List<String> queue = new ArrayList<>();
-  private final java.util.concurrent.ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor();
+  private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> running;
 
   /** {@code heartbeat} is whether it carries the table {@code beat} too. */

@@ -65,7 +65,7 @@ public final class Servers {
                     new LocalMySql(
                         engine,
                         newFolder(),
-                        "--default-time-zone=+0" + engine.ordinal() + ":30",
+                        "--default-time-zone=" + (engine == Engine.MARIADB ? "-07:00" : "+05:30"),
                         "--sql-mode=TRADITIONAL,PAD_CHAR_TO_FULL_LENGTH,NO_BACKSLASH_ESCAPES")));
   }
 

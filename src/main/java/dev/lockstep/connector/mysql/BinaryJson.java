@@ -1,5 +1,6 @@
 package dev.lockstep.connector.mysql;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.lockstep.compare.Floats;
 import java.util.Base64;
 import java.util.List;
@@ -29,8 +30,8 @@ final class BinaryJson {
       case 0, 1 -> container(data, type == 0 ? 2 : 4, true);
       case 2, 3 -> container(data, type == 2 ? 2 : 4, false);
       case LITERAL -> out.append(LITERALS.get(data.oneByte()));
-      case 5, 7, 9 -> out.append(data.signed(1 << (type - 3) / 2));
-      case 6, 8, 10 -> out.append(Long.toUnsignedString(data.little(1 << (type - 4) / 2)));
+      case 5, 7, 9 -> out.append(data.signed(1 << ((type - 3) / 2)));
+      case 6, 8, 10 -> out.append(Long.toUnsignedString(data.little(1 << ((type - 4) / 2))));
       case 11 -> out.append(Floats.print(Double.longBitsToDouble(data.little(8)), Double.SIZE));
       case 12 -> quote(data.text(length(data)));
       case 15 -> opaque(data.oneByte(), data.slice(length(data)));
@@ -100,7 +101,7 @@ final class BinaryJson {
 
   private void quote(String text) {
     out.append('"');
-    com.fasterxml.jackson.core.io.JsonStringEncoder.getInstance().quoteAsString(text, out);
+    JsonStringEncoder.getInstance().quoteAsString(text, out);
     out.append('"');
   }
 }

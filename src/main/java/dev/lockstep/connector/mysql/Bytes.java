@@ -2,6 +2,7 @@ package dev.lockstep.connector.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ final class Bytes {
   }
 
   /** Fails with an {@link IndexOutOfBoundsException} if there are not so many left. */
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   int skip(long count) {
     Objects.checkFromIndexSize(at, count, end);
     at += (int) count;

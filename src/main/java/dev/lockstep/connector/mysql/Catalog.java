@@ -130,7 +130,8 @@ final class Catalog {
       if (parts.get(0).unique() && required.containsAll(names)) {
         uniqueKeys.add(names);
       }
-      indexes.add(names.subList(0, (int) parts.stream().takeWhile(Part::ordered).count()));
+      indexes.add(
+          List.copyOf(names.subList(0, (int) parts.stream().takeWhile(Part::ordered).count())));
     }
     return new TableSchema(
         name, columns, uniqueKeys, indexes, table.rows(), !table.definition().isEmpty());

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -21,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Charsets {
   private static final Map<String, Charset> UNICODE =
       Map.of(
-          "ucs2", java.nio.charset.StandardCharsets.UTF_16BE,
-          "utf16", java.nio.charset.StandardCharsets.UTF_16BE,
-          "utf16le", java.nio.charset.StandardCharsets.UTF_16LE);
+          "ucs2", StandardCharsets.UTF_16BE,
+          "utf16", StandardCharsets.UTF_16BE,
+          "utf16le", StandardCharsets.UTF_16LE);
 
   private final Database database;
   private final Map<String, Optional<@Nullable String[]>> singleBytes = new HashMap<>();

@@ -26,6 +26,7 @@ record RowsEvent(Action action, boolean extraHeader, boolean compressed) {
   }
 
   /** {@code absent} columns are not in the image; {@code unknown} ones are, but cannot be read. */
+  @SuppressWarnings("ArrayRecordComponent") // It is filled in place, and never compared.
   private record Image(@Nullable String[] values, Set<Integer> absent, Set<Integer> unknown) {}
 
   private static final List<Action> ACTIONS = List.of(Action.INSERT, Action.UPDATE, Action.DELETE);

@@ -13,6 +13,7 @@ import dev.lockstep.sql.Driver;
 import dev.lockstep.sql.Sql;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** How to connect to one side, and how to explain what it answers. */
@@ -130,9 +132,7 @@ record Server(Side side, Endpoint endpoint) implements Driver {
               + ". Check the user, the password, and the host that the account allows",
           failure);
     }
-    Throwable tls =
-        org.apache.commons.lang3.exception.ExceptionUtils.throwableOfType(
-            failure, java.security.cert.CertificateException.class);
+    Throwable tls = ExceptionUtils.throwableOfType(failure, CertificateException.class);
     if (tls != null || said.contains("SSL")) {
       return new LockstepException(
           subject

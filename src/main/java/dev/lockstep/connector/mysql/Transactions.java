@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.zip.InflaterInputStream;
@@ -89,7 +90,7 @@ final class Transactions {
     switch (header.type()) {
       case GTID -> {
         body.skip(1);
-        begin(new java.util.UUID(body.big(8), body.big(8)) + ":" + body.little(8), false);
+        begin(new UUID(body.big(8), body.big(8)) + ":" + body.little(8), false);
       }
       case ANONYMOUS_GTID, TAGGED_GTID -> begin(null, false);
       case MARIADB_GTID -> {

@@ -1,6 +1,5 @@
 package dev.lockstep.connector.duckdb;
 
-import static dev.lockstep.contract.Sample.of;
 import static dev.lockstep.contract.Sample.ofSql;
 
 import dev.lockstep.contract.ConnectorContract;
@@ -28,30 +27,30 @@ class DuckDbContractIT extends ConnectorContract {
       "-infinity"
     };
     return List.of(
-        of("boolean", "true", "false"),
-        of("tinyint", "0", "-128"),
-        of("bigint", "0", "1234567890123", "1234567890124", "-9223372036854775808")
+        Sample.of("boolean", "true", "false"),
+        Sample.of("tinyint", "0", "-128"),
+        Sample.of("bigint", "0", "1234567890123", "1234567890124", "-9223372036854775808")
             .or(random -> Sample.integer(random, 63, true)),
-        of("ubigint", "0", "18446744073709551614", "18446744073709551615"),
-        of(
+        Sample.of("ubigint", "0", "18446744073709551614", "18446744073709551615"),
+        Sample.of(
             "hugeint",
             "0",
             "-170141183460469231731687303715884105727",
             "170141183460469231731687303715884105727"),
-        of("uhugeint", "0", "340282366920938463463374607431768211455"),
-        of("bignum", "0", "-1", "9".repeat(60)).neverAKey(),
-        of("decimal(38, 10)", "0", "100", "10.1", "10.4", "-10.1")
+        Sample.of("uhugeint", "0", "340282366920938463463374607431768211455"),
+        Sample.of("bignum", "0", "-1", "9".repeat(60)).neverAKey(),
+        Sample.of("decimal(38, 10)", "0", "100", "10.1", "10.4", "-10.1")
             .or(random -> Sample.decimal(random, 38, 10)),
-        of("decimal(5, 5)", "0", "-0.5", "0.5"),
-        of(
+        Sample.of("decimal(5, 5)", "0", "-0.5", "0.5"),
+        Sample.of(
             "decimal(30, 0)",
             "0",
             "100",
             "123456789012345678901234567890",
             "123456789012345678901234567891"),
-        of("float", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
+        Sample.of("float", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
             .or(random -> Sample.floating(random, true)),
-        of(
+        Sample.of(
                 "double",
                 "-0",
                 "1e-15",
@@ -65,8 +64,8 @@ class DuckDbContractIT extends ConnectorContract {
                 "0.30000000000000004",
                 "5e-324")
             .or(random -> Sample.floating(random, false)),
-        of("bit", "0", "00", "1").neverAKey(),
-        of(
+        Sample.of("bit", "0", "00", "1").neverAKey(),
+        Sample.of(
                 "varchar",
                 "",
                 " ",
@@ -83,16 +82,16 @@ class DuckDbContractIT extends ConnectorContract {
                 "x".repeat(30) + "a",
                 "x".repeat(30) + "b")
             .or(Sample::anyText),
-        of("varchar COLLATE nocase", "a", "A", "b").neverAKey(),
+        Sample.of("varchar COLLATE nocase", "a", "A", "b").neverAKey(),
         ofSql("blob", "unhex('')", "unhex('00')", "unhex('0000')", "unhex('ff5c27')")
             .or(random -> "unhex('" + Sample.hex(random) + "')"),
-        of(
+        Sample.of(
             "uuid",
             "00000000-0000-0000-0000-000000000000",
             "7fffffff-0000-0000-0000-000000000001",
             "ffffffff-0000-0000-0000-000000000000"),
-        of("enum('b', 'a', 'it''s [1]')", "a", "b", "it's [1]"),
-        of(
+        Sample.of("enum('b', 'a', 'it''s [1]')", "a", "b", "it's [1]"),
+        Sample.of(
                 "date",
                 "0002-01-01",
                 "0002-01-01 (BC)",
@@ -102,17 +101,17 @@ class DuckDbContractIT extends ConnectorContract {
                 "infinity",
                 "-infinity")
             .or(random -> Sample.moment(random, 1, 9998)),
-        of("time", "00:00:00", "24:00:00", "00:00:00.000001"),
-        of("timetz", "12:00:00+00", "13:00:00+01").neverAKey(),
-        of("timestamp", moments).or(random -> Sample.moment(random, 1, 9998)),
-        of("timestamptz", moments).or(random -> Sample.moment(random, 1, 9998)),
-        of("timestamp_s", "2000-01-01 00:00:00", "2000-01-01 00:00:10"),
-        of(
+        Sample.of("time", "00:00:00", "24:00:00", "00:00:00.000001"),
+        Sample.of("timetz", "12:00:00+00", "13:00:00+01").neverAKey(),
+        Sample.of("timestamp", moments).or(random -> Sample.moment(random, 1, 9998)),
+        Sample.of("timestamptz", moments).or(random -> Sample.moment(random, 1, 9998)),
+        Sample.of("timestamp_s", "2000-01-01 00:00:00", "2000-01-01 00:00:10"),
+        Sample.of(
             "timestamp_ns",
             "2000-01-01 00:00:00",
             "2000-01-01 00:00:00.000000001",
             "2000-01-01 00:00:00.1"),
-        of(
+        Sample.of(
                 "interval",
                 "0 seconds",
                 "1 day",
@@ -122,7 +121,8 @@ class DuckDbContractIT extends ConnectorContract {
                 "-1 microsecond",
                 "-1 year 1 day -1 hour")
             .neverAKey(),
-        of("json", "null", "{}", "[]", "[1,2]", "[2,1]", "\"1\"", "1", "{\"a\":null}").neverAKey(),
+        Sample.of("json", "null", "{}", "[]", "[1,2]", "[2,1]", "\"1\"", "1", "{\"a\":null}")
+            .neverAKey(),
         ofSql("integer[]", "[]", "[NULL]", "[1, 2]", "[2, 1]").neverAKey(),
         ofSql("integer[][]", "[]", "[[]]", "[NULL]", "[[NULL]]", "[[1], [2]]", "[[1, 2]]")
             .neverAKey(),

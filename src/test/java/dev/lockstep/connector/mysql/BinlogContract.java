@@ -32,7 +32,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -56,12 +58,12 @@ abstract class BinlogContract {
 
   abstract String[] options();
 
-  @org.junit.jupiter.api.BeforeAll
+  @BeforeAll
   void startServer() throws IOException {
     server = new LocalMySql(engine(), Servers.newFolder(), options());
   }
 
-  @org.junit.jupiter.api.AfterAll
+  @AfterAll
   void stopServer() {
     server.close();
   }

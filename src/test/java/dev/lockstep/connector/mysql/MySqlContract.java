@@ -1,6 +1,5 @@
 package dev.lockstep.connector.mysql;
 
-import static dev.lockstep.contract.Sample.of;
 import static dev.lockstep.contract.Sample.ofSql;
 
 import dev.lockstep.contract.ConnectorContract;
@@ -16,14 +15,14 @@ abstract class MySqlContract extends ConnectorContract {
     List<Sample> samples =
         new ArrayList<>(
             List.of(
-                of("tinyint(1)", "0", "1", "21", "-128"),
-                of("tinyint unsigned", "0", "128", "255"),
-                of("smallint", "0", "-32768", "32767"),
-                of("mediumint", "0", "-8388608", "8388607")
+                Sample.of("tinyint(1)", "0", "1", "21", "-128"),
+                Sample.of("tinyint unsigned", "0", "128", "255"),
+                Sample.of("smallint", "0", "-32768", "32767"),
+                Sample.of("mediumint", "0", "-8388608", "8388607")
                     .or(random -> Sample.integer(random, 23, true)),
-                of("mediumint unsigned", "0", "16777215"),
-                of("int(8) zerofill", "0", "7", "4294967295"),
-                of(
+                Sample.of("mediumint unsigned", "0", "16777215"),
+                Sample.of("int(8) zerofill", "0", "7", "4294967295"),
+                Sample.of(
                         "bigint",
                         "0",
                         "1",
@@ -34,7 +33,7 @@ abstract class MySqlContract extends ConnectorContract {
                         "9223372036854775807",
                         "9223372036854775806")
                     .or(random -> Sample.integer(random, 63, true)),
-                of(
+                Sample.of(
                         "bigint unsigned",
                         "0",
                         "9223372036854775808",
@@ -42,7 +41,7 @@ abstract class MySqlContract extends ConnectorContract {
                         "18446744073709551615")
                     .or(random -> Sample.integer(random, 64, false)),
                 ofSql("year", "0", "1901", "2000", "2155"),
-                of(
+                Sample.of(
                         "decimal(65, 30)",
                         "0",
                         "10.1",
@@ -52,20 +51,28 @@ abstract class MySqlContract extends ConnectorContract {
                         "0.000000000000000000000000000001",
                         "9".repeat(35) + "." + "9".repeat(30))
                     .or(random -> Sample.decimal(random, 65, 30)),
-                of(
+                Sample.of(
                         "decimal(30, 0)",
                         "0",
                         "100",
                         "123456789012345678901234567890",
                         "123456789012345678901234567891")
                     .or(random -> Sample.decimal(random, 30, 0)),
-                of("decimal(5, 5)", "0", "-0.5", "0.00001")
+                Sample.of("decimal(5, 5)", "0", "-0.5", "0.00001")
                     .or(random -> Sample.decimal(random, 5, 5)),
-                of("decimal(11, 2) zerofill", "0", "1.5"),
-                of("float", "0", "0.1", "0.10000001", "16777216", "16777218", "1e-45", "-3.4e38")
+                Sample.of("decimal(11, 2) zerofill", "0", "1.5"),
+                Sample.of(
+                        "float",
+                        "0",
+                        "0.1",
+                        "0.10000001",
+                        "16777216",
+                        "16777218",
+                        "1e-45",
+                        "-3.4e38")
                     .or(random -> Sample.floating(random, true)),
-                of("float(9, 2)", "0", "0.1", "1234567.88"),
-                of(
+                Sample.of("float(9, 2)", "0", "0.1", "1234567.88"),
+                Sample.of(
                         "double",
                         "0",
                         "1e-15",
@@ -83,7 +90,7 @@ abstract class MySqlContract extends ConnectorContract {
                 ofSql("bit(64)", "0", "18446744073709551615")
                     .or(random -> Sample.integer(random, 64, false)),
                 ofSql("bit(9)", "0", "256"),
-                of(
+                Sample.of(
                         "varchar(40)",
                         "",
                         " ",
@@ -103,26 +110,27 @@ abstract class MySqlContract extends ConnectorContract {
                         "x".repeat(30) + "a",
                         "x".repeat(30) + "b")
                     .or(Sample::anyText),
-                of("varchar(300) COLLATE utf8mb4_bin", words),
-                of("char(5)", "", "a", "A", " a"),
-                of("char(255)", "", "a", "\ud83d\ude00".repeat(255)),
-                of("text", words).or(Sample::anyText).neverAKey(),
-                of("longtext CHARACTER SET utf8mb3", words).neverAKey(),
-                of(
+                Sample.of("varchar(300) COLLATE utf8mb4_bin", words),
+                Sample.of("char(5)", "", "a", "A", " a"),
+                Sample.of("char(255)", "", "a", "\ud83d\ude00".repeat(255)),
+                Sample.of("text", words).or(Sample::anyText).neverAKey(),
+                Sample.of("longtext CHARACTER SET utf8mb3", words).neverAKey(),
+                Sample.of(
                     "varchar(9) CHARACTER SET latin1",
                     "",
                     "\u00e5",
                     "\u00c3\u00a5",
                     "\u20ac",
                     "\u0081"),
-                of("varchar(9) CHARACTER SET swe7", "a", "\u00e5"),
-                of("varchar(9) CHARACTER SET koi8r", "a", "\u0436"),
-                of("varchar(9) CHARACTER SET sjis", "a", "\u65e5\u672c", "\\", "~", "\u301c"),
-                of("varchar(9) CHARACTER SET gbk", "a", "\u4e2d"),
-                of("char(9) CHARACTER SET ucs2", "", "a", "\u2020"),
-                of("varchar(9) CHARACTER SET utf16", "", "\ufeffa", "\ud83d\ude00"),
-                of("varchar(9) CHARACTER SET utf16le", "a", "\ud83d\ude00"),
-                of("char(9) CHARACTER SET utf32", "a", "\ufeffa", "\ud83d\ude00"),
+                Sample.of("varchar(9) CHARACTER SET swe7", "a", "\u00e5"),
+                Sample.of("varchar(9) CHARACTER SET koi8r", "a", "\u0436"),
+                Sample.of(
+                    "varchar(9) CHARACTER SET sjis", "a", "\u65e5\u672c", "\\", "~", "\u301c"),
+                Sample.of("varchar(9) CHARACTER SET gbk", "a", "\u4e2d"),
+                Sample.of("char(9) CHARACTER SET ucs2", "", "a", "\u2020"),
+                Sample.of("varchar(9) CHARACTER SET utf16", "", "\ufeffa", "\ud83d\ude00"),
+                Sample.of("varchar(9) CHARACTER SET utf16le", "a", "\ud83d\ude00"),
+                Sample.of("char(9) CHARACTER SET utf32", "a", "\ufeffa", "\ud83d\ude00"),
                 ofSql(
                     "binary(16)",
                     "X''",
@@ -133,7 +141,7 @@ abstract class MySqlContract extends ConnectorContract {
                 ofSql("varbinary(9)", "X''", "X'00'", "X'0000'", "X'20'", "X'ff5c27'")
                     .or(random -> "X'" + Sample.hex(random) + "'"),
                 ofSql("mediumblob", "X''", "X'00'", "X'ff'").neverAKey(),
-                of(
+                Sample.of(
                     "enum('b', 'a', 'it''s', 'x,y', 'back\\slash', '2', '\u00e9t\u00e9', '')",
                     "b",
                     "a",
@@ -143,13 +151,13 @@ abstract class MySqlContract extends ConnectorContract {
                     "2",
                     "\u00e9t\u00e9",
                     ""),
-                of(
+                Sample.of(
                     "set('b', 'a', 'c', 'd', 'e', 'f', 'g', 'h', 'it''s')",
                     "",
                     "a",
                     "a,b",
                     "it's,b"),
-                of(
+                Sample.of(
                         "date",
                         "0000-00-00",
                         "1970-01-01",
@@ -161,7 +169,7 @@ abstract class MySqlContract extends ConnectorContract {
                         "2026-00-00",
                         "2026-02-31")
                     .or(random -> Sample.moment(random, 1, 9998)),
-                of(
+                Sample.of(
                     "time",
                     "00:00:00",
                     "24:00:00",
@@ -169,41 +177,45 @@ abstract class MySqlContract extends ConnectorContract {
                     "838:59:59",
                     "-838:59:59",
                     "-00:00:01"),
-                of("time(1)", "-00:00:00.1", "00:00:00.1", "-01:00:00.9", "00:00:10"),
-                of("time(4)", "-00:00:00.0001", "-12:34:56.789", "100:00:00"),
-                of(
+                Sample.of("time(1)", "-00:00:00.1", "00:00:00.1", "-01:00:00.9", "00:00:10"),
+                Sample.of("time(4)", "-00:00:00.0001", "-12:34:56.789", "100:00:00"),
+                Sample.of(
                     "time(6)",
                     "-00:00:00.000001",
                     "00:00:00.000001",
                     "-838:59:58.999999",
                     "00:00:00"),
-                of(
+                Sample.of(
                     "datetime",
                     "0000-00-00 00:00:00",
                     "1970-01-01 00:00:00",
                     "0002-01-01 00:00:10",
                     "9999-12-31 23:59:59"),
-                of(
+                Sample.of(
                     "datetime(2)",
                     "2026-01-31 12:00:00.01",
                     "2026-01-31 12:00:00.1",
                     "2026-01-31 12:00:00"),
-                of(
+                Sample.of(
                         "datetime(6)",
                         "0000-00-00 00:00:00",
                         "0099-01-01 00:00:00.000001",
                         "9999-12-31 23:59:59.999999",
                         "2026-03-29 02:30:00")
                     .or(random -> Sample.moment(random, 1, 9998)),
-                of("timestamp", "1970-01-01 00:00:01", "0000-00-00 00:00:00", "2038-01-19 03:14:07")
+                Sample.of(
+                        "timestamp",
+                        "1970-01-01 00:00:01",
+                        "0000-00-00 00:00:00",
+                        "2038-01-19 03:14:07")
                     .neverAKey(),
-                of(
+                Sample.of(
                         "timestamp(3)",
                         "2026-01-31 12:00:00",
                         "2026-01-31 12:00:00.001",
                         "1970-01-01 00:00:01")
                     .or(random -> Sample.moment(random, 1971, 60)),
-                of(
+                Sample.of(
                         "json",
                         "null",
                         "{}",
@@ -226,7 +238,7 @@ abstract class MySqlContract extends ConnectorContract {
 
   List<Sample> ownSamples() {
     return List.of(
-        of("varchar(9) COLLATE utf8mb4_0900_bin", "", "a", "a ", "\uffff", "\ud83d\ude00"),
+        Sample.of("varchar(9) COLLATE utf8mb4_0900_bin", "", "a", "a ", "\uffff", "\ud83d\ude00"),
         ofSql(
                 "json ",
                 "JSON_ARRAY(CAST(1.10 AS decimal(30, 12)))",

@@ -48,9 +48,8 @@ class MeaningIT {
               char(5);        'ab';                           text;           'ab';                           true
               varchar(5);     'ab ';                          text;           'ab';                           false
               pair;           '(1.10,"{""a"":1,""b"":2}")'; pair;          '(1.1,"{""b"":2, ""a"":1}")'; true
-          price[];        '{1.10}';                       pair;           '(1.10,"{""a"":1,""b"":2}")'; pair;          '(1.1,"{""b"":2, ""a"":1}")'; true
-          price[];        '{1.1}';                        true
-          numeric[];      '{1.0,NULL}';                   numeric[];      '{1.00,NULL}';                  true
+              price[];        '{1.10}';                       price[];        '{1.1}';                        true
+              numeric[];      '{1.0,NULL}';                   numeric[];      '{1.00,NULL}';                  true
               timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-02-01 00:00:00';          true
               timestamp(6);   '2026-01-31 23:59:59.7';        timestamp(0);   '2026-01-31 23:59:59';          true
               timestamp(6);   '2026-01-31 23:59:59.2';        timestamp(0);   '2026-02-01 00:00:00';          false

@@ -1,7 +1,5 @@
 package dev.lockstep.connector.postgres;
 
-import static dev.lockstep.contract.Sample.of;
-
 import dev.lockstep.contract.ConnectorContract;
 import dev.lockstep.contract.Sample;
 import dev.lockstep.testing.Engine;
@@ -41,10 +39,10 @@ class PostgresContractIT extends ConnectorContract {
       "294276-01-01 00:00:00.000002+00"
     };
     return List.of(
-        of("boolean", "true", "false"),
-        of("smallint", "0", "1", "-1", "-32768"),
-        of("integer", "0", "1", "-1", "2147483647"),
-        of(
+        Sample.of("boolean", "true", "false"),
+        Sample.of("smallint", "0", "1", "-1", "-32768"),
+        Sample.of("integer", "0", "1", "-1", "2147483647"),
+        Sample.of(
                 "bigint",
                 "0",
                 "1",
@@ -57,7 +55,7 @@ class PostgresContractIT extends ConnectorContract {
                 "-9223372036854775808",
                 "9223372036854775807")
             .or(random -> Sample.integer(random, 63, true)),
-        of(
+        Sample.of(
                 "numeric",
                 "0",
                 "100",
@@ -71,11 +69,12 @@ class PostgresContractIT extends ConnectorContract {
                 "123456789012345678901234567890",
                 "123456789012345678901234567891")
             .or(random -> Sample.decimal(random, 40, random.nextInt(30))),
-        of("numeric(5, -2)", "0", "100", "1000"),
-        of("price", "0", "1.01", "-1.01", "10", "100").or(random -> Sample.decimal(random, 9, 2)),
-        of("real", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
+        Sample.of("numeric(5, -2)", "0", "100", "1000"),
+        Sample.of("price", "0", "1.01", "-1.01", "10", "100")
+            .or(random -> Sample.decimal(random, 9, 2)),
+        Sample.of("real", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
             .or(random -> Sample.floating(random, true)),
-        of(
+        Sample.of(
                 "double precision",
                 "-0",
                 "1e-15",
@@ -89,7 +88,7 @@ class PostgresContractIT extends ConnectorContract {
                 "0.30000000000000004",
                 "5e-324")
             .or(random -> Sample.floating(random, false)),
-        of(
+        Sample.of(
                 "text",
                 "",
                 " ",
@@ -107,16 +106,16 @@ class PostgresContractIT extends ConnectorContract {
                 "x".repeat(30) + "b",
                 "__debezium_unavailable_value")
             .or(Sample::anyText),
-        of("varchar(5)", "", "a", "a "),
-        of("char(5)", "", "a", " a"),
-        of("bytea", "\\x", "\\x00", "\\x0000", "\\xff5c27")
+        Sample.of("varchar(5)", "", "a", "a "),
+        Sample.of("char(5)", "", "a", " a"),
+        Sample.of("bytea", "\\x", "\\x00", "\\x0000", "\\xff5c27")
             .or(random -> "'\\x" + Sample.hex(random) + "'"),
-        of(
+        Sample.of(
             "uuid",
             "00000000-0000-0000-0000-000000000000",
             "00000000-0000-0000-0000-000000000001",
             "ffffffff-0000-0000-0000-000000000000"),
-        of(
+        Sample.of(
                 "date",
                 "0002-01-01",
                 "0002-01-01 BC",
@@ -127,11 +126,11 @@ class PostgresContractIT extends ConnectorContract {
                 "infinity",
                 "-infinity")
             .or(random -> Sample.moment(random, 1, 9998)),
-        of("time", "00:00", "24:00", "00:00:00.000001", "01:11:34.967296"),
-        of("timetz", "12:00+00", "13:00+01"),
-        of("timestamp", moments).or(random -> Sample.moment(random, 1, 9998)),
-        of("timestamptz", moments).or(random -> Sample.moment(random, 1, 9998)),
-        of(
+        Sample.of("time", "00:00", "24:00", "00:00:00.000001", "01:11:34.967296"),
+        Sample.of("timetz", "12:00+00", "13:00+01"),
+        Sample.of("timestamp", moments).or(random -> Sample.moment(random, 1, 9998)),
+        Sample.of("timestamptz", moments).or(random -> Sample.moment(random, 1, 9998)),
+        Sample.of(
             "interval",
             "0",
             "1 day",
@@ -141,20 +140,21 @@ class PostgresContractIT extends ConnectorContract {
             "-00:00:00.000001",
             "-1 year 1 day -01:00:00",
             "infinity"),
-        of("json", "null", "{}", "[]", "[1,2]", "[2,1]", "\"1\"", "1", "{\"a\":null}").neverAKey(),
-        of("jsonb", "null", "{}", "1.00000000000000000001", "1"),
-        of("integer[]", "{}", "{NULL}", "{1,2}", "{2,1}", "{{1},{2}}", "[0:1]={1,2}"),
-        of("text[]", "{NULL}", "{\"NULL\"}", "{\"\"}", "{a,b}", "{\"a,b\"}"),
-        of("mood", "a", "b"),
-        of("pair", "(,)", "(1,)", "(1,\"\")", "(1,\"\"\"\")", "(1,\"\\\\\")", "(1,null)")
+        Sample.of("json", "null", "{}", "[]", "[1,2]", "[2,1]", "\"1\"", "1", "{\"a\":null}")
+            .neverAKey(),
+        Sample.of("jsonb", "null", "{}", "1.00000000000000000001", "1"),
+        Sample.of("integer[]", "{}", "{NULL}", "{1,2}", "{2,1}", "{{1},{2}}", "[0:1]={1,2}"),
+        Sample.of("text[]", "{NULL}", "{\"NULL\"}", "{\"\"}", "{a,b}", "{\"a,b\"}"),
+        Sample.of("mood", "a", "b"),
+        Sample.of("pair", "(,)", "(1,)", "(1,\"\")", "(1,\"\"\"\")", "(1,\"\\\\\")", "(1,null)")
             .or(random -> "ROW(1, " + Sample.anyText(random) + ")::pair"),
-        of("pair[]", "{}", "{NULL}", "{\"(,)\"}", "{\"(1,a)\"}"),
-        of("nest", "(,,)", "(\"(,)\",,)", "(,null,)", "(,,{})", "(,,{1})", "(,,[0:0]={1})"),
-        of("inet", "10.0.0.1", "10.0.0.1/8", "::1"),
-        of("bit(1)", "0", "1"),
-        of("varbit", "", "0", "00", "1"),
-        of("money", "0", "-0.01", "1000"),
-        of("int4range", "empty", "[1,2)", "(,)"),
-        of("point", "(0,0)", "(0.3,0)", "(0.30000000000000004,0)").neverAKey());
+        Sample.of("pair[]", "{}", "{NULL}", "{\"(,)\"}", "{\"(1,a)\"}"),
+        Sample.of("nest", "(,,)", "(\"(,)\",,)", "(,null,)", "(,,{})", "(,,{1})", "(,,[0:0]={1})"),
+        Sample.of("inet", "10.0.0.1", "10.0.0.1/8", "::1"),
+        Sample.of("bit(1)", "0", "1"),
+        Sample.of("varbit", "", "0", "00", "1"),
+        Sample.of("money", "0", "-0.01", "1000"),
+        Sample.of("int4range", "empty", "[1,2)", "(,)"),
+        Sample.of("point", "(0,0)", "(0.3,0)", "(0.30000000000000004,0)").neverAKey());
   }
 }
