@@ -381,10 +381,15 @@ public final class Converger {
             proof == null ? null : Instant.ofEpochMilli(proof.asOf()),
             tick == null ? null : tick.evidence(),
             proof == null ? 0 : proof.request(),
-            tick == null ? 0 : tick.lagMillis() / 1000,
+            tick == null ? 0 : lagSeconds(tick),
             coverage.rows(),
             changes,
             rounds.queried()));
+  }
+
+  /** A lag past the limit is rounded up, so that it is past it in whole seconds too. */
+  private long lagSeconds(Input.Tick last) {
+    return (last.lagMillis() + (last.lagMillis() > rules.maxLag().toMillis() ? 999 : 0)) / 1000;
   }
 
   /** Null if a table with no finding is in sync. */

@@ -45,7 +45,8 @@ class NoStreamIT {
         "postgres",
         "CREATE TABLE t WITH (fillfactor = 50) AS SELECT generate_series(1, 1000) AS id, 0 AS n",
         "ALTER TABLE t ADD PRIMARY KEY (id)",
-        "UPDATE t SET n = 123456789 WHERE id = 7");
+        "UPDATE t SET n = 123456789 WHERE id = 7",
+        "VACUUM (FREEZE, ANALYZE) t");
     Scratch source =
         new Scratch(
             Engine.POSTGRES,
