@@ -1,6 +1,7 @@
 package dev.lockstep.bisect;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.Digests;
@@ -8,16 +9,20 @@ import dev.lockstep.compare.RowDiff;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Matches two unordered sets of rows by key. The source's rows are held in memory while the
- * target's stream past. If they do not fit, both sides are dealt into files by a hash of the key,
- * and each pair of files is matched in the same way.
+ * Matches two sets of rows by key. The source's rows wait in a queue while the target's stream
+ * past, and rows that come in the same order cancel with no look-up. The others meet in a map. If
+ * they do not fit, both sides are dealt into files by a hash of the key, and each pair of files is
+ * matched in the same way.
  */
 final class RowJoin implements AutoCloseable {
   /** Rows that can be gone through once. */
@@ -32,7 +37,15 @@ final class RowJoin implements AutoCloseable {
   /** Dealing cannot part rows that share a key, so one key may exceed the memory by this factor. */
   private static final int LEEWAY = 4;
 
+  /** How many waiting rows a target row may pass over before it counts as out of order. */
+  private static final int LOOKAHEAD = 8;
+
   private final Comparison comparison;
+
+  /** Where values are rounded, equal rows may still differ in key, or have a better match. */
+  private final boolean cancelsInOrder;
+
+  private final Deque<Row> waiting = new ArrayDeque<>();
   private final long memoryBytes;
   private final int depth;
 
@@ -49,6 +62,11 @@ final class RowJoin implements AutoCloseable {
     this.comparison = comparison;
     this.memoryBytes = memoryBytes;
     this.depth = depth;
+    this.cancelsInOrder =
+        comparison.columns().stream().noneMatch(ColumnPair::rounds)
+            || (comparison.projection(Side.SOURCE).keyIsUnique()
+                && comparison.projection(Side.TARGET).keyIsUnique()
+                && comparison.key().stream().noneMatch(i -> comparison.columns().get(i).rounds()));
   }
 
   /** Reads both sides to their ends. {@link #report} must follow. */
@@ -60,6 +78,7 @@ final class RowJoin implements AutoCloseable {
     try {
       source.forEach(this::addSource);
       target.forEach(this::addTarget);
+      groupAll();
       return this;
     } catch (RuntimeException failure) {
       close();
@@ -84,6 +103,22 @@ final class RowJoin implements AutoCloseable {
 
   private void addSource(Row row) {
     sourceRows++;
+    waiting.addLast(row);
+    heldBytes += row.weight();
+    if (heldBytes > memoryBytes || spilled() || !cancelsInOrder) {
+      groupAll();
+    }
+  }
+
+  private void groupAll() {
+    while (!waiting.isEmpty()) {
+      groupNext();
+    }
+  }
+
+  private void groupNext() {
+    Row row = waiting.removeFirst();
+    heldBytes -= row.weight();
     Key key = comparison.keyOf(row);
     if (spilled()) {
       sourceFiles.get(partition(key)).add(row);
@@ -96,6 +131,16 @@ final class RowJoin implements AutoCloseable {
 
   private void addTarget(Row row) {
     targetRows++;
+    for (int passed = 0; passed < LOOKAHEAD && !waiting.isEmpty(); passed++) {
+      if (comparison.equal(waiting.getFirst(), row)) {
+        heldBytes -= waiting.removeFirst().weight();
+        return;
+      }
+      if (groups.containsKey(comparison.keyOf(row))) {
+        break;
+      }
+      groupNext();
+    }
     Key key = comparison.keyOf(row);
     if (spilled()) {
       targetFiles.get(partition(key)).add(row);

@@ -47,8 +47,10 @@ final class MethodOptions {
   @Option(
       names = {"-j", "--threads"},
       paramLabel = "N",
-      description = "Ranges to compare at once (default: 4), or serial for one.")
-  String threads = "4";
+      description =
+          "Ranges to compare at once (default: one for each core, from 2 to 4), or serial for one.")
+  String threads =
+      Integer.toString(Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors())));
 
   @Option(
       names = "--max-rows-per-second",

@@ -1,6 +1,6 @@
 package dev.lockstep.cli;
 
-import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.lockstep.compare.Comparison;
@@ -10,36 +10,53 @@ import dev.lockstep.report.TextRecords;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * reladiff's rows: the source's after a minus and the target's after a plus, with the key first.
+ * They are all of one table.
  */
-record RowOutput(boolean json, @Nullable String updateColumn) implements DiffOutput {
+final class RowOutput implements DiffOutput {
+  private final boolean json;
+  private final @Nullable String updateColumn;
+  private final List<Integer> order = new ArrayList<>();
+
+  RowOutput(boolean json, @Nullable String updateColumn) {
+    this.json = json;
+    this.updateColumn = updateColumn;
+  }
+
   @Override
   public void difference(Comparison comparison, Difference difference) {
-    List<Integer> order = new ArrayList<>(comparison.keyFirst());
-    order
-        .subList(comparison.key().size(), order.size())
-        .sort(
-            Comparator.comparing(
-                i -> !comparison.columns().get(i).name().equalsIgnoreCase(updateColumn)));
+    if (order.isEmpty()) {
+      order.addAll(comparison.keyFirst());
+      order
+          .subList(comparison.key().size(), order.size())
+          .sort(
+              Comparator.comparing(
+                  i -> !comparison.columns().get(i).name().equalsIgnoreCase(updateColumn)));
+    }
+    StringBuilder lines = new StringBuilder();
     for (Side side : Side.values()) {
       if (difference.on(side) != null) {
         String sign = side == Side.SOURCE ? "-" : "+";
-        Stream<@Nullable String> values =
-            order.stream()
-                .map(i -> comparison.columns().get(i).shown(side, difference.value(side, i)));
-        System.out.println(
-            json
-                ? values
-                    .map(value -> value == null ? "null" : TextNode.valueOf(value).toString())
-                    .collect(joining(", ", "[\"" + sign + "\", [", "]]"))
-                : values
-                    .map(value -> value == null ? "None" : TextRecords.printable(value))
-                    .collect(joining(", ", sign + " ", "")));
+        String before = json ? "[\"" + sign + "\", [" : sign + " ";
+        for (int column : order) {
+          String value =
+              comparison.columns().get(column).shown(side, difference.value(side, column));
+          lines.append(before).append(printed(value));
+          before = ", ";
+        }
+        lines.append(json ? "]]\n" : "\n");
       }
     }
+    System.out.writeBytes(lines.toString().getBytes(UTF_8));
+  }
+
+  private String printed(@Nullable String value) {
+    if (value == null) {
+      return json ? "null" : "None";
+    }
+    return json ? TextNode.valueOf(value).toString() : TextRecords.printable(value);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.model.Kind;
 import java.math.BigDecimal;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,10 +33,10 @@ public final class Canonical {
 
   private Canonical() {}
 
-  static String of(Kind kind, String text) {
+  public static String of(Kind kind, String text) {
     return switch (kind) {
       case BOOLEAN -> truth(text, "true", "false");
-      case INTEGER -> truth(text, "1", "0");
+      case INTEGER -> text.isEmpty() || text.charAt(0) <= '9' ? text : truth(text, "1", "0");
       case DECIMAL, FLOAT -> number(truth(text, "1", "0"));
       case CHAR -> StringUtils.stripEnd(text, " ");
       case SET -> Stream.of(text.split(",", -1)).sorted().collect(joining(","));
@@ -90,6 +91,13 @@ public final class Canonical {
 
   /** A date stands for its midnight, and a time in UTC for the same time without a zone. */
   private static String timestamp(String text) {
+    if (text.indexOf(':') > 0
+        && text.indexOf('+') < 0
+        && text.indexOf('B') < 0
+        && (text.indexOf('.') < 0 || !text.endsWith("0"))) {
+      // Nearly every value is canonical as it comes.
+      return text;
+    }
     Matcher parts = DATE_TIME.matcher(text);
     if (!parts.matches()) {
       return text;

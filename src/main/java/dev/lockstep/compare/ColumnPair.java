@@ -1,5 +1,7 @@
 package dev.lockstep.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
@@ -18,6 +20,7 @@ public final class ColumnPair {
   private final Type targetType;
   private final Kind comparedAs;
   private final boolean arrays;
+  private final boolean oneType;
   private final UnaryOperator<String> spelling;
   private final @Nullable Rounding rounding;
 
@@ -27,6 +30,7 @@ public final class ColumnPair {
     this.sourceType = Kinds.effective(source.type(), target.type());
     this.targetType = Kinds.effective(target.type(), source.type());
     this.comparedAs = comparedAs;
+    this.oneType = source.type().equals(target.type());
     this.arrays =
         sourceType.array()
             && targetType.array()
@@ -70,6 +74,14 @@ public final class ColumnPair {
       return null;
     }
     return arrays ? ArrayText.parse(value).render(spelling) : spelling.apply(value);
+  }
+
+  /**
+   * A hash that only equal values share, and that they nearly always do. Two columns of one type
+   * spell a copied value alike, which spares the work of making it canonical.
+   */
+  public long digest(String value) {
+    return Digests.of(oneType ? value : requireNonNull(canonical(value)));
   }
 
   public boolean equal(@Nullable String sourceValue, @Nullable String targetValue) {

@@ -13,6 +13,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TableSchema;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** How one pair of tables is compared: which columns, by which key. It is immutable. */
@@ -56,11 +58,12 @@ public final class Comparison {
         .forEach(match -> place(match, comparable.get(match.source())));
     if (columns.isEmpty()) {
       throw new LockstepException(
-          table()
-              + " and "
-              + definition.target().name()
-              + " have no column in common to compare. Check the table names and the ignored"
-              + " columns");
+          "%s and %s have no column in common to compare: one has %s, and the other has %s. Check the names and the ignored columns, and that every line of a CSV file has as many fields as its header"
+              .formatted(
+                  table(),
+                  definition.target().name(),
+                  someNames(definition.source()),
+                  someNames(definition.target())));
     }
     this.wholeRowKey = found.isEmpty();
     this.key = found.orElse(columns).stream().map(columns::indexOf).toList();
@@ -73,6 +76,12 @@ public final class Comparison {
               key,
               filter(side)));
     }
+  }
+
+  private static String someNames(TableSchema table) {
+    return StringUtils.abbreviate(
+        table.columns().stream().map(column -> '"' + column.name() + '"').collect(joining(", ")),
+        60);
   }
 
   private void place(ColumnMatching.Match match, @Nullable ColumnPair pair) {

@@ -53,13 +53,18 @@ public enum Conversion {
     };
   }
 
+  /** Converts values of this field. */
+  public static UnaryOperator<String> ofValues(Projection.Field field) {
+    return of(field).step(field);
+  }
+
   /** Converts rows of these fields. */
   public static UnaryOperator<Row> ofRows(List<Projection.Field> fields) {
     Map<Integer, UnaryOperator<String>> steps = new HashMap<>();
     for (int i = 0; i < fields.size(); i++) {
       Projection.Field field = fields.get(i);
       if (of(field) != NONE || field.column().kind() == Kind.UNTYPED) {
-        steps.put(i, of(field).step(field));
+        steps.put(i, ofValues(field));
       }
     }
     if (steps.isEmpty()) {

@@ -21,6 +21,19 @@ public final class Floats {
         : digits.toString().replace('E', 'e');
   }
 
+  /**
+   * {@link #print} of the double that a text spells in its fewest digits, which it mostly keeps.
+   */
+  public static String reprint(String text, int bits) {
+    int point = text.indexOf('.');
+    boolean plain =
+        text.indexOf('e') < 0
+            && (point < 0 ? text.length() : point) < 15
+            && !text.startsWith("-0")
+            && !text.startsWith("0.000");
+    return bits > Float.SIZE && plain ? text : print(Double.parseDouble(text), bits);
+  }
+
   static String canonical(String text, int bits) {
     BigDecimal number = Canonical.decimal(text);
     double value =

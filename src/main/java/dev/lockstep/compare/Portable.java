@@ -9,6 +9,7 @@ import dev.lockstep.model.Type;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -16,7 +17,7 @@ import org.apache.commons.lang3.StringUtils;
  * The reference for the portable fingerprint, which every dialect's SQL must match byte for byte.
  *
  * <p>A row's text is the seed and then its fields, each after a comma. NULL is {@code N}. A form
- * that could hold a comma or be {@code N} has its length in code points and a colon before it. The
+ * that could hold a comma or be {@code N} has its length in code points and a comma before it. The
  * row's hash is the first 60 bits of the SHA-256 of that text in UTF-8.
  *
  * <p>Equal texts mean equal rows. The reverse need not hold: JSON that two engines print
@@ -25,7 +26,10 @@ import org.apache.commons.lang3.StringUtils;
 public enum Portable {
   /** Digits, without the zeros that end a fraction. A boolean is 0 or 1. */
   NUMBER(false),
-  /** The value as a double, in 16 hex digits. There is one zero and one NaN. */
+  /**
+   * From 2^-10 up to 2^52, and for zero: the whole part, a plus, and the fraction times 2^62.
+   * Otherwise the bits of the value as a double, in 16 hex digits, with one NaN.
+   */
   FLOAT(false),
   /** A date or a time as it travels. */
   MOMENT(false),
@@ -131,7 +135,7 @@ public enum Portable {
 
   private String framed(Type type, String value) {
     String text = encode(type, value);
-    return counted ? text.codePointCount(0, text.length()) + ":" + text : text;
+    return counted ? text.codePointCount(0, text.length()) + "," + text : text;
   }
 
   private String encode(Type type, String value) {
@@ -140,7 +144,9 @@ public enum Portable {
       case FLOAT -> {
         double number =
             type.precision() > Float.SIZE ? Double.parseDouble(value) : Float.parseFloat(value);
-        yield HexFormat.of().toHexDigits(Double.doubleToLongBits(number + 0.0));
+        yield number == 0 || (Math.abs(number) >= 0x1p-10 && Math.abs(number) < 0x1p52)
+            ? (long) number + "+" + (long) (number % 1 * 0x1p62)
+            : HexFormat.of().toHexDigits(Double.doubleToLongBits(number));
       }
       case BARE_MOMENT -> value.replace("+00", "").replace(" 00:00:00", "");
       case DIGEST -> Digests.sha256(HexFormat.of().parseHex(value, 2, value.length()));

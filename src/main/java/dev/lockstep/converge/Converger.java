@@ -250,6 +250,9 @@ public final class Converger {
       findings.setSchema(schema);
     }
     if (next.probe() != null) {
+      if (streams.wentBack(next.probe(), streamed)) {
+        forget("a database's log was reset");
+      }
       proofs.add(next.probe());
     }
     advance(now);

@@ -18,6 +18,16 @@ final class Streams {
   private final Map<Side, String> interruptions = new EnumMap<>(Side.class);
   private final Map<Side, List<String>> layouts = new EnumMap<>(Side.class);
   private final Map<Side, ChangeReader> readers = new EnumMap<>(Side.class);
+  private @Nullable Probe lastProbe;
+
+  /** Whether a log has been reset since the last probe, so that old positions say nothing. */
+  boolean wentBack(Probe probe, Set<Side> sides) {
+    Probe before = lastProbe;
+    lastProbe = probe;
+    return before != null
+        && probe.at() > before.at()
+        && sides.stream().anyMatch(side -> !probe.on(side).covers(before.on(side)));
+  }
 
   Position reached(Side side) {
     return reached.getOrDefault(side, Position.NONE);

@@ -1,7 +1,6 @@
 package dev.lockstep.converge;
 
 import dev.lockstep.compare.ColumnPair;
-import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import java.util.List;
@@ -24,8 +23,8 @@ record Version(
     }
     long[] digests = new long[columns.size()];
     for (int i = 0; i < digests.length; i++) {
-      String value = columns.get(i).canonical(row.get(i));
-      digests[i] = value == null ? Image.NULL : Digests.of(value);
+      String value = row.get(i);
+      digests[i] = value == null ? Image.NULL : columns.get(i).digest(value);
     }
     unchanged.forEach(column -> digests[column] = Image.UNCHANGED);
     unknown.forEach(column -> digests[column] = Image.UNKNOWN);

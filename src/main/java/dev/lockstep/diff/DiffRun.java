@@ -95,7 +95,8 @@ public final class DiffRun {
                     options.fingerprint(),
                     options.tuning(),
                     ThreadLocalRandom.current().nextLong(),
-                    retries));
+                    retries,
+                    System::nanoTime));
     if (options.fingerprint() == Fingerprint.PORTABLE
         && bisector.fingerprint() != Fingerprint.PORTABLE) {
       listener.note(

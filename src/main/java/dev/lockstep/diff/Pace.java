@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Method;
+import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.model.Definition;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -17,10 +19,12 @@ import dev.lockstep.spi.TableReader;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A cap on the rows that are read from each side in a second. Safe for use by several threads. */
 public final class Pace {
@@ -52,18 +56,21 @@ public final class Pace {
   public Bisector bisector(Stores stores, Comparison comparison, Method method) {
     TableReader source = stores.source().reader(comparison.projection(Side.SOURCE));
     TableReader target = stores.target().reader(comparison.projection(Side.TARGET));
+    Definition tables = comparison.definition();
+    Tuning tuning =
+        method
+            .tuning()
+            .scaledTo(Math.max(tables.source().estimatedRows(), tables.target().estimatedRows()));
     if (rowsPerSecond == UNLIMITED) {
-      return new Bisector(comparison, source, target, method);
+      return new Bisector(comparison, source, target, method.with(method.fingerprint(), tuning));
     }
     return new Bisector(
         comparison,
         new Paced(Side.SOURCE, source),
         new Paced(Side.TARGET, target),
-        new Method(
+        method.with(
             comparison.sortsAlike() ? method.fingerprint() : Fingerprint.STREAMED,
-            method.tuning().chunksOf(rowsPerSecond / threads),
-            method.seed(),
-            method.attempts()));
+            tuning.chunksOf(rowsPerSecond / threads)));
   }
 
   /**
@@ -104,8 +111,46 @@ public final class Pace {
     }
 
     @Override
+    public boolean hashesInWorker() {
+      return reader.hashesInWorker();
+    }
+
+    @Override
+    public void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
+      reader.hashes(
+          leaves,
+          fingerprint,
+          seed,
+          (hash, key) -> {
+            out.accept(hash, key);
+            pay(side, 1);
+          });
+    }
+
+    @Override
     public String checksumScheme() {
       return reader.checksumScheme();
+    }
+
+    @Override
+    public boolean hashesCheaply() {
+      return reader.hashesCheaply();
+    }
+
+    /** Chunks must stay as small as the cap has made them. */
+    @Override
+    public boolean isScattered() {
+      return false;
+    }
+
+    @Override
+    public boolean sendsCheaply() {
+      return reader.sendsCheaply();
+    }
+
+    @Override
+    public Optional<List<Row>> sample(@Nullable Key lower, int step) {
+      return reader.sample(lower, step);
     }
 
     @Override

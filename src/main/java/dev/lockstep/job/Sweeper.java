@@ -40,7 +40,8 @@ final class Sweeper implements AutoCloseable {
             config.sweep().fingerprint(),
             Tuning.DEFAULT,
             ThreadLocalRandom.current().nextLong(),
-            Method.Attempts.ONE));
+            Method.Attempts.ONE,
+            System::nanoTime));
   }
 
   Bisector bisector(TablePair pair, long attempt) {

@@ -9,7 +9,8 @@ import java.util.Optional;
  *
  * @param uniqueKeys sets of columns that are unique and never null, the primary key first
  * @param indexes the columns of each index that can serve a range of keys
- * @param stored false for a view or another table whose rows live elsewhere
+ * @param stored false for a view or another table whose rows live elsewhere, where its keys may
+ *     repeat
  */
 public record TableSchema(
     TableName name,

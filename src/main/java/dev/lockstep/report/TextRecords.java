@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Records for people to read. The wording may change; scripts use JSON. */
@@ -61,6 +62,9 @@ public final class TextRecords {
 
   /** The text with control characters spelt out, so that data cannot drive a terminal. */
   public static String printable(String text) {
+    if (StringUtils.isAsciiPrintable(text)) {
+      return text;
+    }
     return UNPRINTABLE
         .matcher(text)
         .replaceAll(

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table, as far as its filter lets rows through. Every call is a transaction of its own.
@@ -21,6 +22,13 @@ public interface TableReader {
     void accept(Row row, long version);
   }
 
+  /** Takes rows as their hashes. */
+  @FunctionalInterface
+  interface RowHashes {
+    /** {@code key} holds the key's columns alone. */
+    void accept(long hash, Row key);
+  }
+
   /** This table, seen against another in the same database. */
   interface Join {
     long count(KeyRange range);
@@ -31,6 +39,24 @@ public interface TableReader {
 
   /** Equal for two readers only if equal native checksums from them mean equal rows. */
   String checksumScheme();
+
+  /** Whether a native checksum costs the store less than sending the rows would. */
+  boolean hashesCheaply();
+
+  /**
+   * Whether rows with near keys lie far apart, so that a checksum reads many pages whatever its
+   * range.
+   */
+  boolean isScattered();
+
+  /** Whether the link to the store carries rows faster than the store could hash them in SQL. */
+  boolean sendsCheaply();
+
+  /**
+   * Rising keys above {@code lower}, about {@code step} rows apart, found without reading the rows
+   * between them. It is empty where the store has no means to, and takes no account of a filter.
+   */
+  Optional<List<Row>> sample(@Nullable Key lower, int step);
 
   /**
    * Up to {@code limit} rising keys strictly inside the range, about {@code step} rows apart, as
@@ -43,6 +69,12 @@ public interface TableReader {
 
   /** The native or portable checksum of each leaf, in the selection's order. */
   List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed);
+
+  /** Whether {@link #hashes} takes the streamed fingerprint, as well as those that sum. */
+  boolean hashesInWorker();
+
+  /** Hands over every row's hash, which a row on the other side shares only if it is equal. */
+  void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out);
 
   /** Hands over the rows in any order, holding few in memory. */
   void scan(Selection selection, Consumer<Row> rows);

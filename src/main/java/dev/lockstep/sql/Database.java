@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
@@ -28,6 +29,7 @@ public final class Database implements AutoCloseable {
 
   private final Driver driver;
   private final Connections connections;
+  private final Link link = new Link(this);
   private volatile Store.Observer observer = (query, plan) -> {};
 
   public Database(Driver driver, int connections) {
@@ -82,6 +84,20 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  Optional<Wire> wire() {
+    return driver.wire();
+  }
+
+  /** Reads a table, as {@link Wire#streamBinary} does. */
+  void streamBinary(List<Sql> settings, Sql query, RowTaker taker) {
+    observer.before(query.text(), () -> plan(query));
+    with(
+        connection -> {
+          wire().orElseThrow().streamBinary(connection, settings, query, taker);
+          return true;
+        });
+  }
+
   private String plan(Sql query) {
     return String.join(
         "\n",
@@ -94,6 +110,14 @@ public final class Database implements AutoCloseable {
               }
               return line.toString();
             }));
+  }
+
+  boolean isServer() {
+    return driver.isServer();
+  }
+
+  boolean hasFastLink() {
+    return !isServer() || link.isFast();
   }
 
   void observe(Store.Observer newObserver) {

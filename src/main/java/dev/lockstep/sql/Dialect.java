@@ -8,7 +8,6 @@ import dev.lockstep.model.Type;
 import dev.lockstep.spi.ResultTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +50,9 @@ public interface Dialect {
   }
 
   /**
-   * Whether a text column can store one character in two ways, of which a literal finds only one.
+   * Whether a value that was read from a column may stand for others than a literal of it finds.
    */
-  default boolean hasTwinCharacters(Column column) {
+  default boolean isAmbiguous(Column column, String value) {
     return false;
   }
 
@@ -67,21 +66,8 @@ public interface Dialect {
     return Optional.empty();
   }
 
-  /** Joins texts, and is NULL if any of them is. */
-  default String concat(List<String> texts) {
-    // A balanced tree stays within the engines' limits on nesting.
-    int half = texts.size() / 2;
-    return half == 0
-        ? texts.get(0)
-        : "("
-            + concat(texts.subList(0, half))
-            + " || "
-            + concat(texts.subList(half, texts.size()))
-            + ")";
-  }
-
-  /** The number of code points, as text. */
-  default String length(String text) {
+  /** The number of code points in a value's text, as text. */
+  default String length(Type type, String value, String text) {
     return "CAST(length(" + text + ") AS text)";
   }
 
@@ -91,6 +77,20 @@ public interface Dialect {
 
   /** The SHA-256 of a binary value, in lower-case hex. */
   String digest(String value);
+
+  default String asDouble(String number) {
+    return "CAST(" + number + " AS double precision)";
+  }
+
+  /** A double without its fraction. */
+  default String truncated(String number) {
+    return "trunc(" + number + ")";
+  }
+
+  /** A double that has no fraction, as an integer. */
+  default String asInteger(String number) {
+    return "CAST(" + number + " AS bigint)";
+  }
 
   /** The bits of a float widened to a double, as {@link Portable#FLOAT} has them. */
   String floatBits(String value);

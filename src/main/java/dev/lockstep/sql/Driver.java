@@ -6,6 +6,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 
 /** How to reach one database through JDBC. */
@@ -23,6 +24,10 @@ public interface Driver {
   /** Runs {@code settings} and a query in one read-only transaction, holding few rows at a time. */
   void stream(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
       throws SQLException;
+
+  default Optional<Wire> wire() {
+    return Optional.empty();
+  }
 
   /** False for a database in a file, which is locked for as long as a connection is open. */
   default boolean isServer() {

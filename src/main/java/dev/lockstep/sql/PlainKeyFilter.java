@@ -9,8 +9,10 @@ import dev.lockstep.model.Projection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keys as lists of literals. */
@@ -24,7 +26,7 @@ public record PlainKeyFilter(Relation relation) implements KeyFilter {
     List<Match> matches =
         IntStream.range(0, fields.size())
             .boxed()
-            .flatMap(part -> match(part, fields.get(part)).stream())
+            .flatMap(part -> match(part, fields.get(part), keys).stream())
             .toList();
     if (matches.isEmpty()) {
       return Sql.of("true");
@@ -62,7 +64,7 @@ public record PlainKeyFilter(Relation relation) implements KeyFilter {
             .map(given -> inTuple ? given : given.within(match.stored() + " = ", ""));
   }
 
-  private Optional<Match> match(int part, Projection.Field field) {
+  private Optional<Match> match(int part, Projection.Field field, List<Key> keys) {
     Dialect dialect = relation.dialect();
     Column column = field.column();
     String value = relation.value(column);
@@ -71,6 +73,10 @@ public record PlainKeyFilter(Relation relation) implements KeyFilter {
         || column.kind() == Kind.COMPOSITE) {
       return Optional.empty();
     }
+    boolean ambiguous =
+        keys.stream()
+            .flatMap(key -> Stream.ofNullable(key.parts().get(part)))
+            .anyMatch(text -> dialect.isAmbiguous(column, text));
     Match direct = new Match(part, value, text -> dialect.literal(column, text));
     String unpadded = dialect.trimEnd(dialect.text(column.type(), value), ' ');
     return Optional.ofNullable(
@@ -78,7 +84,7 @@ public record PlainKeyFilter(Relation relation) implements KeyFilter {
           case JSON, SET, INTERVAL, OPAQUE -> null;
           case BOOLEAN -> column.kind() == Kind.BOOLEAN ? direct : null;
           case CHAR ->
-              column.kind() == Kind.CHAR && !dialect.hasTwinCharacters(column)
+              column.kind() == Kind.CHAR && !ambiguous
                   ? direct
                   : new Match(part, unpadded, text -> Optional.of(Sql.of("?", text)));
           case UUID ->
@@ -90,7 +96,7 @@ public record PlainKeyFilter(Relation relation) implements KeyFilter {
                       text ->
                           Optional.of(Sql.of("lower(" + dialect.trimEnd("?", ' ') + ")", text)));
           default ->
-              dialect.hasTwinCharacters(column)
+              ambiguous
                   ? new Match(
                       part,
                       dialect.text(column.type(), value),

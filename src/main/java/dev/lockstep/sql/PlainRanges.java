@@ -2,16 +2,64 @@ package dev.lockstep.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.compare.Canonical;
+import dev.lockstep.compare.Conversion;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Ranges as conditions in standard SQL. */
-public record PlainRanges(Relation relation) implements Ranges {
+public record PlainRanges(Database database, Relation relation) implements Ranges {
+  /** Keys count as dense while there are at most so many values to a row. */
+  private static final int SPARSEST = 4;
+
+  /**
+   * Unique integers that are dense can be cut by arithmetic, and no leaf is then much too large.
+   */
+  @Override
+  public Optional<Sample> sample(@Nullable Key lower, int step) {
+    Projection projection = relation.projection();
+    Projection.Field key = projection.keyFields().get(0);
+    if (projection.key().size() > 1
+        || !projection.keyIsUnique()
+        || !key.column().type().is(Kind.INTEGER)
+        || Conversion.of(key) != Conversion.NONE) {
+      return Optional.empty();
+    }
+    List<BigInteger> ends =
+        database.one(
+            Sql.of(
+                "SELECT coalesce(min(%s), 0), coalesce(max(%1$s), 0) FROM %s AS t"
+                    .formatted(
+                        relation.keyValues(), relation.dialect().table(projection.table().name()))),
+            row -> List.of(new BigInteger(row.getString(1)), new BigInteger(row.getString(2))));
+    double span = ends.get(1).subtract(ends.get(0)).doubleValue();
+    double spread = Math.max(1, span / Math.max(step, projection.table().estimatedRows()));
+    BigDecimal from =
+        lower == null ? null : Canonical.decimal(String.valueOf(lower.parts().get(0)));
+    if (spread > SPARSEST || span / spread / step > MOST_SAMPLED) {
+      return Optional.empty();
+    }
+    BigInteger gap = BigInteger.valueOf((long) (step * spread));
+    return Optional.of(
+        new Sample.Known(
+            Stream.iterate(ends.get(0).add(gap), at -> at.compareTo(ends.get(1)) <= 0, gap::add)
+                .filter(
+                    at -> lower == null || (from != null && new BigDecimal(at).compareTo(from) > 0))
+                .map(at -> Row.of(at.toString()))
+                .toList()));
+  }
 
   @Override
   public Sql cut(KeyRange range, int step, int limit) {
@@ -19,6 +67,11 @@ public record PlainRanges(Relation relation) implements Ranges {
     List<Sql> bounds = new ArrayList<>(List.of(Sql.of("true")));
     Stream.ofNullable(range.lower()).forEach(lower -> bounds.add(compare(">", ">", lower)));
     Stream.ofNullable(range.upper()).forEach(upper -> bounds.add(compare("<", "<", upper)));
+    if (limit == 1) {
+      return relation
+          .select(relation.selected(relation.projection().keyFields()), Sql.join(" AND ", bounds))
+          .within("", " ORDER BY %s LIMIT 1 OFFSET %d".formatted(key, step - 1));
+    }
     return relation
         .select(key, Sql.join(" AND ", bounds))
         .within(
@@ -33,7 +86,7 @@ public record PlainRanges(Relation relation) implements Ranges {
     return Sql.join(
         "",
         List.of(
-            leafOf(leaves, 0, leaves.size())
+            Ranges.leafOf(leaves, 0, leaves.size(), bound -> compare("<", "<", bound))
                 .within("SELECT " + aggregates + ", ", " AS lockstep_leaf FROM " + relation.from()),
             within(leaves).within(" WHERE ", " GROUP BY lockstep_leaf")));
   }
@@ -58,21 +111,6 @@ public record PlainRanges(Relation relation) implements Ranges {
       }
     }
     return Sql.join(" OR ", spans).within("(", ")");
-  }
-
-  /** A binary search for the number of a row's leaf. */
-  private Sql leafOf(List<KeyRange> leaves, int from, int to) {
-    if (to - from == 1) {
-      return Sql.of(Integer.toString(from));
-    }
-    int middle = (from + to) / 2;
-    return Sql.join(
-        "",
-        List.of(
-            compare("<", "<", requireNonNull(leaves.get(middle).lower()))
-                .within("CASE WHEN ", " THEN "),
-            leafOf(leaves, from, middle),
-            leafOf(leaves, middle, to).within(" ELSE ", " END")));
   }
 
   /**

@@ -1,16 +1,22 @@
 package dev.lockstep.sql;
 
 import dev.lockstep.compare.Portable;
+import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BinaryOperator;
 
 /** The {@link Portable} fingerprint in SQL. */
 public record PortableHash(Relation relation) implements RowHash {
+
+  /** PostgreSQL's functions take a hundred. */
+  private static final int MOST_ARGUMENTS = 90;
 
   /** An engine whose own hash functions are not safe uses this as its native fingerprint too. */
   @Override
@@ -28,11 +34,7 @@ public record PortableHash(Relation relation) implements RowHash {
   public String ofRow(long seed) {
     // MySQL gives NULL for a text past its packet size. A sum would pass over it, but not over
     // chance.
-    return "coalesce("
-        + hash(relation.projection().fields(), seed)
-        + ", "
-        + ThreadLocalRandom.current().nextLong(Long.MAX_VALUE)
-        + ")";
+    return "coalesce(" + hash(relation.projection().fields(), seed) + ", " + byChance() + ")";
   }
 
   @Override
@@ -41,27 +43,61 @@ public record PortableHash(Relation relation) implements RowHash {
   }
 
   private String hash(List<Projection.Field> fields, long seed) {
-    Dialect dialect = relation.dialect();
     List<String> pieces = new ArrayList<>(List.of("'" + seed + "'"));
     for (Projection.Field field : fields) {
       Portable form = Portable.of(field).orElseThrow();
-      String value = relation.value(field.column());
-      String text = encode(form, field.column().type(), value);
-      String framed =
-          form.isCounted() ? dialect.concat(List.of(dialect.length(text), "':'", text)) : text;
+      Column column = field.column();
+      String value = relation.value(column);
+      String text = encode(form, column.type(), value);
+      // A text that MySQL cannot make is left out of the row, so its length must not match.
+      String first =
+          form.isCounted()
+              ? "coalesce(%s, '%d')"
+                  .formatted(relation.dialect().length(column.type(), value, text), byChance())
+              : text;
       // Unlike IS NULL, this test is false of a composite whose fields are all NULL.
       String isNull =
-          value
-              + (field.column().kind() == Kind.COMPOSITE
-                  ? " IS NOT DISTINCT FROM NULL"
-                  : " IS NULL");
-      pieces.add("','");
-      pieces.add(
-          field.column().nullable()
-              ? "CASE WHEN %s THEN '%s' ELSE %s END".formatted(isNull, Portable.NULL, framed)
-              : framed);
+          value + (column.kind() == Kind.COMPOSITE ? " IS NOT DISTINCT FROM NULL" : " IS NULL");
+      BinaryOperator<String> unlessNull =
+          (ifNull, otherwise) ->
+              column.nullable()
+                  ? "CASE WHEN %s THEN %s ELSE %s END".formatted(isNull, ifNull, otherwise)
+                  : otherwise;
+      pieces.add(unlessNull.apply("'" + Portable.NULL + "'", first));
+      if (form.isCounted()) {
+        pieces.add(unlessNull.apply("NULL", text));
+      }
     }
-    return dialect.hash(dialect.concat(pieces));
+    String row = String.join(", ", pieces.subList(0, Math.min(MOST_ARGUMENTS, pieces.size())));
+    for (int from = MOST_ARGUMENTS; from < pieces.size(); from += MOST_ARGUMENTS) {
+      row =
+          "concat_ws(',', "
+              + row
+              + "), "
+              + String.join(
+                  ", ", pieces.subList(from, Math.min(from + MOST_ARGUMENTS, pieces.size())));
+    }
+    return relation.dialect().hash("concat_ws(',', " + row + ")");
+  }
+
+  private static long byChance() {
+    return ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+  }
+
+  /** See {@link Portable#FLOAT}. Each step is exact within the bounds. */
+  private String floating(String value) {
+    Dialect dialect = relation.dialect();
+    String number = dialect.asDouble(value);
+    String whole = dialect.truncated(number);
+    return "CASE WHEN abs(%s) >= %s AND abs(%1$s) < %s OR %1$s = 0 THEN concat(%s, '+', %s) ELSE %s END"
+        .formatted(
+            number,
+            dialect.asDouble("0.0009765625"),
+            dialect.asDouble("4503599627370496"),
+            dialect.asInteger(whole),
+            dialect.asInteger(
+                "(%s - %s) * %s".formatted(number, whole, dialect.asDouble("4611686018427387904"))),
+            dialect.floatBits(value));
   }
 
   private String encode(Portable form, Type type, String value) {
@@ -69,7 +105,7 @@ public record PortableHash(Relation relation) implements RowHash {
     String text = dialect.text(type, value);
     return switch (form) {
       case NUMBER -> number(type, value, text);
-      case FLOAT -> dialect.floatBits(value);
+      case FLOAT -> floating(value);
       case BARE_MOMENT -> replace(replace(text, "+00", ""), " 00:00:00", "");
       case DIGEST -> dialect.digest(value);
       case HEX -> type.kind() == Kind.BINARY ? "substr(" + text + ", 3)" : replace(text, "-", "");

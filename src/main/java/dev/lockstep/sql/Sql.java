@@ -43,7 +43,11 @@ public record Sql(String text, List<@Nullable Object> parameters) {
   }
 
   public PreparedStatement prepare(Connection connection) throws SQLException {
-    PreparedStatement statement = connection.prepareStatement(text);
+    return bind(connection.prepareStatement(text));
+  }
+
+  /** Gives the values to a statement that was prepared from this text. */
+  public PreparedStatement bind(PreparedStatement statement) throws SQLException {
     for (int i = 0; i < parameters.size(); i++) {
       Object value = parameters.get(i);
       statement.setObject(

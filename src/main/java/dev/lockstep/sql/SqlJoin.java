@@ -26,8 +26,8 @@ record SqlJoin(SqlReader reader, Relation other) implements TableReader.Join {
   static Optional<TableReader.Join> of(SqlReader reader, Relation other) {
     Projection own = reader.relation().projection();
     boolean joinable =
-        own.keyIsUnique()
-            && other.projection().keyIsUnique()
+        Stream.of(own, other.projection())
+                .allMatch(side -> side.table().stored() && side.keyIsUnique())
             && own.keyFields().stream()
                 .map(field -> List.of(field.column(), field.counterpart()))
                 .allMatch(SqlJoin::equateAlike)
@@ -81,7 +81,7 @@ record SqlJoin(SqlReader reader, Relation other) implements TableReader.Join {
     String twins = Stream.concat(keys, values).collect(joining(" AND "));
     // The inner t is the other table, so that the range narrows its scan too.
     Sql candidates =
-        new PlainRanges(other)
+        new PlainRanges(reader.database(), other)
             .within(List.of(range))
             .within("(SELECT " + columns() + " FROM " + other.from() + " WHERE ", ") AS twin");
     Sql lone =
@@ -102,6 +102,6 @@ record SqlJoin(SqlReader reader, Relation other) implements TableReader.Join {
   }
 
   private Sql within(KeyRange range) {
-    return new PlainRanges(reader.relation()).within(List.of(range));
+    return new PlainRanges(reader.database(), reader.relation()).within(List.of(range));
   }
 }

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +32,15 @@ public record SqlReader(
     Database database, Relation relation, Ranges ranges, KeyFilter keyFilter, RowHash nativeHash)
     implements TableReader {
 
+  private static final String SUMS = "count(*), coalesce(sum(%s), 0)";
+
   /** A reader that needs nothing of an engine but its dialect. */
   public static SqlReader plain(Database database, Dialect dialect, Projection projection) {
     Relation relation = new Relation(dialect, projection);
     return new SqlReader(
         database,
         relation,
-        new PlainRanges(relation),
+        new PlainRanges(database, relation),
         new PlainKeyFilter(relation),
         new PortableHash(relation));
   }
@@ -48,14 +51,48 @@ public record SqlReader(
   }
 
   @Override
+  public boolean hashesCheaply() {
+    return !(nativeHash instanceof PortableHash);
+  }
+
+  @Override
+  public boolean isScattered() {
+    return ranges.isScattered();
+  }
+
+  @Override
+  public boolean sendsCheaply() {
+    return database.hasFastLink();
+  }
+
+  @Override
+  public Optional<List<Row>> sample(@Nullable Key lower, int step) {
+    return sample(lower, step, relation.projection().keyFields());
+  }
+
+  Optional<List<Row>> sample(@Nullable Key lower, int step, List<Projection.Field> key) {
+    return ranges
+        .sample(lower, step)
+        .map(
+            sample ->
+                sample instanceof Ranges.Sample.Query query
+                    ? list(query.settings(), query.keys(), key)
+                    : ((Ranges.Sample.Known) sample).keys());
+  }
+
+  @Override
   public List<Row> cut(KeyRange range, int step, int limit) {
-    List<Row> cuts = new ArrayList<>();
-    read(
-        ranges.settings(),
-        ranges.cut(range, step, limit),
-        relation.projection().keyFields(),
-        cuts::add);
-    return cuts;
+    return cut(range, step, limit, relation.projection().keyFields());
+  }
+
+  List<Row> cut(KeyRange range, int step, int limit, List<Projection.Field> key) {
+    return list(ranges.settings(), ranges.cut(range, step, limit), key);
+  }
+
+  private List<Row> list(List<Sql> settings, Sql query, List<Projection.Field> selected) {
+    List<Row> rows = new ArrayList<>();
+    read(settings, query, selected, rows::add);
+    return rows;
   }
 
   @Override
@@ -66,15 +103,16 @@ public record SqlReader(
             i -> {
               Column own = key.get(i).column();
               String value = requireNonNull(bound.parts().get(i));
-              return own.type().equals(key.get(i).counterpart().type())
-                  || (Fit.holds(own.type(), value)
-                      && relation.dialect().literal(own, value).isPresent());
+              return !relation.dialect().isAmbiguous(own, value)
+                  && (own.type().equals(key.get(i).counterpart().type())
+                      || (Fit.holds(own.type(), value)
+                          && relation.dialect().literal(own, value).isPresent()));
             });
   }
 
   @Override
   public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
-    String sums = "count(*), coalesce(sum(" + hash(fingerprint).ofRow(seed) + "), 0)";
+    String hash = hash(fingerprint).ofRow(seed);
     Map<Integer, Checksum> found = new HashMap<>();
     Database.RowTaker add =
         row -> {
@@ -84,18 +122,52 @@ public record SqlReader(
               Checksum::plus);
           return Long.BYTES;
         };
-    List<Integer> leaves = List.of(0);
+    List<Integer> leaves;
     if (selection instanceof Selection.Ranges some) {
-      database.stream(ranges.settings(), ranges.aggregate(sums, some.leaves()), add);
-      leaves = IntStream.range(0, some.leaves().size()).boxed().toList();
-    } else if (selection instanceof Selection.Buckets buckets) {
       database.stream(
-          List.of(), relation.select(sums + ", " + bucket(buckets)).within("", " GROUP BY 3"), add);
-      leaves = buckets.leaves();
+          ranges.bulkSettings(), ranges.aggregate(SUMS.formatted(hash), some.leaves()), add);
+      leaves = IntStream.range(0, some.leaves().size()).boxed().toList();
     } else {
-      database.stream(List.of(), relation.select(sums + ", 0"), add);
+      String leaf = selection instanceof Selection.Buckets buckets ? bucket(buckets) : "0";
+      throughTable(
+          hash + " AS lockstep_hash, " + leaf + " AS lockstep_leaf",
+          (settings, rows) ->
+              database.stream(
+                  settings,
+                  rows.within(
+                      "SELECT " + SUMS.formatted("lockstep_hash") + ", lockstep_leaf FROM (",
+                      ") AS t GROUP BY lockstep_leaf"),
+                  add));
+      leaves = selection instanceof Selection.Buckets buckets ? buckets.leaves() : List.of(0);
     }
     return leaves.stream().map(leaf -> found.getOrDefault(leaf, Checksum.EMPTY)).toList();
+  }
+
+  @Override
+  public boolean hashesInWorker() {
+    return database.wire().isPresent() && WorkerHash.serves(relation.projection());
+  }
+
+  @Override
+  public void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
+    if (fingerprint == Fingerprint.STREAMED) {
+      WorkerHash worker = new WorkerHash(relation, database.wire().orElseThrow(), seed);
+      database.streamBinary(
+          ranges.settings(),
+          ranges.rows(worker.selected(), leaves.leaves()),
+          row -> worker.take(row, out));
+      return;
+    }
+    List<Projection.Field> key = relation.projection().keyFields();
+    RowDecoder decoder = new RowDecoder(relation, key);
+    database.stream(
+        ranges.settings(),
+        ranges.rows(relation.selected(key) + ", " + hash(fingerprint).ofRow(seed), leaves.leaves()),
+        result -> {
+          Row parts = decoder.read(result);
+          out.accept(result.getLong(key.size() + 1), parts);
+          return parts.weight();
+        });
   }
 
   @Override
@@ -106,13 +178,26 @@ public record SqlReader(
     } else if (selection instanceof Selection.Buckets buckets
         && buckets.leaves().size() < buckets.count()) {
       String listed = buckets.leaves().stream().map(Object::toString).collect(joining(", "));
-      read(
-          List.of(),
-          relation.select(all, Sql.of(bucket(buckets) + " IN (" + listed + ")")),
-          fields(),
-          rows);
+      throughTable(
+          all + ", " + bucket(buckets) + " AS lockstep_leaf",
+          (settings, query) ->
+              read(
+                  settings,
+                  query.within("SELECT * FROM (", ") AS t WHERE lockstep_leaf IN (" + listed + ")"),
+                  fields(),
+                  rows));
     } else {
-      read(List.of(), relation.select(all), fields(), rows);
+      throughTable(all, (settings, query) -> read(settings, query, fields(), rows));
+    }
+  }
+
+  /** Hands over the settings and the text of queries that between them select from every row. */
+  private void throughTable(String what, BiConsumer<List<Sql>, Sql> run) {
+    if (Slices.serve(this)) {
+      Slices.forEach(
+          this, slice -> run.accept(ranges.bulkSettings(), ranges.rows(what, List.of(slice))));
+    } else {
+      run.accept(List.of(), relation.select(what));
     }
   }
 

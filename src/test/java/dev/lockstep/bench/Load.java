@@ -1,6 +1,6 @@
 package dev.lockstep.bench;
 
-import dev.lockstep.demo.LocalPostgres;
+import dev.lockstep.testing.Scratch;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
@@ -28,13 +28,13 @@ final class Load implements AutoCloseable {
   private final long began = System.nanoTime();
   private volatile boolean stop;
 
-  Load(LocalPostgres source, String database, long rows) {
+  Load(Scratch source, long rows) {
     AtomicLong nextId = new AtomicLong(rows);
     for (int i = 0; i < CONNECTIONS; i++) {
       running.add(
           threads.submit(
               () -> {
-                try (Connection connection = source.connect(database);
+                try (Connection connection = source.connections().open();
                     PreparedStatement update =
                         connection.prepareStatement(
                             "UPDATE t SET quantity = quantity + 1, at = now() WHERE id = ?");

@@ -17,6 +17,7 @@ import dev.lockstep.testing.Schemas;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
@@ -61,6 +62,7 @@ class BisectorTest {
       @ForAll @IntRange(max = 12) int strays,
       @ForAll @IntRange(min = 1, max = 3) int keyColumns,
       @ForAll boolean indexed,
+      @ForAll long seed,
       @ForAll Fingerprint fingerprint,
       @ForAll("tunings") Tuning tuning) {
     List<Row> source = new ArrayList<>(shared);
@@ -68,7 +70,11 @@ class BisectorTest {
     loose.stream()
         .limit((long) strays * strays)
         .forEach(row -> ((row.hashCode() & 2) == 0 ? source : target).add(row));
-    Collections.reverse(target);
+    Random pauses = new Random(seed);
+    AtomicLong clock = new AtomicLong();
+    if (pauses.nextBoolean()) {
+      Collections.reverse(target);
+    }
     Comparison comparison = comparison(keyColumns, indexed && keyColumns < 3);
 
     Bisector bisector =
@@ -76,7 +82,12 @@ class BisectorTest {
             comparison,
             new MemoryReader(comparison, source, new AtomicLong()),
             new MemoryReader(comparison, target, new AtomicLong()),
-            new Method(fingerprint, tuning, 7, Method.Attempts.ONE));
+            new Method(
+                fingerprint,
+                tuning,
+                7,
+                Method.Attempts.ONE,
+                () -> clock.addAndGet(pauses.nextLong(3_000_000_000L))));
 
     assertThat(Diffs.bisected(bisector)).isEqualTo(Diffs.naive(source, target, keyColumns));
   }
@@ -98,7 +109,12 @@ class BisectorTest {
                 comparison,
                 new MemoryReader(comparison, source, read),
                 new MemoryReader(comparison, target, read),
-                new Method(null, new Tuning(512, 4, 8, 8, 1000, 1 << 20), 7, Method.Attempts.ONE)));
+                new Method(
+                    null,
+                    new Tuning(512, 4, 8, 8, 1000, 1 << 20),
+                    7,
+                    Method.Attempts.ONE,
+                    () -> 0)));
 
     assertThat(result.differences()).containsExactly("changed [13456]");
     assertThat(read.get()).isLessThanOrEqualTo(2 * 16);

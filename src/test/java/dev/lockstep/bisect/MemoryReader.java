@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -29,6 +30,28 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   @Override
   public String checksumScheme() {
     return "memory";
+  }
+
+  @Override
+  public boolean hashesCheaply() {
+    return true;
+  }
+
+  @Override
+  public boolean isScattered() {
+    return rows.size() % 3 == 1;
+  }
+
+  @Override
+  public boolean sendsCheaply() {
+    return true;
+  }
+
+  /** Only a table with an even number of rows can be sampled. */
+  @Override
+  public Optional<List<Row>> sample(Key lower, int step) {
+    return Optional.of(cut(new KeyRange(lower, null), step, Integer.MAX_VALUE))
+        .filter(unused -> rows.size() % 2 == 0);
   }
 
   @Override
@@ -61,6 +84,22 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
                     .map(row -> new Checksum(1, Digests.of(new Key(row.values()), (int) seed)))
                     .reduce(Checksum.EMPTY, Checksum::plus))
         .toList();
+  }
+
+  @Override
+  public boolean hashesInWorker() {
+    return rows.size() % 5 != 0;
+  }
+
+  @Override
+  public void hashes(Selection.Ranges ranges, Fingerprint fingerprint, long seed, RowHashes out) {
+    leaves(ranges)
+        .flatMap(leaf -> rows.stream().filter(leaf))
+        .forEach(
+            row ->
+                out.accept(
+                    Digests.of(new Key(row.values()), (int) seed),
+                    new Row(comparison.keyOf(row).parts())));
   }
 
   @Override

@@ -97,4 +97,20 @@ class FilesIT {
     assertThat(diff("duckdb:///none.db", "t", "t").err()).contains("is not a file");
     assertThat(folder.resolve("none.db")).doesNotExist();
   }
+
+  @Test
+  void filesThatCannotBeReadAsOneTableAreRefusedWithTheCause() throws IOException {
+    Scratch db = scratches.on(Engine.DUCKDB);
+    db.fill("t", "id int PRIMARY KEY, v int", Stream.of("1, 1", "2, 2"));
+    db.execute(
+        "COPY (SELECT 1 id, 1 v) TO '" + folder.resolve("1.parquet") + "'",
+        "COPY (SELECT 2 id, 2.4 v) TO '" + folder.resolve("2.parquet") + "'");
+    assertThat(diff(db.url(), "t", "./*.parquet").err()).contains("2.parquet differ in their");
+    assertThat(diff(db.url(), "t", "duckdb://" + folder + "/*.parquet?union_by_name=true").out())
+        .isEqualTo("- 2, 2\n+ 2, 2.4\n");
+
+    Files.writeString(folder.resolve("ragged.csv"), "id,v\n1,1\n2,2,3\n");
+    assertThat(diff(db.url(), "t", "ragged.csv").err())
+        .contains("has \"id,v\"", "as many fields as its header");
+  }
 }

@@ -64,7 +64,7 @@ class MigrationIT {
                 .formatted(source.url(), target.url()));
 
     Launch diff = Launch.run(folder, "diff", config);
-    assertThat(diff.exit()).isEqualTo(1);
+    assertThat(diff.exit()).as("%s", diff).isEqualTo(1);
     assertThat(diff.out().lines().filter(line -> line.startsWith("schema")))
         .containsExactly(
             "schema    public.forgotten  the table is only in the source",

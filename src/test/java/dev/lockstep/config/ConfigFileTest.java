@@ -9,6 +9,7 @@ import dev.lockstep.model.Filter;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Scope;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.TableSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -55,12 +56,20 @@ class ConfigFileTest {
             target:
               url: ${URL}
               user: $${literal}
+              stream: false
             tables:
               - public.orders
               - billing.*
-              - {source: public.items, target: shop.items, key: [id], ignore: synced_at}
+              - source: public.items
+                target: shop.items
+                key: [id]
+                ignore: synced_at
+                columns: [price%]
+                rename: {paid: settled}
+                where: paid
+                target-where: settled
             rounds: {grace: 1.5 s, confirm: 3, max-lag: 2min, max-open: 10}
-            sweep: {every: 1d, unstreamed-every: 500ms, fingerprint: streamed}
+            sweep: {every: 1d, unstreamed-every: 500ms, fingerprint: streamed, max-rows-per-second: 500}
             state-dir: ../elsewhere
             values: no
             heartbeat: public.beat
@@ -79,7 +88,7 @@ class ConfigFileTest {
                     PASSWORD,
                     Map.of("sslmode", "require")),
                 new Endpoint("postgres", "h", 1, "d", "${literal}", "p@", Map.of()),
-                Set.of(),
+                Set.of(Side.TARGET),
                 List.of(
                     new TableSpec("public.orders", null, Scope.WHOLE),
                     new TableSpec("billing.*", null, Scope.WHOLE),
@@ -89,17 +98,14 @@ class ConfigFileTest {
                         new Scope(
                             List.of("id"),
                             List.of("synced_at"),
-                            List.of(),
-                            Map.of(),
+                            List.of("price%"),
+                            Map.of("paid", "settled"),
                             false,
-                            Filter.NONE,
-                            Filter.NONE))),
+                            new Filter("paid", null),
+                            new Filter("settled", null)))),
                 new Config.Rounds(Duration.ofMillis(1500), 3, Duration.ofMinutes(2), 10),
                 new Config.Sweep(
-                    Duration.ofDays(1),
-                    Duration.ofMillis(500),
-                    Fingerprint.STREAMED,
-                    Long.MAX_VALUE),
+                    Duration.ofDays(1), Duration.ofMillis(500), Fingerprint.STREAMED, 500),
                 folder.resolveSibling("elsewhere").toString(),
                 false,
                 "public.beat",

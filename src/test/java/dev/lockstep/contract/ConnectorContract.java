@@ -136,6 +136,12 @@ public abstract class ConnectorContract {
                 .as("%s", fingerprint)
                 .isEqualTo(ids.stream().filter(id -> id / 100 == id % 100).toList());
           }
+          Pair.of(source, target)
+              .sameWorkerHashes()
+              .ifPresent(
+                  same ->
+                      assertThat(same)
+                          .isEqualTo(ids.stream().filter(id -> id / 100 == id % 100).toList()));
         });
   }
 

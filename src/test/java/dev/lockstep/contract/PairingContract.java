@@ -237,6 +237,12 @@ public abstract class PairingContract {
           List<Integer> settled = pair.sameChecksums(Fingerprint.PORTABLE, ids);
           assertThat(equal).as("%s", type).containsAll(settled);
           assertThat(settled).as("%s", type).containsAll(type.settles() ? equal : List.of());
+          pair.sameWorkerHashes()
+              .ifPresent(
+                  same -> {
+                    assertThat(equal).as("%s in the worker", type).containsAll(same);
+                    assertThat(same).as("%s in the worker", type).containsAll(settled);
+                  });
         });
   }
 

@@ -11,6 +11,7 @@ import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Copies;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.Orders;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -118,6 +120,25 @@ class RecoveryIT {
     watch.expect("changed t 1 [n]", "missing t 2");
     assertThat(watch.inKafka("finding")).hasSize(4);
     assertThat(watch.reasons()).noneMatch(reason -> reason.contains("gap"));
+  }
+
+  @Test
+  void anInterruptedSweepDoesNotReadItsFinishedChunksAgain() {
+    int rows = 200_000;
+    Stream.of(Side.values()).forEach(side -> Orders.BIGINT.create(db.scratch(side), "t", rows));
+    db.target("DELETE FROM t WHERE id IN (5, 199995)");
+    watch.set("sweep", "{max-rows-per-second: 20000}").set("rounds", "{grace: 500ms, max-lag: 1s}");
+    watch.start();
+    Waiting.until(
+        "the sweep is far on", () -> watch.status().total(TableStatus::sweptRows) > 0.7 * rows);
+    watch.stop();
+
+    long before = Orders.scanned(db.scratch(Side.TARGET));
+    watch.start();
+    watch.expect("missing t 5", "missing t 199995");
+    assertThat(watch.status().total(TableStatus::sweptRows)).isEqualTo(rows);
+    watch.stop();
+    assertThat(Orders.scanned(db.scratch(Side.TARGET)) - before).isBetween(1L, rows * 7L / 10);
   }
 
   @Test

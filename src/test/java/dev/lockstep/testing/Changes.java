@@ -39,6 +39,10 @@ public final class Changes implements AutoCloseable {
                 .open(),
             from,
             (batch, next) -> {
+              if (batch.contains(new StreamEvent.Gap())) {
+                // The log may have been reset, and its positions with it.
+                events.removeIf(StreamEvent.Reached.class::isInstance);
+              }
               events.addAll(batch);
               cursor = next;
               return true;

@@ -119,6 +119,10 @@ public final class LocalMySql implements AutoCloseable {
         });
   }
 
+  public long pid() {
+    return process.pid();
+  }
+
   public Path data() {
     return folder.resolve("data");
   }

@@ -21,7 +21,11 @@ import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -56,7 +60,7 @@ public record Pair(
         comparison,
         reader(stores, comparison, Side.SOURCE),
         reader(stores, comparison, Side.TARGET),
-        new Method(fingerprint, SMALL, 42, Method.Attempts.ONE));
+        new Method(fingerprint, SMALL, 42, Method.Attempts.ONE, System::nanoTime));
   }
 
   /** The fingerprint that is used when this one is asked for. */
@@ -114,6 +118,28 @@ public record Pair(
               .filter(i -> sources.get(i).equals(targets.get(i)))
               .mapToObj(ids::get)
               .toList();
+        });
+  }
+
+  /** The same by the worker's hashes of rows; empty if a side has none. */
+  public Optional<List<Integer>> sameWorkerHashes() {
+    return with(
+        (stores, comparison) -> {
+          Map<Side, Map<Long, Integer>> ids = new EnumMap<>(Side.class);
+          for (Side side : Side.values()) {
+            TableReader reader = reader(stores, comparison, side);
+            if (!reader.hashesInWorker()) {
+              return Optional.empty();
+            }
+            ids.put(side, new HashMap<>());
+            reader.hashes(
+                new Selection.Ranges(List.of(KeyRange.ALL)),
+                Fingerprint.STREAMED,
+                7,
+                (hash, key) -> ids.get(side).put(hash, Integer.valueOf(key.get(0))));
+          }
+          ids.get(Side.SOURCE).keySet().retainAll(ids.get(Side.TARGET).keySet());
+          return Optional.of(ids.get(Side.SOURCE).values().stream().sorted().toList());
         });
   }
 

@@ -1,10 +1,13 @@
 package dev.lockstep.connector.duckdb;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
+import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,16 +53,43 @@ final class DataFile {
     options.put("hive_partitioning", Boolean.toString(file.database().matches(".*\\*.*/.*")));
     options.putAll(file.options());
     StringBuilder call = new StringBuilder(isTyped(file) ? "read_parquet(" : "read_csv(");
-    // A file that exists under its very name is meant, even if the name looks like a pattern.
-    call.append(
-        literal(
-            Files.exists(Path.of(file.database()))
-                ? file.database().replaceAll("[\\[*?]", "[$0]")
-                : file.database()));
+    call.append(path(file));
     options.forEach(
         (name, value) ->
             call.append(", ").append(Sql.quote(name)).append(" = ").append(literal(value)));
     return call.append(')').toString();
+  }
+
+  /** The reader would cast every file to the types of the first, and so round their values. */
+  static void requireOneSchema(Endpoint file, Database database) {
+    if (!isTyped(file) || file.options().containsKey("union_by_name")) {
+      return;
+    }
+    List<String> unlike =
+        database.list(
+            Sql.of(
+                """
+                SELECT min(file_name) FROM (
+                  SELECT file_name, list((name, duckdb_type) ORDER BY name, duckdb_type) AS columns
+                  FROM parquet_schema(%s) WHERE coalesce(num_children, 0) = 0 GROUP BY file_name)
+                GROUP BY columns ORDER BY 1 LIMIT 2\
+                """
+                    .formatted(path(file))),
+            row -> row.getString(1));
+    if (unlike.size() > 1) {
+      throw new LockstepException(
+          String.join(" and ", unlike)
+              + " differ in their columns or types. Compare them apart, or have DuckDB widen the"
+              + " types with ?union_by_name=true in a duckdb:/// URL");
+    }
+  }
+
+  /** A file that exists under its very name is meant, even if the name looks like a pattern. */
+  private static String path(Endpoint file) {
+    return literal(
+        Files.exists(Path.of(file.database()))
+            ? file.database().replaceAll("[\\[*?]", "[$0]")
+            : file.database());
   }
 
   private static String literal(String text) {

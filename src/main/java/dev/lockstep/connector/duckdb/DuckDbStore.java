@@ -98,6 +98,7 @@ final class DuckDbStore extends SqlStore {
     if (tables().stream().noneMatch(entry -> entry.name().equals(table))) {
       throw noSuchTable(embedded.side(), table);
     }
+    DataFile.requireOneSchema(embedded.endpoint(), database());
     boolean typed = embedded.isDatabase() || DataFile.isTyped(embedded.endpoint());
     List<String> definition =
         ofTable("SELECT sql FROM duckdb_tables()", "", table, row -> row.getString(1));

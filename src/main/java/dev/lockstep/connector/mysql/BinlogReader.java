@@ -33,6 +33,9 @@ final class BinlogReader implements ChangeLog.Reader {
   private static final long PAUSE_MILLIS = 5;
   private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+  private static final long IDLE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final int MOST_IDLE_CHECKS = 10;
+
   private final Server server;
   private final Set<TableName> tables;
   private final Database database;
@@ -118,6 +121,10 @@ final class BinlogReader implements ChangeLog.Reader {
     private long lastBegun;
 
     private long flushedAt = System.nanoTime();
+    private long idleSince = System.nanoTime();
+
+    /** Checks in a row at which the log had more than the server was sending. */
+    private int checksBehind;
 
     Session(Outlet outlet, ChangeLog.Cursor start, boolean mariaDb) {
       this.outlet = outlet;
@@ -132,6 +139,12 @@ final class BinlogReader implements ChangeLog.Reader {
         Bytes event = dump.next();
         boolean full = outlet.isFullAfter(event.remaining());
         EventHeader header = EventHeader.read(event);
+        if (!HEARTBEATS.contains(header.type())) {
+          idleSince = System.nanoTime();
+          checksBehind = 0;
+        } else if (System.nanoTime() - idleSince >= IDLE_CHECK_NANOS) {
+          checkIdle();
+        }
         if (header.type() == FORMAT) {
           format(header, event);
         } else if (header.type() == ROTATE) {
@@ -147,6 +160,18 @@ final class BinlogReader implements ChangeLog.Reader {
             || HEARTBEATS.contains(header.type())) {
           flush();
         }
+      }
+    }
+
+    /** After a reset, a server may go on sending heartbeats for the file that it has deleted. */
+    private void checkIdle() {
+      long end = binlog.status().map(status -> status.end().offset()).orElse(0L);
+      checksBehind = end > cursor.offset() ? checksBehind + 1 : 0;
+      idleSince = System.nanoTime();
+      lost = end < cursor.offset();
+      if (lost || checksBehind == MOST_IDLE_CHECKS) {
+        throw new LockstepException(
+            "the " + server.side() + "'s binlog has left the stream behind, as after a reset");
       }
     }
 

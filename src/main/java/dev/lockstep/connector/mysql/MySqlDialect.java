@@ -1,5 +1,7 @@
 package dev.lockstep.connector.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.compare.Portable;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Projection;
@@ -7,13 +9,16 @@ import dev.lockstep.model.Type;
 import dev.lockstep.spi.ResultTable;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** The SQL of MySQL and MariaDB. */
 final class MySqlDialect implements Dialect {
   static final MySqlDialect INSTANCE = new MySqlDialect();
+
+  private static final Set<String> TWINNED =
+      Set.of("sjis", "cp932", "ujis", "eucjpms", "big5", "armscii8", "tis620");
 
   private MySqlDialect() {}
 
@@ -52,20 +57,40 @@ final class MySqlDialect implements Dialect {
     return String.valueOf(column.collation()).endsWith("_ci");
   }
 
+  /**
+   * Some charsets store one character in two ways, and most older ones have bytes that are no
+   * character and are read as question marks.
+   */
   @Override
-  public boolean hasTwinCharacters(Column column) {
-    return String.valueOf(column.collation())
-        .matches("(sjis|cp932|ujis|eucjpms|big5|armscii8|tis620)_.*");
+  public boolean isAmbiguous(Column column, String value) {
+    String charset = TypeMapping.charsetOf(requireNonNullElse(column.collation(), "utf8"));
+    return TWINNED.contains(charset)
+        || (value.contains("?") && !charset.startsWith("utf") && !charset.equals("latin1"));
+  }
+
+  /** Converting a text does not change its length, and takes longer than counting it. */
+  @Override
+  public String length(Type type, String value, String text) {
+    return "CHAR_LENGTH("
+        + (TypeMapping.of(type) == TypeMapping.TEXT && text.equals(text(type, value))
+            ? value
+            : text)
+        + ")";
   }
 
   @Override
-  public String concat(List<String> texts) {
-    return "CONCAT(" + String.join(", ", texts) + ")";
+  public String asDouble(String number) {
+    return "(" + number + " + 0e0)";
   }
 
   @Override
-  public String length(String text) {
-    return "CHAR_LENGTH(" + text + ")";
+  public String truncated(String number) {
+    return "TRUNCATE(" + number + ", 0)";
+  }
+
+  @Override
+  public String asInteger(String number) {
+    return "CAST(" + number + " AS SIGNED)";
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Driver;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.Wire;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.security.cert.CertificateException;
@@ -21,6 +22,7 @@ import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -91,8 +93,17 @@ record Server(Side side, Endpoint endpoint) implements Driver {
   @Override
   public void stream(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
       throws SQLException {
+    stream(connection, query.prepare(connection), taker);
+  }
+
+  @Override
+  public Optional<Wire> wire() {
+    return Optional.of(new MySqlWire());
+  }
+
+  static void stream(Connection connection, PreparedStatement statement, Database.RowTaker taker)
+      throws SQLException {
     Sql.of("START TRANSACTION READ ONLY").run(connection);
-    PreparedStatement statement = query.prepare(connection);
     boolean finished = false;
     try {
       // The driver's sign to read one row at a time.

@@ -41,12 +41,20 @@ final class Transactions {
   private static final int MARIADB_PREPARED = 64;
   private static final int MOST_PREPARED_EVENTS = 10_000;
 
+  /** What may come before a statement's verb. A versioned comment is run, so it only opens. */
+  private static final String LEAD =
+      "(?is)(?:\\s|\\(|/\\*M?!\\d*|/\\*.*?\\*/|\\*/|(?:#|--)[^\\n]*+)*+";
+
+  /** MariaDB puts a lone comment in the place of an event that it does not send. */
   private static final Pattern CHANGES_NO_ROW =
-      Pattern.compile("(?is)(SAVEPOINT|RELEASE|ANALYZE|GRANT|REVOKE|FLUSH|#).*");
+      Pattern.compile(
+          LEAD
+              + "(?:(?:SAVEPOINT|RELEASE|GRANT|REVOKE|FLUSH|ANALYZE\\s+(?:\\w+\\s+)?TABLES?)\\b.*)?");
+
   private static final Pattern WRITES_ROWS =
       Pattern.compile(
-          "(?is)(?:\\s|/\\*.*?\\*/|\\()*+(INSERT|UPDATE|DELETE|REPLACE|SELECT|WITH|CALL|DO|SET"
-              + " STATEMENT)\\b.*");
+          LEAD
+              + "(INSERT|UPDATE|DELETE|REPLACE|SELECT|WITH|CALL|DO|ANALYZE|SET\\s+STATEMENT)\\b.*");
 
   private final TableMaps maps;
   private final Consumer<StreamEvent> out;

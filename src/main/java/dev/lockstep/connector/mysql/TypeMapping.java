@@ -15,6 +15,7 @@ import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -140,9 +141,7 @@ enum TypeMapping {
   /** Makes the text in which a value travels from the bytes that a query gives. */
   Function<byte[], String> decoder(Type type) {
     return switch (this) {
-      case FLOAT ->
-          bytes ->
-              Floats.print(Double.parseDouble(new String(bytes, ISO_8859_1)), type.precision());
+      case FLOAT -> bytes -> Floats.reprint(new String(bytes, ISO_8859_1), type.precision());
       case BIT ->
           bytes -> StringUtils.leftPad(new BigInteger(1, bytes).toString(2), type.size(), '0');
       case BINARY, OPAQUE -> bytes -> "\\x".concat(HexFormat.of().formatHex(bytes));

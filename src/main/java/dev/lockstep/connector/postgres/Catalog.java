@@ -58,7 +58,7 @@ final class Catalog {
   /** A table that was never analysed has no count, so its size stands in. */
   private static final String SIZE =
       """
-      SELECT bool_and(relkind IN ('r', 'p', 'm')) AS stored,
+      SELECT bool_and(relkind IN ('r', 'p', 'm') AND (relispartition OR c.oid = (SELECT oid FROM wanted))) AS stored,
              sum(CASE WHEN relkind = 'p' THEN 0 WHEN reltuples > 0 THEN reltuples
                       ELSE pg_relation_size(c.oid) / 100 END)::bigint AS rows
       FROM tree JOIN pg_class c USING (oid) HAVING count(*) > 0

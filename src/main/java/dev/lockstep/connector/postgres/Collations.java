@@ -57,7 +57,8 @@ final class Collations {
                   .one(Sql.of(DEFAULT_VERSION), row -> Optional.ofNullable(row.getString(1)))
                   .orElse(null)
               : each.version();
-      if (BYTEWISE.contains(each.locale()) && !each.provider().equals("i")) {
+      if (!each.provider().equals("i")
+          && (BYTEWISE.contains(each.locale()) || goesByCodePoints(database, each))) {
         tokens.put(each.oid(), "bytes " + each.encoding());
       } else if (version != null && each.deterministic()) {
         tokens.put(
@@ -72,6 +73,26 @@ final class Collations {
       }
     }
     return tokens;
+  }
+
+  /** C.UTF-8 has no version, and some older C libraries got it wrong in the higher planes. */
+  private static boolean goesByCodePoints(Database database, Collation collation) {
+    if (!collation.locale().matches("(?i)C\\.utf-?8") || !collation.encoding().equals("UTF8")) {
+      return false;
+    }
+    String name =
+        database.one(
+            Sql.of("SELECT ?::bigint::oid::regcollation::text", collation.oid()),
+            row -> row.getString(1));
+    return database.one(
+        Sql.of(
+            """
+            SELECT array_agg(c ORDER BY chr(c) COLLATE %s) = array_agg(c ORDER BY c)
+            FROM (SELECT generate_series(1, 767) UNION SELECT generate_series(1023, 1114111, 1024)) AS s(c)
+            WHERE c NOT BETWEEN 55296 AND 57343
+            """
+                .formatted(name)),
+        row -> row.getBoolean(1));
   }
 
   private static Collation read(ResultSet row) throws SQLException {

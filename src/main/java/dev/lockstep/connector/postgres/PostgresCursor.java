@@ -8,26 +8,50 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.postgresql.PGResultSetMetaData;
+import org.postgresql.PGStatement;
 
 /** Fetches a result a few MiB at a time. */
-final class PostgresCursor {
+record PostgresCursor(Server server, boolean binary) {
   private static final int FIRST_ROWS = 16;
-  private static final int MOST_ROWS = 8192;
+  private static final int MOST_ROWS = 4096;
   private static final long BYTES = 4L << 20;
 
   /** The databases in which a fetch has overrun the driver's buffer, and now takes one row. */
   private static final Set<String> WITH_HUGE_ROWS = ConcurrentHashMap.newKeySet();
 
-  private PostgresCursor() {}
+  void read(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
+      throws SQLException {
+    connection.setAutoCommit(false);
+    connection.setReadOnly(true);
+    for (Sql setting : settings) {
+      setting.run(connection);
+    }
+    fetch(connection, query, taker);
+    connection.commit();
+  }
 
-  static void read(Server server, Connection connection, Sql query, Database.RowTaker taker)
+  private void fetch(Connection connection, Sql query, Database.RowTaker taker)
       throws SQLException {
     int most = WITH_HUGE_ROWS.contains(server.url()) ? 1 : MOST_ROWS;
     try (PreparedStatement statement = query.prepare(connection)) {
       statement.setFetchSize(Math.min(most, FIRST_ROWS));
+      // The driver's sign to have the result described first, so that it can ask for binary.
+      statement.unwrap(PGStatement.class).setPrepareThreshold(binary ? -1 : 0);
       try (ResultSet rows = statement.executeQuery()) {
+        // Every query by ranges ends with an integer, and text taken for binary would hash wrongly.
+        if (binary
+            && ((PGResultSetMetaData) rows.getMetaData())
+                    .getFormat(rows.getMetaData().getColumnCount())
+                != 1) {
+          throw new LockstepException(
+              "the "
+                  + server.side()
+                  + " does not answer in binary. Take the driver's options out of its URL");
+        }
         long widest = 1;
         for (long taken = 1; rows.next(); taken++) {
           widest = Math.max(widest, taker.take(rows));

@@ -9,6 +9,7 @@ import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -74,7 +75,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String hash(String text) {
-    return "('x' || encode(sha256(convert_to(" + text + ", 'UTF8')), 'hex'))::bit(60)::bigint";
+    return "('x' || encode(substr(sha256(textsend(" + text + ")), 1, 8), 'hex'))::bit(60)::bigint";
   }
 
   @Override

@@ -8,12 +8,16 @@ import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Relation;
 import dev.lockstep.sql.RowHash;
 import dev.lockstep.sql.Sql;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /** The native fingerprint, from the hashes that {@link TypeMapping} admits. */
 record PostgresHash(Database database, Relation relation) implements RowHash {
+
+  private static final Pattern DRAWN = Pattern.compile("\\$r");
 
   /** Text is hashed as stored, and the same bytes are other characters in another encoding. */
   @Override
@@ -35,41 +39,46 @@ record PostgresHash(Database database, Relation relation) implements RowHash {
 
   @Override
   public String ofRow(long seed) {
-    return hash(columns(), seed);
+    return hash(relation.projection().fields(), seed);
   }
 
   @Override
   public String ofKey() {
-    List<Column> speltOneWay =
-        relation.key().stream()
-            .filter(
-                column ->
-                    column.type().array()
-                        ? column.kind() == Kind.TEXT || column.kind() == Kind.INTEGER
-                        : column.kind() != Kind.JSON && column.kind() != Kind.COMPOSITE)
+    List<Projection.Field> speltOneWay =
+        relation.projection().keyFields().stream()
+            .filter(field -> isSpeltOneWay(field.column()))
             .toList();
-    String hash =
-        hash(speltOneWay.stream().filter(column -> column.kind() != Kind.DECIMAL).toList(), 0);
-    for (Column number :
-        speltOneWay.stream().filter(column -> column.kind() == Kind.DECIMAL).toList()) {
-      hash = "hash_numeric_extended(coalesce(" + relation.value(number) + ", 0), " + hash + ")";
+    String hash = hash(speltOneWay, 0);
+    for (Column column : relation.key()) {
+      if (column.type().is(Kind.DECIMAL)) {
+        hash = "hash_numeric_extended(coalesce(" + relation.value(column) + ", 0), " + hash + ")";
+      }
     }
     return "((" + hash + ") & 2147483647)";
   }
 
+  private static boolean isSpeltOneWay(Column column) {
+    return column.type().array()
+        ? column.kind() == Kind.TEXT || column.kind() == Kind.INTEGER
+        : !Set.of(Kind.JSON, Kind.COMPOSITE, Kind.DECIMAL).contains(column.kind());
+  }
+
   /**
-   * Each column's hash seeds the next, with a bit flipped for NULL. So every column is mixed with
-   * all before it, and two rows cannot swap a value without changing the sum.
+   * Each column is hashed under seeds of its own, so that two cannot cancel or trade values. The
+   * whole is mixed once more, so that two rows cannot swap a value without changing the sum.
    */
-  private String hash(List<Column> hashed, long seed) {
-    Deque<String> pieces = new ArrayDeque<>(List.of("'" + seed + "'::bigint"));
-    for (Column column : hashed) {
-      String value = relation.value(column);
-      List<String> around = TypeMapping.of(column.type()).hashAround(value);
-      pieces.addFirst(around.get(0));
-      pieces.addLast(" # (" + value + " IS NULL)::int" + around.get(1));
+  private String hash(List<Projection.Field> fields, long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    StringJoiner all = new StringJoiner(" # ", "hashint4extended(0, ", ")").setEmptyValue("0");
+    for (Projection.Field field : fields) {
+      String hash = TypeMapping.hash(field.column().type(), field.counterpart().type());
+      all.add(
+          DRAWN
+              .matcher("coalesce(" + hash + ", $r)")
+              .replaceAll(unused -> "'" + random.nextLong() + "'::bigint")
+              .replace("$v", relation.value(field.column())));
     }
-    return String.join("", pieces);
+    return all.toString();
   }
 
   private List<Column> columns() {

@@ -49,7 +49,7 @@ final class PostgresStore extends SqlStore {
     return new SqlReader(
         database(),
         relation,
-        new PostgresRanges(relation),
+        new PostgresRanges(database(), relation),
         (fields, keys) -> new KeyArrays(fields, projection.keyIsIndexed()).of(keys, database()),
         new PostgresHash(database(), relation));
   }

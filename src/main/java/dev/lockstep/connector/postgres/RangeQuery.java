@@ -87,7 +87,7 @@ final class RangeQuery {
           // OFFSET 0 keeps the planner from turning the lateral join into one over the whole table.
           joins.add(
               new Sql(
-                  "SELECT r.*, box.v0::int FROM unnest(%s) AS box(%s), LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) AS r"
+                  "SELECT r.*, box.v0::int AS lockstep_box FROM unnest(%s) AS box(%s), LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) AS r"
                       .formatted(arrays, names, what, from, condition(shape)),
                   List.copyOf(columns)));
         });

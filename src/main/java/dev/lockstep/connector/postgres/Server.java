@@ -10,10 +10,12 @@ import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Driver;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.Wire;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +47,12 @@ record Server(Side side, Endpoint endpoint) implements Driver {
   @Override
   public void stream(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
       throws SQLException {
-    connection.setAutoCommit(false);
-    connection.setReadOnly(true);
-    for (Sql setting : settings) {
-      setting.run(connection);
-    }
-    PostgresCursor.read(this, connection, query, taker);
-    connection.commit();
+    new PostgresCursor(this, false).read(connection, settings, query, taker);
+  }
+
+  @Override
+  public Optional<Wire> wire() {
+    return Optional.of(new PostgresWire(this));
   }
 
   Connection connectForReplication() throws SQLException {
@@ -90,6 +91,10 @@ record Server(Side side, Endpoint endpoint) implements Driver {
     // Values must arrive as the server's own text, and every query be planned for its own keys.
     PGProperty.BINARY_TRANSFER.set(properties, false);
     PGProperty.PREPARE_THRESHOLD.set(properties, 0);
+    // Only a statement that has itself prepared gets these in binary.
+    PGProperty.BINARY_TRANSFER_ENABLE.set(properties, PostgresWire.TYPES);
+    PGProperty.BINARY_TRANSFER_DISABLE.set(properties, "");
+    PGProperty.PREFER_QUERY_MODE.set(properties, "extended");
     PGProperty.MAX_RESULT_BUFFER.set(
         properties, Long.toString(Runtime.getRuntime().maxMemory() / 8));
     return properties;

@@ -3,42 +3,36 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
-import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that Lockstep knows of each type: what its values mean, how they sort, and how to hash them.
  *
- * <p>In a hash, {@code $v} is the value and {@code $s} the seed, which appears once. PostgreSQL's
- * hash functions are made for hash tables, so a type uses its own only where that hides nothing,
- * and otherwise goes through its text. The one for numerics, for one, ignores the sign.
+ * <p>In a hash, {@code $v} is the value, and each {@code $r} a number of its own, drawn from the
+ * seed. PostgreSQL's hash functions are made for hash tables, so a type uses its own only where
+ * that hides nothing, and otherwise goes through its text.
  */
 enum TypeMapping {
-  BOOLEAN(Kind.BOOLEAN, "boolean", "hashint4extended(coalesce($v, false)::int, $s)"),
+  BOOLEAN(Kind.BOOLEAN, "boolean", "CASE WHEN $v THEN $r WHEN NOT $v THEN $r END"),
   /** The hash folds the two halves of a bigint together, so the whole value goes into the seed. */
-  INTEGER(
-      Kind.INTEGER,
-      "bigint",
-      "hashint8extended(coalesce($v, 0), $s # coalesce($v, 0))",
-      "integer",
-      "smallint"),
+  INTEGER(Kind.INTEGER, "bigint", "hashint8extended($v, $r # $v)", "integer", "smallint"),
   NUMERIC(Kind.DECIMAL, "numeric", Hash.PRINTED),
   REAL(Kind.FLOAT, "real", Hash.FLOAT),
   DOUBLE(Kind.FLOAT, "double precision", Hash.FLOAT),
   TEXT(Kind.TEXT, "text", Hash.TEXT, "character varying"),
   CHAR(Kind.CHAR, "bpchar", Hash.TEXT),
   ENUM(Kind.TEXT, "anyenum", Hash.PRINTED),
-  BYTEA(Kind.BINARY, "bytea", Hash.PRINTED),
-  UUID(
-      Kind.UUID,
-      "uuid",
-      "uuid_hash_extended(coalesce($v, '00000000-0000-0000-0000-000000000000'), $s)"),
+  BYTEA(Kind.BINARY, "bytea", Hash.BY_BITS),
+  UUID(Kind.UUID, "uuid", "uuid_hash_extended($v, $r)"),
   JSON(Kind.JSON, "json", Hash.PRINTED, "jsonb"),
-  DATE(Kind.DATE, "date", Hash.PRINTED),
+  DATE(Kind.DATE, "date", Hash.BY_BITS),
   TIME(Kind.TIME, "time without time zone", Hash.PRINTED),
-  TIMESTAMP(Kind.TIMESTAMP, "timestamp without time zone", Hash.MOMENT),
-  TIMESTAMPTZ(Kind.TIMESTAMP_WITH_ZONE, "timestamp with time zone", Hash.MOMENT),
+  TIMESTAMP(Kind.TIMESTAMP, "timestamp without time zone", Hash.MOMENT.replace("$t", "$v")),
+  TIMESTAMPTZ(
+      Kind.TIMESTAMP_WITH_ZONE,
+      "timestamp with time zone",
+      Hash.MOMENT.replace("$t", "timezone(interval '0', $v)")),
   INTERVAL(Kind.INTERVAL, "interval", Hash.PRINTED),
   BITS(Kind.BITS, "varbit", Hash.PRINTED, "bit", "\"bit\"", "bit varying"),
   MONEY(Kind.MONEY, "money", Hash.PRINTED),
@@ -49,20 +43,36 @@ enum TypeMapping {
   OTHER(Kind.OTHER, "", Hash.PRINTED);
 
   private static final class Hash {
-    /** Unlike a cast to text, concat gives exactly what a query prints. */
-    static final String PRINTED = "hashtextextended(concat($v) COLLATE \"C\", $s)";
+    /** Unlike a cast to text, concat gives exactly what a query prints. It takes NULL for ''. */
+    static final String PRINTED =
+        "CASE WHEN $v IS NULL AND concat($v) = '' THEN NULL ELSE hashtextextended(concat($v)"
+            + " COLLATE \"C\", $r) END";
 
-    static final String TEXT = "hashtextextended(coalesce($v::text, '') COLLATE \"C\", $s)";
+    static final String TEXT = "hashtextextended($v::text COLLATE \"C\", $r)";
+    static final String FLOAT = "hashfloat8extended($v, $r)";
+    static final String SMALL_INTEGER = "hashint4extended($v, $r)";
 
-    /** A zero hands its seed back unmixed, so the result is mixed once more. */
-    static final String FLOAT = "hashint4extended(0, hashfloat8extended(coalesce($v, 0), $s))";
+    /** These types' hashes take in every bit, but SQL reaches them only through an array. */
+    static final String BY_BITS = "hash_array_extended(ARRAY[$v], $r)";
 
     /**
-     * This hash folds too. Times that it confuses lie far apart, so the seconds tell them apart.
+     * The hash ignores the sign and leaves the exponent unmixed. It also confuses NaN and infinity,
+     * which a numeric with a declared precision cannot hold.
+     */
+    static final String BOUNDED_NUMERIC =
+        "hashint4extended(numeric_cmp($v, 0), hash_numeric_extended($v, $r))";
+
+    /**
+     * This hash folds too. A bin of 2^32 microseconds is the upper half of a time since 2000.
+     * Before that, some versions bin wrongly, and the seconds tell apart the times that the hash
+     * confuses.
      */
     static final String MOMENT =
-        "timestamp_hash_extended(coalesce($v, '2000-01-01')::timestamp,"
-            + " hashfloat8extended(coalesce(date_part('epoch', $v), 0), $s))";
+        """
+        timestamp_hash_extended($t, CASE WHEN $v >= '2000-01-01' \
+        THEN timestamp_hash_extended(date_bin('4294.967296 s', $t, '2000-01-01'), $r) \
+        ELSE hashfloat8extended(date_part('epoch', $v), $r) END)\
+        """;
   }
 
   private static final int MICROSECONDS = 6;
@@ -101,9 +111,14 @@ enum TypeMapping {
     return sqlName;
   }
 
-  /** SQL for the hash of a value, as the text before the seed and the text after it. */
-  List<String> hashAround(String value) {
-    return Stream.of(hash.split("\\$s", -1)).map(part -> part.replace("$v", value)).toList();
+  /** SQL for the hash of a value, or for NULL. Two columns that are compared get the same. */
+  static String hash(Type type, Type counterpart) {
+    TypeMapping mapping = of(type);
+    int size = Math.max(type.size(), counterpart.size());
+    if (mapping == INTEGER && size < Integer.SIZE) {
+      return Hash.SMALL_INTEGER;
+    }
+    return mapping == NUMERIC && size != Type.UNLIMITED ? Hash.BOUNDED_NUMERIC : mapping.hash;
   }
 
   int precision(int modifier) {

@@ -141,6 +141,36 @@ abstract class BinlogContract {
   }
 
   @Test
+  void aCommentHidesNoStatement() {
+    db.execute("CREATE VIEW v AS SELECT * FROM t");
+    changes.take();
+    for (String statement :
+        List.of(
+            "-- fix\nUPDATE v SET n = 7",
+            "/*!50000 UPDATE v SET n = 8 */",
+            (engine() == Engine.MARIADB ? "ANALYZE " : "") + "UPDATE v SET n = 9",
+            "# nightly\nTRUNCATE t")) {
+      db.execute("SET binlog_format = STATEMENT", statement);
+      assertThat(told(changes.take())).as(statement).contains("truncated");
+    }
+    db.execute("/* nightly */ ANALYZE TABLE t");
+    assertThat(changes.take()).isEmpty();
+  }
+
+  @Test
+  void aResetUnderAStreamThatIsIdleIsAGap() {
+    for (int reset = 0; reset < 3; reset++) {
+      db.execute("UPDATE t SET n = n + 1");
+      changes.take();
+      db.execute(engine() == Engine.MARIADB ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS");
+      Waiting.until("a gap", () -> changes.takeSoFar().contains(new StreamEvent.Gap()));
+    }
+    changes.take();
+    db.execute("INSERT INTO t (id) VALUES (2)");
+    assertThat(told(changes.take())).containsExactly("2,5,null,null");
+  }
+
+  @Test
   void aSessionsMinimalImagesClaimNoMoreThanTheyShow() {
     db.execute(
         "SET binlog_row_image = MINIMAL",

@@ -126,6 +126,7 @@ abstract class MySqlContract extends ConnectorContract {
                 Sample.of("varchar(9) CHARACTER SET koi8r", "a", "\u0436"),
                 Sample.of(
                     "varchar(9) CHARACTER SET sjis", "a", "\u65e5\u672c", "\\", "~", "\u301c"),
+                ofSql("varchar(9) CHARACTER SET cp1250", "'a'", "X'81'", "X'6283'", "'z'"),
                 Sample.of("varchar(9) CHARACTER SET gbk", "a", "\u4e2d"),
                 Sample.of("char(9) CHARACTER SET ucs2", "", "a", "\u2020"),
                 Sample.of("varchar(9) CHARACTER SET utf16", "", "\ufeffa", "\ud83d\ude00"),

@@ -3,9 +3,11 @@ package dev.lockstep.connector.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Pair;
+import dev.lockstep.testing.Scratch;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -119,5 +121,15 @@ class MeaningIT {
     // These are the same bytes.
     oneValue("text", "'\u00e5'", "text", "'\u00c3\u00a5'");
     assertThat(pair().diff()).containsExactly("changed [33]");
+  }
+
+  @Test
+  void aParentsKeyDoesNotHoldForItsChildren() {
+    db.source(
+        "CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE child () INHERITS (a)",
+        "CREATE TABLE b (id int PRIMARY KEY)",
+        "INSERT INTO a VALUES (1); INSERT INTO child VALUES (1); INSERT INTO b VALUES (1)");
+    Scratch both = db.scratch(Side.SOURCE);
+    assertThat(new Pair(both, "a", both, "b", Scope.WHOLE).diff()).containsExactly("missing [1]");
   }
 }

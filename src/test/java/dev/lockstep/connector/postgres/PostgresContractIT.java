@@ -31,6 +31,9 @@ class PostgresContractIT extends ConnectorContract {
       "1999-12-31 23:59:59.999999+00",
       "2000-01-01 00:00:00.000001+00",
       "2000-01-01 01:11:34.967296+00",
+      "1999-12-31 22:48:25.032703+00",
+      "1970-01-01 00:00+00",
+      "4714-11-24 00:00+00 BC",
       "infinity",
       "-infinity",
       "0044-03-15 00:00+00 BC",
@@ -69,6 +72,7 @@ class PostgresContractIT extends ConnectorContract {
                 "123456789012345678901234567890",
                 "123456789012345678901234567891")
             .or(random -> Sample.decimal(random, 40, random.nextInt(30))),
+        Sample.of("numeric(20, 8)", "0", "NaN", "1", "-1", "10000", "0.0001", "1.0001", "10001"),
         Sample.of("numeric(5, -2)", "0", "100", "1000"),
         Sample.of("price", "0", "1.01", "-1.01", "10", "100")
             .or(random -> Sample.decimal(random, 9, 2)),

@@ -1,0 +1,66 @@
+package dev.lockstep.connector.mysql;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Type;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.Wire;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** The protocol of prepared statements. */
+final class MySqlWire implements Wire {
+  @Override
+  public void streamBinary(
+      Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
+      throws SQLException {
+    Server.stream(
+        connection,
+        query.bind(connection.unwrap(JdbcConnection.class).serverPrepareStatement(query.text())),
+        taker);
+  }
+
+  @Override
+  public String asText(Projection.Field field, String value) {
+    Type type = field.column().type();
+    TypeMapping mapping = TypeMapping.of(type);
+    String selected = mapping.selected(type, value);
+    return switch (mapping) {
+      case INTEGER, YEAR, DATE, TIME, DATETIME, TIMESTAMP -> "CONCAT(" + selected + ")";
+      default -> selected;
+    };
+  }
+
+  @Override
+  public ToLongFunction<byte[]> whole(Type type) {
+    boolean unsigned = TypeMapping.isUnsigned(type.declared());
+    return value -> {
+      Bytes bytes = new Bytes(value);
+      return unsigned ? bytes.little(value.length) : bytes.signed(value.length);
+    };
+  }
+
+  @Override
+  public double real(byte[] value) {
+    long bits = new Bytes(value).little(value.length);
+    return value.length == Float.BYTES
+        ? Float.intBitsToFloat((int) bits)
+        : Double.longBitsToDouble(bits);
+  }
+
+  /** The fields that would be zero at the end are left out. */
+  @Override
+  public void moment(byte[] value, Moment out) {
+    Bytes fields = new Bytes(value.length == 11 ? value : Arrays.copyOf(value, 11));
+    out.accept(
+        (int) fields.little(2),
+        fields.oneByte(),
+        fields.oneByte(),
+        ((fields.oneByte() * 60L + fields.oneByte()) * 60 + fields.oneByte()) * 1_000_000
+            + fields.little(4));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.lockstep.bench;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** The entry of {@code bin/bench}. */
+public final class Benchmarks {
+  private static final List<String> SUITES = List.of("diff", "backlog", "watch");
+
+  private Benchmarks() {}
+
+  public static void main(String[] arguments) {
+    List<String> suites = Stream.of(arguments).filter(SUITES::contains).toList();
+    List<String> numbers = Stream.of(arguments).filter(word -> !SUITES.contains(word)).toList();
+    if (numbers.size() > 2 || !numbers.stream().allMatch(word -> word.matches("[1-9]\\d{0,8}"))) {
+      System.err.println("usage: bin/bench [diff] [backlog] [watch] [ROWS [RUNS]]");
+      System.exit(2);
+    }
+    long rows = numbers.isEmpty() ? 10_000_000 : Long.parseLong(numbers.get(0));
+    int runs = numbers.size() < 2 ? 3 : Integer.parseInt(numbers.get(1));
+    try {
+      for (String suite : suites.isEmpty() ? SUITES : suites) {
+        switch (suite) {
+          case "diff" -> new DiffBenchmark(rows, runs).run();
+          case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
+          default -> WatchBenchmark.compareSizes(rows);
+        }
+      }
+      System.exit(0);
+    } catch (Exception | AssertionError failure) {
+      // The servers' threads would keep the process alive.
+      System.err.println(ExceptionUtils.getStackTrace(failure));
+      System.exit(1);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.lockstep.bench;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** What Linux says of processes and of the loopback interface. */
+final class Proc {
+  private static final double TICKS_A_SECOND = 100;
+
+  private Proc() {}
+
+  /** The CPU seconds of a process and of all that it has started, living or not. */
+  static double cpu(long pid) {
+    return seconds(pid, 11, 15)
+        + ProcessHandle.of(pid)
+            .orElseThrow()
+            .children()
+            .mapToDouble(child -> seconds(child.pid(), 11, 15))
+            .sum();
+  }
+
+  /** The CPU seconds of this process's children that have ended. */
+  static double cpuOfEndedChildren() {
+    return seconds(ProcessHandle.current().pid(), 13, 15);
+  }
+
+  private static double seconds(long pid, int from, int to) {
+    return Stream.of(StringUtils.substringAfterLast(read(pid + "/stat"), ") ").split(" "))
+            .limit(to)
+            .skip(from)
+            .mapToLong(Long::parseLong)
+            .sum()
+        / TICKS_A_SECOND;
+  }
+
+  /** The most memory that a process has had resident; 0 once it has ended. */
+  static long peakBytes(long pid) {
+    return 1024 * number("VmHWM:\\s+(\\d+)", read(pid + "/status"));
+  }
+
+  /** Both directions, with the packets' headers. */
+  static long loopbackBytes() {
+    return number("lo:\\s*(\\d+)", read("net/dev"));
+  }
+
+  private static long number(String pattern, String text) {
+    Matcher found = Pattern.compile(pattern).matcher(text);
+    return found.find() ? Long.parseLong(found.group(1)) : 0;
+  }
+
+  private static String read(String file) {
+    try {
+      return Files.readString(Path.of("/proc", file), ISO_8859_1);
+    } catch (IOException ended) {
+      return "";
+    }
+  }
+}
