@@ -1,5 +1,8 @@
 package dev.lockstep.bench;
 
+import dev.lockstep.demo.LocalPostgres;
+import dev.lockstep.model.Side;
+import dev.lockstep.testing.Servers;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -9,6 +12,11 @@ public final class Benchmarks {
   private static final List<String> SUITES = List.of("diff", "backlog", "watch");
 
   private Benchmarks() {}
+
+  /** Room for a table of so many rows and its index. */
+  static long cacheBytes(long rows) {
+    return Math.max(128L << 20, rows * 250);
+  }
 
   public static void main(String[] arguments) {
     List<String> suites = Stream.of(arguments).filter(SUITES::contains).toList();
@@ -20,6 +28,15 @@ public final class Benchmarks {
     long rows = numbers.isEmpty() ? 10_000_000 : Long.parseLong(numbers.get(0));
     int runs = numbers.size() < 2 ? 3 : Integer.parseInt(numbers.get(1));
     try {
+      // From disk, a table would measure the disk.
+      for (Side side : Side.values()) {
+        LocalPostgres server = Servers.postgres(side);
+        server.execute(
+            "postgres",
+            "ALTER SYSTEM SET shared_buffers = '%dkB'".formatted(cacheBytes(rows) >> 10));
+        server.close();
+        server.start();
+      }
       for (String suite : suites.isEmpty() ? SUITES : suites) {
         switch (suite) {
           case "diff" -> new DiffBenchmark(rows, runs).run();

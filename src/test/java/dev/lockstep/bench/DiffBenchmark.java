@@ -59,7 +59,9 @@ final class DiffBenchmark {
     LocalMySql server = Servers.mySql(Engine.MYSQL_8_4);
     server
         .database("")
-        .execute("SET GLOBAL innodb_monitor_enable = dml_reads, GLOBAL sql_mode = DEFAULT");
+        .execute(
+            "SET GLOBAL innodb_monitor_enable = dml_reads, GLOBAL sql_mode = DEFAULT",
+            "SET GLOBAL innodb_buffer_pool_size = " + Benchmarks.cacheBytes(rows));
     Meter.Host mySql = new Meter.Host(server.create("diff"), server.pid());
     Meter alike = new Meter(source, target);
     Meter across = new Meter(source, mySql);

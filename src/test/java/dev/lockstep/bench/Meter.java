@@ -44,7 +44,7 @@ record Meter(Meter.Host source, Meter.Host target) {
     }
   }
 
-  /** Runs a command to its end. It must print so many lines, and exit with no error. */
+  /** Runs a command to its end. It must print so many rows, and exit with no error. */
   Cost ofProcess(List<String> command, long lines) throws Exception {
     Path out = Servers.newFolder().resolve("out");
     Path err = out.resolveSibling("err");
@@ -63,7 +63,9 @@ record Meter(Meter.Host source, Meter.Host target) {
               return peak;
             });
     try (Stream<String> printed = Files.lines(out)) {
-      assertThat(printed.count()).as("%s: %s", command, Files.readString(err)).isEqualTo(lines);
+      assertThat(printed.filter(line -> line.startsWith("- ") || line.startsWith("+ ")).count())
+          .as("%s: %s", command, Files.readString(err))
+          .isEqualTo(lines);
     }
     Files.delete(out);
     return cost;

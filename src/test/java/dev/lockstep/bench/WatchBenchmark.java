@@ -79,12 +79,11 @@ final class WatchBenchmark {
     measureSweep(2);
     replica.add("held", rows / 10);
     long began = System.nanoTime();
-    try (Launch watch = launch("-Xlog:gc:file=gc.log");
-        WatchClient client = new WatchClient(config)) {
+    try (Launch watch = launch("-Xlog:gc:file=gc.log")) {
       awaitOutput(watch, "in-sync");
       put("Start to the first in-sync", "%.1f s", secondsSince(began));
-      try (TopicReader topic =
-          new TopicReader(Servers.kafka().address(), config.name(), Map.of())) {
+      try (WatchClient client = new WatchClient(config);
+          TopicReader topic = new TopicReader(Servers.kafka().address(), config.name(), Map.of())) {
         try (Load load = new Load(replica.source(), rows)) {
           measureHealthy(client, watch);
           measureFaults("Healthy", topic);
