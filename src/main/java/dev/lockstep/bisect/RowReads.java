@@ -61,9 +61,9 @@ final class RowReads {
     Function<TableReader, RowJoin.Rows> having =
         side ->
             rows ->
-                side.lookUp(
+                side.fetch(
                     keys,
-                    (row, version) -> {
+                    row -> {
                       Key key = comparison.keyOf(row);
                       if (keys.contains(key)) {
                         unseen.remove(key);

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.model.Kind;
 import java.math.BigDecimal;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

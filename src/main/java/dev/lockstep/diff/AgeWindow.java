@@ -108,7 +108,7 @@ final class AgeWindow {
               stores
                   .on(side)
                   .reader(comparison.projection(side))
-                  .lookUp(keys, (row, version) -> found.add(comparison.keyOf(row)));
+                  .fetch(keys, row -> found.add(comparison.keyOf(row)));
               return found;
             });
   }

@@ -164,6 +164,11 @@ public final class Pace {
     }
 
     @Override
+    public void fetch(Collection<Key> keys, Consumer<Row> rows) {
+      reader.fetch(keys, rows.andThen(row -> pay(side, 1)));
+    }
+
+    @Override
     public void lookUp(Collection<Key> keys, VersionedRows rows) {
       reader.lookUp(keys, rows);
     }

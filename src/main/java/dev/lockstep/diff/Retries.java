@@ -22,7 +22,7 @@ final class Retries implements Method.Attempts {
     this.policy =
         RetryPolicy.builder()
             .handle(UnavailableException.class)
-            .abortOn(failure -> givenUp)
+            .abortOn(failure -> givenUp || Thread.currentThread().isInterrupted())
             .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(4))
             .withMaxRetries(RETRIES)
             .onRetryScheduled(event -> retrying.accept(event.getLastException().getMessage()))

@@ -80,6 +80,9 @@ public interface TableReader {
   void scan(Selection selection, Consumer<Row> rows);
 
   /** Hands over every row that has one of the keys, and perhaps others. */
+  void fetch(Collection<Key> keys, Consumer<Row> rows);
+
+  /** The same with the rows' versions, which may need more privileges than their columns do. */
   void lookUp(Collection<Key> keys, VersionedRows rows);
 
   /** Empty unless one query can reach both tables and match their rows one to one. */

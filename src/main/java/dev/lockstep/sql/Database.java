@@ -84,6 +84,10 @@ public final class Database implements AutoCloseable {
         });
   }
 
+  boolean hasWire() {
+    return wire().filter(wire -> with(wire::isOpen)).isPresent();
+  }
+
   Optional<Wire> wire() {
     return driver.wire();
   }

@@ -87,8 +87,8 @@ public record PlainRanges(Database database, Relation relation) implements Range
         "",
         List.of(
             Ranges.leafOf(leaves, 0, leaves.size(), bound -> compare("<", "<", bound))
-                .within("SELECT " + aggregates + ", ", " AS lockstep_leaf FROM " + relation.from()),
-            within(leaves).within(" WHERE ", " GROUP BY lockstep_leaf")));
+                .within("SELECT " + aggregates + ", ", " FROM " + relation.from()),
+            within(leaves).within(" WHERE ", " GROUP BY 3")));
   }
 
   @Override

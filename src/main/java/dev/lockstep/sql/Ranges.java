@@ -43,7 +43,7 @@ public interface Ranges {
   /** Selects the key's fields of the rows that {@link TableReader#cut} describes. */
   Sql cut(KeyRange range, int step, int limit);
 
-  /** Selects aggregates and then a leaf's number. A leaf may have any number of result rows. */
+  /** Selects two aggregates and then a leaf's number. A leaf may have any number of result rows. */
   Sql aggregate(String aggregates, List<KeyRange> leaves);
 
   /** Selects from the rows of these leaves. It may add columns at the end. */

@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One side's table in a query, with its filter applied. */
@@ -20,28 +21,28 @@ public record Relation(Dialect dialect, Projection projection) {
 
   /** For a {@code FROM} clause, under the name {@code t}. */
   public String from() {
-    return as("t");
+    return from(Optional.empty());
   }
 
-  String as(String alias) {
+  /** The same, with a hidden column of the table. */
+  String from(Optional<String> hidden) {
     String table = dialect.table(projection.table().name());
     List<String> conditions = conditions();
     if (conditions.isEmpty()) {
-      return table + " AS " + alias;
+      return table + " AS t";
     }
     // In a subquery, the user's condition sees the table under its own name.
     String columns =
         Stream.concat(
                 projection.fields().stream().map(field -> dialect.quote(field.column().name())),
-                dialect.versionColumn(projection.table()).stream())
+                hidden.stream())
             .collect(joining(", "));
-    return "(SELECT %s FROM %s AS %s WHERE %s) AS %s"
+    return "(SELECT %s FROM %s AS %s WHERE %s) AS t"
         .formatted(
             columns,
             table,
             dialect.quote(projection.table().name().name()),
-            String.join(" AND ", conditions),
-            alias);
+            String.join(" AND ", conditions));
   }
 
   private List<String> conditions() {

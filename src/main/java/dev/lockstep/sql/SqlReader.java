@@ -145,7 +145,7 @@ public record SqlReader(
 
   @Override
   public boolean hashesInWorker() {
-    return database.wire().isPresent() && WorkerHash.serves(relation.projection());
+    return WorkerHash.serves(relation.projection()) && database.hasWire();
   }
 
   @Override
@@ -202,17 +202,24 @@ public record SqlReader(
   }
 
   @Override
+  public void fetch(Collection<Key> keys, Consumer<Row> rows) {
+    read(List.of(), relation.select(relation.selected(fields()), having(keys)), fields(), rows);
+  }
+
+  @Override
   public void lookUp(Collection<Key> keys, VersionedRows rows) {
-    String version =
-        relation
-            .dialect()
-            .versionColumn(relation.projection().table())
-            .map(name -> "t." + name)
-            .orElse("0");
+    Optional<String> version = relation.dialect().versionColumn(relation.projection().table());
     RowDecoder decoder = new RowDecoder(relation, fields());
     database.stream(
         List.of(),
-        relation.select(relation.selected(fields()) + ", " + version, having(keys)),
+        having(keys)
+            .within(
+                "SELECT %s, %s FROM %s WHERE "
+                    .formatted(
+                        relation.selected(fields()),
+                        version.map(name -> "t." + name).orElse("0"),
+                        relation.from(version)),
+                ""),
         result -> {
           Row row = decoder.read(result);
           rows.accept(row, Long.parseLong(result.getString(fields().size() + 1)));

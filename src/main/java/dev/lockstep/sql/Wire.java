@@ -12,6 +12,11 @@ import java.util.function.ToLongFunction;
  * does. Values are hashed as they arrive, so that those of equal rows never become strings.
  */
 public interface Wire {
+  /** Whether the server will speak it now. */
+  default boolean isOpen(Connection connection) throws SQLException {
+    return true;
+  }
+
   /** Runs a query as {@link Driver#stream} does, with results in the binary protocol. */
   void streamBinary(Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
       throws SQLException;

@@ -110,6 +110,11 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
+  public void fetch(Collection<Key> keys, Consumer<Row> out) {
+    rows.forEach(out);
+  }
+
+  @Override
   public void lookUp(Collection<Key> keys, VersionedRows out) {
     rows.forEach(row -> out.accept(row, 0));
   }

@@ -46,7 +46,9 @@ class FilesIT {
     Path export = folder.resolve("it's [1].csv");
     try (Connection connection = db.connections().open();
         OutputStream out = Files.newOutputStream(export)) {
-      connection.createStatement().execute("SET TimeZone = 'Asia/Kathmandu'");
+      connection
+          .createStatement()
+          .execute("SET TimeZone = 'Asia/Kathmandu'; SET bytea_output = hex");
       connection
           .unwrap(PGConnection.class)
           .getCopyAPI()

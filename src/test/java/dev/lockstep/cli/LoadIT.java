@@ -118,4 +118,29 @@ class LoadIT {
       assertThat(link.bytes()).isLessThan(400_000);
     }
   }
+
+  @Test
+  @Tag("mysql")
+  void itNeedsNeitherWholeTableGrantsNorPreparedStatements() {
+    Scratch source = db.scratch(Side.SOURCE);
+    Scratch target = db.scratch(Side.TARGET);
+    Scratch mySql = scratches.on(Engine.MYSQL_8_4);
+    Stream.of(source, target, mySql).forEach(side -> Orders.BIGINT.create(side, "t", 20_000));
+    Orders.change(source, "t", 100, 1);
+    String reader = db.name + "_reader";
+    source.execute(
+        "CREATE ROLE " + reader + " LOGIN",
+        "GRANT SELECT (id, quantity, amount, code, note, at, paid, score) ON t TO " + reader);
+    mySql.execute("SET GLOBAL max_prepared_stmt_count = 0");
+    try {
+      for (Scratch copy : List.of(target, mySql)) {
+        String url = source.url().replace("postgres@", reader + "@");
+        assertThat(Launch.run(folder, "diff", url, "t", copy.url(), "t", "-w", "id > 0").err())
+            .contains("0 missing, 0 extra, 200 changed")
+            .doesNotContain("error");
+      }
+    } finally {
+      mySql.execute("SET GLOBAL max_prepared_stmt_count = DEFAULT");
+    }
+  }
 }

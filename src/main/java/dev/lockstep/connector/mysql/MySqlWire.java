@@ -14,6 +14,21 @@ import java.util.function.ToLongFunction;
 
 /** The protocol of prepared statements. */
 final class MySqlWire implements Wire {
+  static final int NO_STATEMENT_TO_SPARE = 1461;
+
+  @Override
+  public boolean isOpen(Connection connection) throws SQLException {
+    try {
+      connection.unwrap(JdbcConnection.class).serverPrepareStatement("SELECT 1").close();
+      return true;
+    } catch (SQLException failure) {
+      if (failure.getErrorCode() != NO_STATEMENT_TO_SPARE) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+
   @Override
   public void streamBinary(
       Connection connection, List<Sql> settings, Sql query, Database.RowTaker taker)
@@ -31,7 +46,9 @@ final class MySqlWire implements Wire {
     String selected = mapping.selected(type, value);
     return switch (mapping) {
       case INTEGER, YEAR, DATE, TIME, DATETIME, TIMESTAMP -> "CONCAT(" + selected + ")";
-      default -> selected;
+      // The driver cannot read a vector in this protocol.
+      default ->
+          TypeMapping.nameOf(type).equals("vector") ? "CAST(" + selected + " AS BINARY)" : selected;
     };
   }
 

@@ -165,6 +165,7 @@ record Server(Side side, Endpoint endpoint) implements Driver {
     }
     String remedy =
         switch (failure.getErrorCode()) {
+          case MySqlWire.NO_STATEMENT_TO_SPARE -> ". Raise it, or use --fingerprint portable";
           case 1049 -> ". Check the database in the URL";
           case 1969, 3024 -> ". Raise the limit on a statement's time for this user";
           default ->

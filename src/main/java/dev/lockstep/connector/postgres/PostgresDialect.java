@@ -9,7 +9,6 @@ import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -147,8 +147,8 @@ final class PostgresRanges implements Ranges {
         "",
         List.of(
             Ranges.leafOf(leaves, 0, leaves.size(), key -> bound(relation.keyValues(), "<", key))
-                .within("SELECT " + aggregates + ", ", " AS lockstep_leaf"),
-            rows(columns, List.of(all)).within(" FROM (", ") AS t GROUP BY lockstep_leaf")));
+                .within("SELECT " + aggregates + ", ", ""),
+            rows(columns, List.of(all)).within(" FROM (", ") AS t GROUP BY 3")));
   }
 
   @Override
