@@ -48,12 +48,8 @@ public record PortableHash(Relation relation) implements RowHash {
       Column column = field.column();
       String value = relation.value(column);
       String text = encode(form, column.type(), value);
-      // A text that MySQL cannot make is left out of the row, so its length must not match.
       String first =
-          form.isCounted()
-              ? "coalesce(%s, '%d')"
-                  .formatted(relation.dialect().length(column.type(), value, text), byChance())
-              : text;
+          form.isCounted() ? relation.dialect().length(column.type(), value, text) : text;
       // Unlike IS NULL, this test is false of a composite whose fields are all NULL.
       String isNull =
           value + (column.kind() == Kind.COMPOSITE ? " IS NOT DISTINCT FROM NULL" : " IS NULL");
@@ -64,19 +60,27 @@ public record PortableHash(Relation relation) implements RowHash {
                   : otherwise;
       pieces.add(unlessNull.apply("'" + Portable.NULL + "'", first));
       if (form.isCounted()) {
-        pieces.add(unlessNull.apply("NULL", text));
+        pieces.add(unlessNull.apply("NULL", orChance(text)));
       }
     }
-    String row = String.join(", ", pieces.subList(0, Math.min(MOST_ARGUMENTS, pieces.size())));
-    for (int from = MOST_ARGUMENTS; from < pieces.size(); from += MOST_ARGUMENTS) {
-      row =
-          "concat_ws(',', "
-              + row
-              + "), "
-              + String.join(
-                  ", ", pieces.subList(from, Math.min(from + MOST_ARGUMENTS, pieces.size())));
+    while (pieces.size() > MOST_ARGUMENTS) {
+      List<String> leading = pieces.subList(0, MOST_ARGUMENTS);
+      String joined = orChance(joined(leading));
+      leading.clear();
+      leading.add(joined);
     }
-    return relation.dialect().hash("concat_ws(',', " + row + ")");
+    return relation.dialect().hash(joined(pieces));
+  }
+
+  private static String joined(List<String> pieces) {
+    return "concat_ws(',', " + String.join(", ", pieces) + ")";
+  }
+
+  /**
+   * A text past MySQL's packet size is NULL, which concat_ws would leave out on both sides alike.
+   */
+  private static String orChance(String text) {
+    return "coalesce(" + text + ", '" + byChance() + "')";
   }
 
   private static long byChance() {

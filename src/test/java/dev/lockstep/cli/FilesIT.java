@@ -108,6 +108,8 @@ class FilesIT {
         "COPY (SELECT 1 id, 1 v) TO '" + folder.resolve("1.parquet") + "'",
         "COPY (SELECT 2 id, 2.4 v) TO '" + folder.resolve("2.parquet") + "'");
     assertThat(diff(db.url(), "t", "./*.parquet").err()).contains("2.parquet differ in their");
+    assertThat(diff(db.url(), "t", "duckdb://" + folder + "/*.parquet?union_by_name=false").err())
+        .contains("2.parquet differ in their");
     assertThat(diff(db.url(), "t", "duckdb://" + folder + "/*.parquet?union_by_name=true").out())
         .isEqualTo("- 2, 2\n+ 2, 2.4\n");
 

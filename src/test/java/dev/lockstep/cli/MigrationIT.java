@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.bisect.Tuning;
@@ -17,6 +18,7 @@ import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.LocalMySql;
+import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
 import dev.lockstep.testing.Servers;
@@ -27,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -183,5 +186,31 @@ class MigrationIT {
     compareWith(db, new Pace(1000, 1), unused -> {}, heard);
     assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(2900));
     assertThat(heard).hasSize(3);
+  }
+
+  /**
+   * The first row passes the limit in its leading columns together, and the second in one value.
+   */
+  @Test
+  void aWideRowPastThePacketSizeNeverHasAnEqualChecksum() {
+    Scratch db = scratches.on(Engine.MYSQL_8_4);
+    String columns =
+        IntStream.range(0, 50).mapToObj(i -> "c" + i + " longtext").collect(joining(", "));
+    for (String table : List.of("a", "b")) {
+      db.execute(
+          "CREATE TABLE " + table + " (id int PRIMARY KEY, " + columns + ")",
+          "INSERT INTO %s (id, c0, c1, c49) VALUES (1, repeat('%1$s', 40000), repeat('x', 40000), ''), (2, '', '', repeat('%1$s', 70000)), (3, '', '', '')"
+              .formatted(table));
+    }
+    String before = db.query("SELECT @@global.max_allowed_packet").get(0);
+    db.execute("SET GLOBAL max_allowed_packet = 65536");
+    try {
+      assertThat(
+              new Pair(db, "a", db, "b", Scope.WHOLE)
+                  .sameChecksums(Fingerprint.PORTABLE, List.of(1, 2, 3)))
+          .containsExactly(3);
+    } finally {
+      db.execute("SET GLOBAL max_allowed_packet = " + before);
+    }
   }
 }

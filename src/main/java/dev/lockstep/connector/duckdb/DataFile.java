@@ -62,7 +62,7 @@ final class DataFile {
 
   /** The reader would cast every file to the types of the first, and so round their values. */
   static void requireOneSchema(Endpoint file, Database database) {
-    if (!isTyped(file) || file.options().containsKey("union_by_name")) {
+    if (!isTyped(file) || Boolean.parseBoolean(file.options().get("union_by_name"))) {
       return;
     }
     List<String> unlike =
