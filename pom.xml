@@ -176,22 +176,8 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-jdbc-core</artifactId>
-      <version>4.1.0-2.2</version>
-      <optional>true</optional>
-      <exclusions>
-        <!-- It bundles an old commons-lang3, and serves only lineage. -->
-        <exclusion>
-          <groupId>io.openlineage</groupId>
-          <artifactId>openlineage-sql-java</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-kafka</artifactId>
-      <version>5.0.0-2.2</version>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -23,7 +23,7 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.lockstep");
-  private static final String[] PURE = ours("model compare spi bisect converge load");
+  private static final String[] PURE = ours("model compare spi plan bisect converge load");
 
   private static String[] ours(String packages) {
     return Stream.of(packages.split(" "))
@@ -36,6 +36,7 @@ class ArchitectureTest {
     "model, model",
     "compare, model",
     "spi, model",
+    "plan, model compare spi",
     "bisect, model compare spi",
     "converge, model compare",
     "load, model compare spi bisect",
@@ -44,17 +45,18 @@ class ArchitectureTest {
     "jdbc, model compare spi sql",
     "connector, model compare spi sql jdbc stream",
     "api, model compare spi bisect diff",
-    "diff, model compare spi bisect",
+    "diff, model compare spi plan bisect",
     "explain, model compare spi bisect diff",
     "repair, model compare spi diff",
-    "keys, model compare spi bisect diff",
+    "keys, model compare spi plan bisect diff",
     "config, model",
     "report, model",
     "ledger, model spi load report",
-    "job, model compare spi bisect diff converge load stream config report ledger",
+    "job, model compare spi plan bisect diff converge load stream config report ledger",
     "web, model spi config report ledger job",
     "demo, model config report job web",
-    "cli, model compare spi bisect diff explain repair keys load config report ledger job web demo"
+    "cli, model compare spi plan bisect diff explain repair keys load config report ledger job web"
+        + " demo"
   })
   void aPackageKnowsOnlyThoseBelowIt(String name, String known) {
     classes()

@@ -11,6 +11,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Scope;
 import dev.lockstep.model.TableSpec;
 import dev.lockstep.spi.Stores;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,8 @@ public final class Diff {
   private @Nullable String softDelete;
   private int threads = 2;
   private long rowsPerSecond = Pace.UNLIMITED;
+  private Duration maxLag = DiffRun.Options.MAX_LAG;
+  private boolean allowEmptyTables;
   private Consumer<Progress> progress = unheard -> {};
 
   private Diff(Table source, Table target) {
@@ -116,6 +119,26 @@ public final class Diff {
     return this;
   }
 
+  /**
+   * The longest wait for a change to reach the target, where the tables are being written. The
+   * default is 30 seconds. With zero, every difference is reported as it is first read.
+   */
+  @CanIgnoreReturnValue
+  public Diff maxLag(Duration longest) {
+    if (longest.isNegative()) {
+      throw new IllegalArgumentException("the lag must not be negative");
+    }
+    maxLag = longest;
+    return this;
+  }
+
+  /** Gives a verdict even if a condition or a soft-delete column leaves no row to compare. */
+  @CanIgnoreReturnValue
+  public Diff allowEmptyTables() {
+    allowEmptyTables = true;
+    return this;
+  }
+
   /** Has a listener told, on the diff's own thread, as each table begins and each range is done. */
   @CanIgnoreReturnValue
   public Diff onProgress(Consumer<Progress> listener) {
@@ -137,7 +160,13 @@ public final class Diff {
           Stores.open(source.endpoint, target.endpoint, threads + 1),
           new TableSpec(source.name, target.name, scope),
           new DiffRun.Options(
-              null, Tuning.DEFAULT, threads, Long.MAX_VALUE, new Pace(rowsPerSecond, threads)),
+              null,
+              Tuning.DEFAULT,
+              threads,
+              Long.MAX_VALUE,
+              new Pace(rowsPerSecond, threads),
+              maxLag,
+              allowEmptyTables),
           progress);
     } catch (LockstepException refused) {
       throw new DiffException(refused.getMessage(), refused);

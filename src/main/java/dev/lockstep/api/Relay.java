@@ -22,7 +22,7 @@ final class Relay implements DiffListener {
   private final Mailbox mailbox;
   private final Consumer<Progress> progress;
   private final List<String> notes = new ArrayList<>();
-  private @Nullable FindingWriter writer;
+  private @Nullable Comparison scanned;
   private volatile @Nullable Throwable firstFailure;
 
   Relay(Mailbox mailbox, Consumer<Progress> progress) {
@@ -64,13 +64,13 @@ final class Relay implements DiffListener {
 
   @Override
   public void begin(Comparison comparison, Fingerprint fingerprint) {
-    writer = new FindingWriter(comparison, true, Long.MAX_VALUE);
+    scanned = comparison;
     progress(0);
   }
 
   @Override
-  public boolean difference(Difference difference) {
-    send(requireNonNull(writer).of(difference));
+  public boolean difference(Comparison comparison, Difference difference) {
+    send(new FindingWriter(comparison, true, Long.MAX_VALUE).of(difference));
     return true;
   }
 
@@ -95,7 +95,7 @@ final class Relay implements DiffListener {
 
   @Override
   public void progress(long sourceRows) {
-    Comparison table = requireNonNull(writer).comparison();
+    Comparison table = requireNonNull(scanned);
     progress.accept(
         new Progress(table.table(), sourceRows, table.definition().source().estimatedRows()));
   }

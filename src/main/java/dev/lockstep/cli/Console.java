@@ -2,15 +2,23 @@ package dev.lockstep.cli;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.report.TextRecords;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Notes and errors, on standard error. */
 final class Console {
-  /** A URL in the wrong place comes back in an error, as a table's or a file's name. */
+  /**
+   * A URL in the wrong place comes back in an error, as a table's or a file's name. What follows a
+   * host's colon is a port, if it is digits that end the URL or begin its path.
+   */
   private static final Pattern PASSWORD =
       Pattern.compile(
-          "(?i)(:/{1,2}[^:/\\s]*:)(?!password@).*(?=@)|((?:password|passphrase|pwd)=)[^&\\s]*|(\\s[\\w.-]+:)(?!/)\\S+(?=@)");
+          "(?i)(:/{1,2}[^:/\\s\\[]*:)(?!password@|\\d{1,5}(?:/[^@\\s]*)?[).,:]*(?:\\s|$)).*(?=@)|((?:password|passphrase|pwd)=)[^&\\s]*|(\\s[\\w.-]+:)(?!/)\\S+(?=@)");
+
+  /** The options of a server's URL, any of which may be a secret. */
+  private static final Pattern OPTIONS =
+      Pattern.compile("(?i)\\b(?!duckdb:)(?:\\w++:/{1,2}|jdbc:(?!duckdb:))[^\\s?;]*+[?;]\\S++");
 
   private Console() {}
 
@@ -41,6 +49,10 @@ final class Console {
   }
 
   static String safe(String message) {
-    return TextRecords.printable(PASSWORD.matcher(message).replaceAll("$1$2$3***"));
+    return TextRecords.printable(
+        OPTIONS
+            .matcher(PASSWORD.matcher(message).replaceAll("$1$2$3***"))
+            .replaceAll(
+                url -> Matcher.quoteReplacement(url.group().replaceAll("=[^&;]*", "=***"))));
   }
 }

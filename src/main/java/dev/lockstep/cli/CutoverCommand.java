@@ -27,7 +27,9 @@ final class CutoverCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Config config = argument.read();
     try (WatchClient watch = new WatchClient(config)) {
-      Status status = watch.cutover(timeout, reason -> Console.note("waiting: " + reason));
+      Status status =
+          watch.cutover(
+              timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
       format.print(status, config.name());
       if (status.verdict() == Verdict.UNKNOWN) {
         Console.error("no verdict, so do not cut over: " + status.reason());

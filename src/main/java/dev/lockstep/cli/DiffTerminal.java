@@ -25,6 +25,7 @@ final class DiffTerminal implements DiffListener {
   private @Nullable ProgressLine progress;
   private long began;
   private boolean failed;
+  private boolean lagging;
 
   DiffTerminal(
       DiffOutput output, List<? extends Collector> collectors, boolean verbose, boolean debug) {
@@ -37,6 +38,11 @@ final class DiffTerminal implements DiffListener {
   /** Whether an error has been shown. */
   boolean hasFailed() {
     return failed;
+  }
+
+  /** Whether some of the differences may be only lag. */
+  boolean isLagging() {
+    return lagging;
   }
 
   /** That of the last table that was begun. */
@@ -80,12 +86,16 @@ final class DiffTerminal implements DiffListener {
   }
 
   @Override
-  public boolean difference(Difference difference) {
-    print(() -> output.difference(requireNonNull(comparison), difference));
-    for (Collector collector : collectors) {
-      collector.add(requireNonNull(comparison), difference);
-    }
+  public boolean difference(Comparison table, Difference difference) {
+    print(() -> output.difference(table, difference));
+    collectors.forEach(collector -> collector.add(table, difference));
     return !System.out.checkError();
+  }
+
+  @Override
+  public void lagging(String text) {
+    lagging = true;
+    note(text);
   }
 
   @Override

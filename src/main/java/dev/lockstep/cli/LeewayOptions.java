@@ -32,6 +32,11 @@ final class LeewayOptions {
   List<String> relative = new ArrayList<>();
 
   @Option(
+      names = "--exact-precision",
+      description = "Report a value that a coarser column of the target has rounded or cut.")
+  boolean exactPrecision;
+
+  @Option(
       names = "--unordered",
       paramLabel = "COLUMN",
       split = ",",
@@ -86,7 +91,8 @@ final class LeewayOptions {
         tolerance(relative, sketches.keySet(), sketchRelative),
         unordered.stream().map(String::strip).toList(),
         conditions(),
-        sketches);
+        sketches,
+        exactPrecision);
   }
 
   /** Whether some column is read through SQL of its own, and so not as it is stored. */

@@ -102,7 +102,7 @@ final class LoadSession implements AutoCloseable {
       pairing.problems().forEach(problem -> fail(new LockstepException(problem)));
     }
     for (TablePair pair :
-        chosen(pairing.pairs()).stream()
+        chosen(pairing.pairs(), pairing.problems()).stream()
             .sorted(Comparator.comparing(each -> each.target().name()))
             .toList()) {
       try {
@@ -114,7 +114,7 @@ final class LoadSession implements AutoCloseable {
     }
   }
 
-  private List<TablePair> chosen(List<TablePair> pairs) {
+  private List<TablePair> chosen(List<TablePair> pairs, List<String> problems) {
     return arguments.only.isEmpty()
         ? pairs
         : arguments.only.stream()
@@ -127,6 +127,7 @@ final class LoadSession implements AutoCloseable {
                           pair ->
                               name.contains(".") ? pair.source().toString() : pair.source().name());
                   if (named.isEmpty()) {
+                    problems.forEach(Console::error);
                     throw new LockstepException(
                         "the config loads no table " + name + ". Check --tablenames");
                   }

@@ -1,11 +1,14 @@
 package dev.lockstep.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.bisect.Tuning;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
+import java.time.Duration;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -66,7 +69,20 @@ final class MethodOptions {
   long limit = Long.MAX_VALUE;
 
   @Option(
-      names = {"--assume-unique-key", "--skip-sort-results", "--allow-empty-tables", "--legacy"},
+      names = "--max-lag",
+      paramLabel = "TIME",
+      description =
+          "Where the tables are being written, the longest wait for a change to reach the target"
+              + " (default: 30s).")
+  @Nullable Duration maxLag;
+
+  @Option(
+      names = "--allow-empty-tables",
+      description = "Give a verdict even if a condition or a soft-delete column leaves no row.")
+  boolean allowEmptyTables;
+
+  @Option(
+      names = {"--assume-unique-key", "--skip-sort-results", "--legacy"},
       hidden = true)
   boolean[] needless = {};
 
@@ -94,7 +110,15 @@ final class MethodOptions {
         Tuning.DEFAULT.splitting(factor, threshold),
         oneAtATime ? 1 : count,
         limit,
-        new Pace(cap, count));
+        new Pace(cap, count),
+        maxLag(request),
+        allowEmptyTables || (config != null && config.safeguards().allowEmptyTables()));
+  }
+
+  Duration maxLag(TableArguments.Request request) {
+    Config config = request.config();
+    return requireNonNullElse(
+        maxLag, config == null ? DiffRun.Options.MAX_LAG : config.rounds().maxLag());
   }
 
   private @Nullable Fingerprint choose(TableArguments.Request request) {

@@ -76,6 +76,11 @@ final class RedisCommand implements Callable<Integer> {
   Duration maxLag = Duration.ofMinutes(1);
 
   @Option(
+      names = "--allow-empty-tables",
+      description = "Give a verdict even if the filter matches no key.")
+  boolean allowEmptyTables;
+
+  @Option(
       names = {"-q", "--qps"},
       paramLabel = "N",
       description = "Read at most so many keys a second.")
@@ -156,7 +161,8 @@ final class RedisCommand implements Callable<Integer> {
             tolerance,
             (int) Math.min(batch, Math.max(1, keysPerSecond / 10)),
             Math.min(Keyspace.Options.BATCH_BYTES, HELD_BYTES / threads),
-            MOST_PARTS));
+            MOST_PARTS),
+        allowEmptyTables);
   }
 
   private static void require(String flag, double value, int least, int most) {

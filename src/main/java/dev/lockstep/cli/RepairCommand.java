@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
+import dev.lockstep.diff.ReplicationWait;
 import dev.lockstep.job.WatchClient;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Leeway;
@@ -13,12 +14,16 @@ import dev.lockstep.model.Status;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.Verdict;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.repair.Repair;
 import dev.lockstep.repair.Suspects;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
+import java.time.Duration;
 import java.util.List;
+import org.apache.commons.lang3.ObjectUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -37,8 +42,28 @@ final class RepairCommand extends ComparingCommand {
           "Take the keys from the open findings of the config's watch, in place of a diff.")
   boolean findings;
 
+  @Option(
+      names = "--replication-is-dead",
+      description =
+          "Do not wait for replication. If it ever resumes, it may fail on the repaired rows.")
+  boolean replicationIsDead;
+
+  @Option(
+      names = "--fire-triggers",
+      description = "Let the target's triggers fire, which they do not for replication.")
+  boolean fireTriggers;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "With --findings, how long to wait for the watch's verdict (default: 10m).")
+  Duration timeout = Duration.ofMinutes(10);
+
   @Override
   public Integer call() throws InterruptedException {
+    if (replicationIsDead) {
+      method.maxLag = Duration.ZERO;
+    }
     TableArguments.Request request = request(Leeway.NONE);
     requireRepairable(request);
     return findings ? fromFindings(request) : fromDiff(request);
@@ -50,6 +75,11 @@ final class RepairCommand extends ComparingCommand {
       throw new LockstepException(
           "repair would remove rows that should only be marked, so it takes no soft-delete column."
               + " Mend the copy through its pipeline");
+    }
+    if (findings
+        && (method.limit != Long.MAX_VALUE || times.minAge != null || times.maxAge != null)) {
+      throw new LockstepException(
+          "--findings takes every open finding, so it goes with no --limit and no age");
     }
     Config config = request.config();
     String problem =
@@ -86,6 +116,9 @@ final class RepairCommand extends ComparingCommand {
     if (suspects.isEmpty()) {
       return Exit.of(before.verdict());
     }
+    if (apply && terminal.isLagging()) {
+      throw replicationIsBehind();
+    }
     // The stores of a diff may go on reading as of its start.
     try (Stores stores = rewound(request)) {
       mend(request, stores, suspects);
@@ -106,12 +139,19 @@ final class RepairCommand extends ComparingCommand {
     }
   }
 
-  /** Where nothing is found to mend, the verdict is the watch's. */
-  private int fromFindings(TableArguments.Request request) {
+  private static LockstepException replicationIsBehind() {
+    return new LockstepException(
+        "nothing was repaired, as replication is behind and would fail on a row that was mended"
+            + " before it came. Let it catch up, or raise --max-lag. If it will never run again,"
+            + " give --replication-is-dead");
+  }
+
+  /** The findings may not be all that differs, so only the watch can say that nothing does. */
+  private int fromFindings(TableArguments.Request request) throws InterruptedException {
     try (WatchClient watch = new WatchClient(requireNonNull(request.config()));
         Stores stores = rewound(request)) {
       Suspects suspects = new Suspects();
-      Pairing pairing = Pairing.of(stores, request.tables(), request.heartbeat());
+      Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
       if (!pairing.problems().isEmpty()) {
         throw new LockstepException(String.join("\n", pairing.problems()));
       }
@@ -139,12 +179,25 @@ final class RepairCommand extends ComparingCommand {
         Console.note(
             "no open finding names a row. The watch says: "
                 + TextRecords.write(status).lines().findFirst().orElse(""));
-        return Exit.of(status.verdict());
+        return apply ? verdictOf(watch) : Exit.of(status.verdict());
       }
       long differing = mend(request, stores, suspects).stillDiffering();
       Console.note("keys of the findings that differ now: " + differing);
-      return differing + unmendable > 0 ? Exit.DIFFERENT : Exit.SAME;
+      return differing + unmendable > 0 ? Exit.DIFFERENT : verdictOf(watch);
     }
+  }
+
+  private int verdictOf(WatchClient watch) throws InterruptedException {
+    Status status =
+        watch.cutover(
+            timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
+    if (status.verdict() == Verdict.UNKNOWN) {
+      Console.error("the watch cannot vouch for the other rows: " + status.reason());
+    } else {
+      Console.note(
+          "the watch now says: " + TextRecords.write(status).lines().findFirst().orElse(""));
+    }
+    return Exit.of(status.verdict());
   }
 
   @CanIgnoreReturnValue
@@ -152,7 +205,12 @@ final class RepairCommand extends ComparingCommand {
     RepairTerminal terminal =
         new RepairTerminal(
             !apply || verbose, request.values(), stores.target().workshop().settings());
-    Repair repair = new Repair(stores, suspects, terminal);
+    Repair repair = new Repair(stores, suspects, fireTriggers, terminal);
+    if (apply
+        && !replicationIsDead
+        && !repair.awaitReplication(new ReplicationWait(stores, repairLag(request)))) {
+      throw replicationIsBehind();
+    }
     try {
       if (apply) {
         repair.apply();
@@ -164,6 +222,11 @@ final class RepairCommand extends ComparingCommand {
       terminal.end(apply);
     }
     return repair;
+  }
+
+  /** Even healthy replication takes a moment to confirm a position. */
+  private Duration repairLag(TableArguments.Request request) {
+    return ObjectUtils.max(method.maxLag(request), Duration.ofSeconds(2));
   }
 
   private Stores rewound(TableArguments.Request request) {

@@ -36,6 +36,11 @@ final class RepairTerminal implements Repair.Listener {
     statements += sql.size();
   }
 
+  @Override
+  public void note(String text) {
+    Console.note("note: " + text);
+  }
+
   /** A server's reason may quote a value. */
   @Override
   public void left(Comparison comparison, Key key, String why) {

@@ -2,8 +2,9 @@ package dev.lockstep.cli;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.job.Ledgers;
+import dev.lockstep.job.Reset;
 import dev.lockstep.model.LockstepException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,6 +19,11 @@ final class ResetCommand implements Callable<Integer> {
   @Option(names = "--yes", description = "Go ahead. Nothing is removed without it.")
   boolean confirmed;
 
+  @Option(
+      names = "--forget",
+      description = "Remove the state even if something that it records is left behind.")
+  boolean forget;
+
   @Override
   public Integer call() {
     Config config = argument.read();
@@ -27,7 +33,13 @@ final class ResetCommand implements Callable<Integer> {
           "reset removes the slots and publications of '%s' on both sides, and its findings and checkpoints in %s. Add --yes to go ahead"
               .formatted(config.name(), state.root()));
     }
-    Ledgers.reset(config, System.out::println);
-    return Exit.SAME;
+    List<String> left = new Reset(config, System.out::println).run(forget);
+    left.forEach(Console::error);
+    if (!left.isEmpty() && !forget) {
+      Console.error(
+          "the state is kept, so that reset can be run again. Give --forget to remove it all the"
+              + " same");
+    }
+    return left.isEmpty() ? Exit.SAME : Exit.NO_VERDICT;
   }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.SchemaDifference;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ final class SchemaCommand implements Callable<Integer> {
     TableArguments.Request request = tables.resolve(requireNonNull(spec));
     try (Stores stores = Stores.open(request.source(), request.target(), 1)) {
       stores.caveats().forEach(caveat -> Console.note("note: " + caveat));
-      Pairing pairing = Pairing.of(stores, request.tables(), request.heartbeat());
+      Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
       List<String> problems = new ArrayList<>(pairing.problems());
       int found = 0;
       for (TablePair pair : pairing.pairs()) {

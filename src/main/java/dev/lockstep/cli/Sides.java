@@ -11,9 +11,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 
 /** The two databases and the tables that a command's arguments name. */
 record Sides(Endpoint source, Endpoint target, String sourceTable, String targetTable) {
+  private static final String QUOTE_IT =
+      "If the shell has expanded a wildcard, put it in quotes, as in '*.csv'";
+
   private static final String USAGE =
       "give URL TABLE [URL] TABLE, or a config file. A CSV or Parquet file can stand for a URL and"
           + " its table. See --help";
@@ -33,8 +37,10 @@ record Sides(Endpoint source, Endpoint target, String sourceTable, String target
             ? "file"
             : rest.removeFirst();
     if (rest.isEmpty() || rest.size() > 2) {
-      throw new LockstepException(USAGE);
+      throw new LockstepException(
+          rest.isEmpty() ? USAGE : "too many arguments. " + QUOTE_IT + "; otherwise " + USAGE);
     }
+    requireNotIgnored(source, sourceTable);
     // A name such as export.csv could also be a table of the first database.
     String next = rest.getFirst();
     boolean ownDatabase =
@@ -48,7 +54,21 @@ record Sides(Endpoint source, Endpoint target, String sourceTable, String target
     if (Endpoint.isUrl(sourceTable) || Endpoint.isUrl(targetTable)) {
       throw new LockstepException(USAGE);
     }
+    requireNotIgnored(target, targetTable);
     return of(source, sourceTable, target, targetTable);
+  }
+
+  /** A file is one table, so a word that follows it could only be passed over. */
+  private static void requireNotIgnored(Endpoint endpoint, String table) {
+    if (!isFile(endpoint) || table.equals("file")) {
+      return;
+    }
+    String file = Path.of(endpoint.database()).getFileName().toString();
+    if (!table.equals(StringUtils.substringBefore(file, '.'))) {
+      throw new LockstepException(
+          "%s is a file and takes no table, so the argument %s would be ignored. %s"
+              .formatted(file, table, QUOTE_IT));
+    }
   }
 
   /** As in DuckDB's own SQL, a file's name can stand for a table. */

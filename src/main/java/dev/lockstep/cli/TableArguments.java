@@ -78,7 +78,7 @@ final class TableArguments {
   /** The options that reladiff's file calls by other names. */
   private static final Map<String, String> ALIASES = Map.of("json_output", "--json");
 
-  @Parameters(arity = "0..4", paramLabel = "ARGUMENT", hidden = true)
+  @Parameters(arity = "0..*", paramLabel = "ARGUMENT", hidden = true)
   List<String> arguments = new ArrayList<>();
 
   @Option(

@@ -100,17 +100,24 @@ final class ColumnMatching {
     List<Column> all = definition.source().columns();
     Set<Column> picked = new HashSet<>(scope.columns().isEmpty() ? all : List.of());
     for (String pattern : scope.columns()) {
-      Predicate<String> like = like(pattern);
-      List<Column> found =
-          find(Side.SOURCE, pattern)
-              .map(List::of)
-              .orElseGet(() -> all.stream().filter(column -> like.test(column.name())).toList());
+      List<Column> found = pickedBy(pattern);
       if (found.isEmpty() && !definition.pair().byWildcard()) {
         throw absent(Side.SOURCE, pattern);
       }
       picked.addAll(found);
     }
     return picked;
+  }
+
+  List<Column> pickedBy(String pattern) {
+    Predicate<String> like = like(pattern);
+    return find(Side.SOURCE, pattern)
+        .map(List::of)
+        .orElseGet(
+            () ->
+                definition.source().columns().stream()
+                    .filter(column -> like.test(column.name()))
+                    .toList());
   }
 
   private Predicate<String> like(String pattern) {

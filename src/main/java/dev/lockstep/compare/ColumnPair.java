@@ -26,7 +26,9 @@ public final class ColumnPair {
   private final boolean arrays;
   private final boolean oneType;
   private final UnaryOperator<String> spelling;
+  private final boolean exactPrecision;
   private final @Nullable Rounding rounding;
+  private final @Nullable Rounding widening;
   private final Rule rule;
   private final @Nullable Fields fields;
   private final List<Part> parts;
@@ -41,7 +43,12 @@ public final class ColumnPair {
   }
 
   private ColumnPair(
-      Column source, Column target, Kind comparedAs, Rule rule, UnaryOperator<Part> tolerating) {
+      Column source,
+      Column target,
+      Kind comparedAs,
+      boolean exactPrecision,
+      Rule rule,
+      UnaryOperator<Part> tolerating) {
     this.source = source;
     this.target = target;
     this.sourceType = Kinds.effective(source.type(), target.type());
@@ -60,7 +67,10 @@ public final class ColumnPair {
                 Canonical.of(
                     rule == Rule.UNORDERED && comparedAs == Kind.JSON ? Kind.NESTED : comparedAs,
                     text);
-    this.rounding = Rounding.between(sourceType, targetType, comparedAs);
+    this.exactPrecision = exactPrecision;
+    this.rounding =
+        exactPrecision ? null : Rounding.intoCoarser(sourceType, targetType, comparedAs);
+    this.widening = Rounding.intoWider(sourceType, targetType);
     this.rule = rule;
     boolean multisets = rule == Rule.UNORDERED || comparedAs == Kind.NESTED;
     this.fields =
@@ -85,22 +95,29 @@ public final class ColumnPair {
   /** Empty if the two types cannot be compared. */
   public static Optional<ColumnPair> of(Column source, Column target) {
     return Optional.ofNullable(Kinds.shared(source.type(), target.type()))
-        .map(kind -> new ColumnPair(source, target, kind, Rule.NONE, part -> part));
+        .map(kind -> new ColumnPair(source, target, kind, false, Rule.NONE, part -> part));
+  }
+
+  /** This pair, with no rounding excused. */
+  ColumnPair withExactPrecision() {
+    return new ColumnPair(source, target, comparedAs, true, rule, part -> part);
   }
 
   /** Empty unless the values can hold arrays. */
   Optional<ColumnPair> unordered() {
     return arrays || comparedAs == Kind.JSON || comparedAs == Kind.NESTED
-        ? Optional.of(new ColumnPair(source, target, comparedAs, Rule.UNORDERED, part -> part))
+        ? Optional.of(
+            new ColumnPair(
+                source, target, comparedAs, exactPrecision, Rule.UNORDERED, part -> part))
         : Optional.empty();
   }
 
   ColumnPair ruled() {
-    return new ColumnPair(source, target, comparedAs, Rule.RULED, part -> part);
+    return new ColumnPair(source, target, comparedAs, exactPrecision, Rule.RULED, part -> part);
   }
 
   ColumnPair tolerating(UnaryOperator<Part> tolerances) {
-    return new ColumnPair(source, target, comparedAs, rule, tolerances);
+    return new ColumnPair(source, target, comparedAs, exactPrecision, rule, tolerances);
   }
 
   public String name() {
@@ -119,7 +136,7 @@ public final class ColumnPair {
    * Whether the columns differ in precision, so that unlike canonical values may still be equal.
    */
   public boolean rounds() {
-    return rounding != null || losesEmpty();
+    return rounding != null || widening != null || losesEmpty();
   }
 
   /** A source that cannot tell empty from NULL holds NULL, which a copy can hold too. */
@@ -232,17 +249,15 @@ public final class ColumnPair {
     boolean unlike =
         sourceType.kind() != targetType.kind() || sourceType.array() != targetType.array();
     String how = null;
-    if (rounding != null) {
-      how =
-          inKey
-              ? "as part of the key it must match exactly"
-              : "the coarser value must be the finer one rounded or cut";
+    if (inKey && (rounding != null || widening != null)) {
+      how = "as part of the key it must match exactly";
+    } else if (rounding != null) {
+      how = "the target's value must be the source's rounded or cut";
     } else if (losesEmpty() && !inKey) {
       how = "the target cannot hold an empty value, so its NULL stands for one too";
     } else if (unlike && comparedAs == Kind.TIMESTAMP) {
       how = "they are compared as times in UTC";
-    } else if (unlike && comparedAs == Kind.NESTED) {
-      how = "the order of an array is not compared";
+
     } else if (unlike && comparedAs == Kind.TEXT) {
       how = "they are compared as text";
     } else if (unlike && comparedAs == Kind.BINARY) {
@@ -264,6 +279,8 @@ public final class ColumnPair {
     }
     String one = spelling.apply(sourceValue);
     String other = spelling.apply(targetValue);
-    return one.equals(other) || (rounding != null && rounding.allows(one, other));
+    return one.equals(other)
+        || (rounding != null && rounding.allows(one, other))
+        || (widening != null && widening.allows(one, other));
   }
 }

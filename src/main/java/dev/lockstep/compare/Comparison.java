@@ -307,9 +307,28 @@ public final class Comparison {
         && equal(difference.source(), difference.target());
   }
 
-  /** The names in the leeway that this table, which is one of a whole schema, lacks. */
-  public Set<String> unknownNames() {
-    return tolerances.unused();
+  /** Whether this pair of tables has the column that an option names. */
+  public boolean has(NamedOption option) {
+    String name = option.name();
+    return switch (option.purpose()) {
+      case COMPARE -> !matching.pickedBy(name).isEmpty();
+      case IGNORE ->
+          Stream.of(Side.values()).anyMatch(side -> matching.find(side, name).isPresent());
+      case RENAME -> matching.find(Side.SOURCE, name).isPresent();
+      case SOFT_DELETE ->
+          Stream.of(Side.values()).anyMatch(side -> matching.softDelete(side).isPresent());
+      case TOLERATE -> !tolerances.unused().contains(name);
+    };
+  }
+
+  /**
+   * Whether rows are told apart by only some of their columns, which no key makes unique. Two rows
+   * could then trade their values unnoticed.
+   */
+  public boolean losesRowIdentity() {
+    Set<Column> picked = matching.picked();
+    return wholeRowKey
+        && matching.matches().stream().anyMatch(match -> !picked.contains(match.source()));
   }
 
   public List<Integer> differingColumns(Row source, Row target) {
@@ -331,12 +350,7 @@ public final class Comparison {
       columns.get(i).note(key.contains(i)).ifPresent(notes::add);
     }
     Scope scope = definition.pair().scope();
-    scope.ignore().stream()
-        .filter(
-            name ->
-                Stream.of(Side.values()).allMatch(side -> matching.find(side, name).isEmpty())
-                    && !definition.pair().byWildcard())
-        .forEach(name -> notes.add("there is no column " + name + " to ignore"));
+
     if (scope.columns().isEmpty()) {
       matching
           .surplus()

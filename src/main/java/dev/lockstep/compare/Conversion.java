@@ -26,6 +26,8 @@ public enum Conversion {
   NONE,
   BITS_TO_NUMBER,
   MONEY_TO_NUMBER,
+  /** Beside whole numbers. The {@code real} that is printed as 1.2345679e8 holds 123456792. */
+  FLOAT_TO_EXACT,
   BYTES_TO_UUID,
   TEXT_TO_BYTES,
   ARRAY_TO_SET,
@@ -47,6 +49,7 @@ public enum Conversion {
       case BITS ->
           as == Kind.INTEGER || as == Kind.DECIMAL || as == Kind.FLOAT ? BITS_TO_NUMBER : NONE;
       case MONEY -> as == Kind.DECIMAL || as == Kind.FLOAT ? MONEY_TO_NUMBER : NONE;
+      case FLOAT -> field.counterpart().type().holdsWholeNumbers() ? FLOAT_TO_EXACT : NONE;
       case BINARY -> as == Kind.UUID ? BYTES_TO_UUID : NONE;
       case TEXT, CHAR ->
           as == Kind.BINARY ? TEXT_TO_BYTES : as == Kind.SET && type.array() ? ARRAY_TO_SET : NONE;
@@ -92,6 +95,7 @@ public enum Conversion {
                   type,
                   text -> BITS.matcher(text).matches() ? new BigInteger(text, 2).toString() : text);
           case MONEY_TO_NUMBER -> each(type, text -> StringUtils.replaceChars(text, "$,", ""));
+          case FLOAT_TO_EXACT -> each(type, text -> Floats.exactIfWhole(text, type.precision()));
           case BYTES_TO_UUID -> each(type, Conversion::uuid);
           case TEXT_TO_BYTES ->
               each(
@@ -114,7 +118,7 @@ public enum Conversion {
 
   /** Whether {@link #undo} can tell what is stored. */
   public boolean isReversible() {
-    return this == NONE || this == BYTES_TO_UUID || this == TEXT_TO_BYTES;
+    return this == NONE || this == FLOAT_TO_EXACT || this == BYTES_TO_UUID || this == TEXT_TO_BYTES;
   }
 
   /** The stored text of a canonical value. */

@@ -21,6 +21,11 @@ public record Difference(Key key, @Nullable Row source, @Nullable Row target)
     return side == Side.SOURCE ? source : target;
   }
 
+  /** Roughly the bytes of heap that its rows hold. */
+  public long weight() {
+    return (source == null ? 0 : source.weight()) + (target == null ? 0 : target.weight());
+  }
+
   /** A column's value, which is null on a side that has no row. */
   public @Nullable String value(Side side, int column) {
     Row row = on(side);

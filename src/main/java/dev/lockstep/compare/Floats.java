@@ -52,6 +52,18 @@ public final class Floats {
     };
   }
 
+  /** Every digit of a float that is a whole number. Any other text comes back as it is. */
+  static String exactIfWhole(String text, int bits) {
+    BigDecimal number = Canonical.decimal(text);
+    if (number == null) {
+      return text;
+    }
+    double value = bits > Float.SIZE ? number.doubleValue() : number.floatValue();
+    return Double.isFinite(value) && value == Math.rint(value)
+        ? new BigDecimal(value).toPlainString()
+        : text;
+  }
+
   /** Java 17's own printing sometimes gives a digit too many, and any Java's gives at least two. */
   private static BigDecimal digits(double value, int bits) {
     boolean single = bits <= Float.SIZE;

@@ -23,6 +23,9 @@ final class Kinds {
     Type one = effective(source, target);
     Type other = effective(target, source);
     Set<Kind> both = EnumSet.of(one.kind(), other.kind());
+    if (source.isUnreadable() || target.isUnreadable()) {
+      return null;
+    }
     if (both.contains(Kind.OPAQUE)) {
       return source.stored().equals(target.stored()) && source.array() == target.array()
           ? Kind.OPAQUE
@@ -32,9 +35,10 @@ final class Kinds {
       return both.size() == 1 && one.array() == other.array() ? Kind.SHAPE : null;
     }
     if (both.contains(Kind.NESTED)) {
-      return Stream.of(one, other).allMatch(type -> type.array() || NESTING.contains(type.kind()))
-          ? Kind.NESTED
-          : null;
+      if (!Stream.of(one, other).allMatch(type -> type.array() || NESTING.contains(type.kind()))) {
+        return null;
+      }
+      return source.kind() == target.kind() ? Kind.NESTED : Kind.JSON;
     }
     if (one.array() != other.array() || both.contains(Kind.COMPOSITE)) {
       return nested(one, other);

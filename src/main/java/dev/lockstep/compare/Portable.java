@@ -63,7 +63,7 @@ public enum Portable {
   public static Optional<Portable> of(Projection.Field field) {
     Type own = field.column().type();
     Type other = field.counterpart().type();
-    if (field.comparedAs() == Kind.NESTED) {
+    if (own.kind() == Kind.NESTED || other.kind() == Kind.NESTED) {
       return own.kind() == other.kind() ? Optional.of(TEXT) : Optional.empty();
     }
     if (isNumber(own) && isNumber(other)) {

@@ -3,6 +3,7 @@ package dev.lockstep.compare;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.EnumSet;
 import java.util.function.Function;
@@ -10,24 +11,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rule for two columns of different precision: the coarser value must be the finer one rounded
- * or cut. It is given canonical values.
+ * A rule under which two unlike values are equal, because their columns differ in precision. It is
+ * given canonical values.
  */
 @FunctionalInterface
 interface Rounding {
   boolean allows(String source, String target);
 
-  /** The rule for these columns, or null where they hold values equally finely. */
-  static @Nullable Rounding between(Type source, Type target, Kind comparedAs) {
-    if (comparedAs == Kind.FLOAT) {
-      if (source.kind() == target.kind() && source.precision() == target.precision()) {
-        return null;
-      }
-      Rounding intoSource = into(source, target);
-      Rounding intoTarget = into(target, source);
-      return (one, other) -> intoSource.allows(one, other) || intoTarget.allows(other, one);
+  /**
+   * Allows what storing the source's value in a coarser target gives: that value, rounded or cut.
+   * Null unless the target is coarser. A whole number is never rounded.
+   */
+  static @Nullable Rounding intoCoarser(Type source, Type target, Kind comparedAs) {
+    if (source.holdsWholeNumbers()) {
+      return null;
     }
-    if (source.precision() == target.precision() || !hasFraction(source) || !hasFraction(target)) {
+    if (comparedAs == Kind.FLOAT) {
+      return besideFloat(source, target);
+    }
+    if (source.precision() <= target.precision() || !hasFraction(source) || !hasFraction(target)) {
       return null;
     }
     Function<String, @Nullable BigDecimal> parse =
@@ -36,12 +38,43 @@ interface Rounding {
           case TIME, INTERVAL, TIMESTAMP, TIMESTAMP_WITH_ZONE -> Moments::seconds;
           default -> null;
         };
-    if (parse == null) {
+    return parse == null
+        ? null
+        : (fine, coarse) -> toDigits(target.precision(), parse.apply(coarse), parse.apply(fine));
+  }
+
+  /**
+   * Allows a float to be written out with more of its binary value's digits, which loses nothing: a
+   * {@code real} 0.1 becomes the double 0.10000000149011612. Null unless the target can do that.
+   */
+  static @Nullable Rounding intoWider(Type source, Type target) {
+    boolean wider =
+        target.kind() == Kind.DECIMAL
+            || (target.kind() == Kind.FLOAT && target.precision() > source.precision());
+    if (source.kind() != Kind.FLOAT || !wider) {
       return null;
     }
-    return source.precision() < target.precision()
-        ? (one, other) -> toDigits(source.precision(), parse.apply(one), parse.apply(other))
-        : (one, other) -> toDigits(target.precision(), parse.apply(other), parse.apply(one));
+    return (original, copy) -> {
+      BigDecimal exact = binaryValue(source.precision(), Canonical.decimal(original));
+      BigDecimal written = Canonical.decimal(copy);
+      if (exact == null || written == null) {
+        return false;
+      }
+      MathContext digits = new MathContext(written.stripTrailingZeros().precision());
+      BigDecimal readBack = binaryValue(source.precision(), written);
+      return (target.kind() == Kind.FLOAT && written.doubleValue() == exact.doubleValue())
+          || (exact.round(digits).compareTo(written) == 0
+              && readBack != null
+              && readBack.compareTo(exact) == 0);
+    };
+  }
+
+  private static @Nullable BigDecimal binaryValue(int bits, @Nullable BigDecimal number) {
+    double value =
+        number == null
+            ? Double.NaN
+            : bits > Float.SIZE ? number.doubleValue() : number.floatValue();
+    return Double.isFinite(value) ? new BigDecimal(value) : null;
   }
 
   private static boolean hasFraction(Type column) {
@@ -55,18 +88,17 @@ interface Rounding {
         .contains(column.kind());
   }
 
-  /** Whether the first value is what storing the second in {@code column} gives. One is a float. */
-  private static Rounding into(Type column, Type from) {
-    if (column.kind() == Kind.FLOAT
-        && (from.kind() != Kind.FLOAT || from.precision() > column.precision())) {
-      return (coarse, fine) ->
-          toFloat(column.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
+  private static @Nullable Rounding besideFloat(Type source, Type target) {
+    if (target.kind() == Kind.FLOAT
+        && (source.kind() != Kind.FLOAT || source.precision() > target.precision())) {
+      return (fine, coarse) ->
+          toFloat(target.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
     }
-    if (column.kind() == Kind.DECIMAL && column.precision() != Type.UNLIMITED) {
-      return (coarse, fine) ->
-          toDigits(column.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
+    if (target.kind() == Kind.DECIMAL && target.precision() != Type.UNLIMITED) {
+      return (fine, coarse) ->
+          toDigits(target.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
     }
-    return (coarse, fine) -> false;
+    return null;
   }
 
   private static boolean toFloat(int bits, @Nullable BigDecimal coarse, @Nullable BigDecimal fine) {

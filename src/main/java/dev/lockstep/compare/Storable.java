@@ -26,6 +26,12 @@ public final class Storable {
   public static String of(Projection.Field field, String value, boolean inKey) {
     Type type = field.column().type();
     Conversion conversion = Conversion.of(field);
+    if (value.contains(Kind.INVALID_TEXT)) {
+      throw new LockstepException(
+          "column "
+              + field.counterpart().name()
+              + " holds bytes that are not valid in its charset");
+    }
     if (conversion == Conversion.NESTED_TO_JSON) {
       return Nested.travelling(
           type, CanonicalJson.read(value), field.counterpart().type().is(Kind.JSON));
@@ -62,6 +68,11 @@ public final class Storable {
           case BOOLEAN -> !untyped || text.matches("[01]");
           case INTEGER -> number == null || number.scale() <= 0;
           case DECIMAL -> !inKey || number == null || number.scale() <= type.precision();
+          case FLOAT ->
+              number == null
+                  || Conversion.of(field) != Conversion.FLOAT_TO_EXACT
+                  || Floats.exactIfWhole(number.toPlainString(), type.precision())
+                      .equals(number.toPlainString());
           case DATE ->
               !Canonical.of(Kind.TIMESTAMP, text).replace(" 00:00:00", " ").matches(".*[:.].*");
           default -> !inKey || !timed || cut(type, text).equals(text);

@@ -40,6 +40,7 @@ final class Tolerances {
         named(leeway.custom().keySet(), columns.stream().map(ColumnPair::name).toList()).keySet();
     List<ColumnPair> arranged =
         columns.stream()
+            .map(column -> leeway.exactPrecision() ? column.withExactPrecision() : column)
             .map(
                 column ->
                     ruled.contains(column.name())
@@ -68,8 +69,18 @@ final class Tolerances {
                                 part.declared(),
                                 part.kind(),
                                 part.form(),
-                                amount(part, false, absolute.get(part.name()), key.contains(i)),
-                                amount(part, true, relative.get(part.name()), key.contains(i)))))
+                                amount(
+                                    arranged.get(i),
+                                    part,
+                                    false,
+                                    absolute.get(part.name()),
+                                    key.contains(i)),
+                                amount(
+                                    arranged.get(i),
+                                    part,
+                                    true,
+                                    relative.get(part.name()),
+                                    key.contains(i)))))
         .toList();
   }
 
@@ -101,11 +112,16 @@ final class Tolerances {
                         .formatted(column.name(), column.on(Side.SOURCE).declared())));
   }
 
-  private BigDecimal amount(Part part, boolean relative, @Nullable String written, boolean inKey) {
+  private BigDecimal amount(
+      ColumnPair column, Part part, boolean relative, @Nullable String written, boolean inKey) {
     Tolerance tolerance = relative ? leeway.relative() : leeway.absolute();
     Measure measure = part.measure();
     if (written == null) {
-      return tolerance.floats() == null || part.kind() != Kind.FLOAT || inKey
+      // A whole number that a float has rounded is not the noise that this tolerance is for.
+      return tolerance.floats() == null
+              || part.kind() != Kind.FLOAT
+              || inKey
+              || column.on(Side.SOURCE).type().holdsWholeNumbers()
           ? BigDecimal.ZERO
           : Tolerance.amount(tolerance.floats()).number();
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Finding;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
@@ -38,8 +39,20 @@ public record Config(
     @Nullable Kafka kafka,
     Billing billing,
     @Nullable Loading loading,
-    Upkeep upkeep)
+    Upkeep upkeep,
+    Safeguards safeguards)
     implements Serializable {
+  /**
+   * The checks that a user can loosen.
+   *
+   * @param maxWalBytes the log that a slot may keep before a running watch gives it up
+   * @param allowEmptyTables whether a filter that leaves no row may give a verdict
+   * @param trustedLogs the sides on which, by the user's word, no write bypasses the log
+   */
+  public record Safeguards(long maxWalBytes, boolean allowEmptyTables, Set<Side> trustedLogs)
+      implements Serializable {
+    public static final Safeguards DEFAULT = new Safeguards(10L << 30, false, Set.of());
+  }
 
   /**
    * What a watch that runs for long needs.
@@ -102,10 +115,10 @@ public record Config(
 
     @Serial
     private Object writeReplace() {
-      return new InTransit(bootstrapServers, topic, Secret.among(properties));
+      return new InTransit(bootstrapServers, topic, Secret.ofValues(properties));
     }
 
-    private record InTransit(String servers, String topic, Map<String, Serializable> properties)
+    private record InTransit(String servers, String topic, Map<String, Secret> properties)
         implements Serializable {
       @Serial
       private Object readResolve() {
@@ -116,9 +129,7 @@ public record Config(
 
   /** All that decides what a verdict is about. It holds no secret. */
   public String scope() {
-    return Stream.of(source, target)
-            .map(side -> side.host() + ":" + side.port() + "/" + side.database())
-            .toList()
+    return Stream.of(source, target).map(Endpoint::address).toList()
         + " "
         + tables
         + " "
@@ -135,6 +146,11 @@ public record Config(
   /** Whether the pair's target is a copy that Lockstep loads. */
   public boolean loads(TablePair pair) {
     return !hasOtherTarget() || TablePair.isBeside(pair.target());
+  }
+
+  /** A finding as it may be shown. It may be older than {@code values: false}. */
+  public Finding shown(Finding finding) {
+    return values || finding.kind() == Finding.Type.SCHEMA ? finding : finding.withoutValues();
   }
 
   public StateDirectory state() {

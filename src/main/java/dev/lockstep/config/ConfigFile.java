@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,9 @@ public final class ConfigFile {
                 "billing",
                 "ledger",
                 "retention",
-                "webhook");
+                "webhook",
+                "max-wal",
+                "allow-empty-tables");
     Config.Loading loading = top.get("bigquery").map(section -> loading(section, top)).orElse(null);
     Path stateDirectory =
         file.toAbsolutePath()
@@ -79,9 +82,7 @@ public final class ConfigFile {
         name,
         source,
         target,
-        Stream.of(Side.values())
-            .filter(side -> !top.get(side.toString()).map(ConfigFile::isStreamed).orElse(true))
-            .collect(toSet()),
+        sidesWith(top, "stream", false),
         source.isRedis() || target.isRedis()
             ? databases(top, source, target)
             : tables(top.require("tables")),
@@ -100,7 +101,21 @@ public final class ConfigFile {
             top.get("retention")
                 .map(ConfigFile::retention)
                 .orElse(Config.Upkeep.DEFAULT.retention()),
-            top.get("webhook").map(ConfigFile::webhook).orElse(null)));
+            top.get("webhook").map(ConfigFile::webhook).orElse(null)),
+        new Config.Safeguards(
+            top.get("max-wal")
+                .map(ConfigFile::maxWal)
+                .orElse(Config.Safeguards.DEFAULT.maxWalBytes()),
+            top.get("allow-empty-tables").map(Setting::flag).orElse(false),
+            sidesWith(top, "trust-log", true)));
+  }
+
+  private static long maxWal(Setting setting) {
+    long bytes = setting.parsed(setting.text(), ByteSizes::parse);
+    if (bytes < 1_000_000) {
+      throw setting.error("give at least 1MB, with its unit");
+    }
+    return bytes;
   }
 
   private static Endpoint ledger(Setting setting, Endpoint source) {
@@ -170,9 +185,17 @@ public final class ConfigFile {
     return setting.text();
   }
 
-  private static boolean isStreamed(Setting side) {
-    return !side.isMap()
-        || new Setting.Section(side, side.entries()).get("stream").map(Setting::flag).orElse(true);
+  /** The sides whose maps give a flag this value. */
+  private static Set<Side> sidesWith(Setting.Section top, String flag, boolean value) {
+    return Stream.of(Side.values())
+        .filter(
+            side ->
+                top.get(side.toString())
+                    .filter(Setting::isMap)
+                    .flatMap(map -> new Setting.Section(map, map.entries()).get(flag))
+                    .filter(given -> given.flag() == value)
+                    .isPresent())
+        .collect(toSet());
   }
 
   private static Endpoint url(Setting setting) {
@@ -185,7 +208,7 @@ public final class ConfigFile {
     if (!setting.isMap()) {
       return url(setting);
     }
-    Setting.Section side = setting.section("url", "user", "password", "stream");
+    Setting.Section side = setting.section("url", "user", "password", "stream", "trust-log");
     return url(side.require("url"))
         .withLogin(
             side.get("user").map(Setting::text).orElse(null),
@@ -229,6 +252,7 @@ public final class ConfigFile {
             "soft-delete",
             "tolerance",
             "rel-tolerance",
+            "exact-precision",
             "unordered");
     String source = table.require("source").text();
     String target = table.get("target").map(Setting::text).orElse(null);
@@ -256,9 +280,11 @@ public final class ConfigFile {
                     table.get("target-where").map(Setting::text).or(() -> where).orElse(null),
                     null),
                 Leeway.of(
-                    tolerance(table, "tolerance"),
-                    tolerance(table, "rel-tolerance"),
-                    names(table, "unordered")))
+                        tolerance(table, "tolerance"),
+                        tolerance(table, "rel-tolerance"),
+                        names(table, "unordered"))
+                    .withExactPrecision(
+                        table.get("exact-precision").map(Setting::flag).orElse(false)))
             .deletedBy(table.get("soft-delete").map(Setting::text).orElse(null)));
   }
 

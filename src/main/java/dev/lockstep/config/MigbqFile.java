@@ -65,7 +65,8 @@ final class MigbqFile {
             Config.Loading.EVERY,
             false,
             progress),
-        Config.Upkeep.DEFAULT);
+        Config.Upkeep.DEFAULT,
+        Config.Safeguards.DEFAULT);
   }
 
   private static Endpoint database(Setting.Section section) {

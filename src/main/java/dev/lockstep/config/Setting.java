@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -22,7 +23,11 @@ record Setting(Path file, Variables variables, String key, Node node) {
   /** The keys of a map. One that is written with no value counts as absent. */
   record Section(Setting whole, Map<String, Setting> entries) {
     Optional<Setting> get(String name) {
-      return Optional.ofNullable(entries.get(name)).filter(entry -> !entry.isBlank());
+      Setting entry = entries.get(name);
+      if (entry != null && entry.isBlank() && entry.isMarkup()) {
+        throw entry.error("YAML does not take a word that begins with & or ! for text. Quote it");
+      }
+      return Optional.ofNullable(entry).filter(given -> !given.isBlank());
     }
 
     Setting require(String name) {
@@ -45,6 +50,11 @@ record Setting(Path file, Variables variables, String key, Node node) {
   private boolean isBlank() {
     return node.getTag().equals(Tag.NULL)
         || (node instanceof ScalarNode scalar && scalar.getValue().isBlank());
+  }
+
+  /** Whether it has an anchor or a tag of the user's own. */
+  private boolean isMarkup() {
+    return node.getAnchor().isPresent() || !node.getTag().getValue().startsWith(Tag.PREFIX);
   }
 
   /** The value, with each {@code ${NAME}} taken from the environment. */
@@ -132,7 +142,14 @@ record Setting(Path file, Variables variables, String key, Node node) {
       Setting name = child(key, entry.getKeyNode());
       String written = name.text();
       if (!List.of(known).contains(written)) {
-        throw name.error(Keys.unknown(written, List.of(known)));
+        // Inside braces, what follows a comma in a password becomes a key with no value.
+        boolean stray =
+            ((MappingNode) node).getFlowStyle() == FlowStyle.FLOW
+                && child(written, entry.getValueNode()).isBlank();
+        throw name.error(
+            stray
+                ? "a key has no value. Inside braces, quote a value that holds a comma"
+                : Keys.unknown(written, List.of(known)));
       }
     }
     return section;

@@ -1,5 +1,6 @@
 package dev.lockstep.config;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.LockstepException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -7,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +22,12 @@ import org.apache.commons.io.file.PathUtils;
 
 /** The folder in which a watch keeps its ledger, its checkpoints and its log. */
 public record StateDirectory(Path root) {
+
+  /** What a watch keeps here, as a glob. */
+  private static final String OF_WATCH =
+      "ledger.db,ledger.db-*,checkpoints,flink-scratch,lockstep.log*,watch.lock";
+
+  private static final int STICKY = 0x200;
 
   /** A process loses its lock when it closes any channel to the file, so it must not look twice. */
   private static final Set<Path> HELD_HERE = new HashSet<>();
@@ -104,7 +113,7 @@ public record StateDirectory(Path root) {
         return Optional.empty();
       }
       try {
-        Files.createDirectories(root);
+        makePrivate();
         FileChannel channel =
             FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (channel.tryLock() == null) {
@@ -116,6 +125,42 @@ public record StateDirectory(Path root) {
       } catch (IOException failure) {
         throw failed(failure);
       }
+    }
+  }
+
+  /**
+   * The ledger and the checkpoints hold rows' values. A folder that is shared by design, as /tmp
+   * is, or that is another's, as a mounted volume may be, stays as it is; what is kept in it does
+   * not.
+   */
+  private void makePrivate() throws IOException {
+    Files.createDirectories(root);
+    if (!root.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+      return;
+    }
+    if (((int) Files.getAttribute(root, "unix:mode") & STICKY) != 0 || !restrict(root)) {
+      Files.createDirectories(checkpoints());
+      Files.createDirectories(scratch());
+      // SQLite gives its other files the permissions of these.
+      for (Path file : List.of(ledger(), loads(), root.resolve(log().getFileName() + ".0"))) {
+        var unused = file.toFile().createNewFile();
+      }
+    }
+    try (var ours = Files.newDirectoryStream(root, "{" + OF_WATCH + ",bigquery.db*}")) {
+      ours.forEach(StateDirectory::restrict);
+    }
+  }
+
+  /** Returns false if the user does not own it, or it has just gone. */
+  @CanIgnoreReturnValue
+  private static boolean restrict(Path path) {
+    try {
+      Files.setPosixFilePermissions(
+          path,
+          PosixFilePermissions.fromString(Files.isDirectory(path) ? "rwx------" : "rw-------"));
+      return true;
+    } catch (IOException refused) {
+      return false;
     }
   }
 
@@ -149,6 +194,14 @@ public record StateDirectory(Path root) {
     }
   }
 
+  public void eraseCheckpoints() {
+    try {
+      PathUtils.cleanDirectory(checkpoints());
+    } catch (IOException failure) {
+      throw failed(failure);
+    }
+  }
+
   public void clearScratch() {
     try {
       PathUtils.cleanDirectory(Files.createDirectories(scratch()));
@@ -159,9 +212,7 @@ public record StateDirectory(Path root) {
 
   /** Deletes what a watch keeps here, and the folder itself unless the user keeps more in it. */
   public void erase() {
-    try (var ours =
-        Files.newDirectoryStream(
-            root, "{ledger.db,ledger.db-*,checkpoints,flink-scratch,lockstep.log*,watch.lock}")) {
+    try (var ours = Files.newDirectoryStream(root, "{" + OF_WATCH + "}")) {
       for (Path path : ours) {
         PathUtils.delete(path);
       }

@@ -13,8 +13,8 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /**
- * Parses YAML. The parser's own messages quote the line, which may hold a password, so they are not
- * used.
+ * Parses YAML. The parser's own messages quote the line or a word of it, which may hold a password,
+ * so they are not used.
  */
 final class Yaml {
   private Yaml() {}
@@ -38,10 +38,11 @@ final class Yaml {
     } catch (MarkedYamlEngineException invalid) {
       throw new LockstepException(
           Setting.place(file, invalid.getProblemMark())
-              + "not valid YAML: "
-              + invalid.getProblem()
-              + ". Use plain spaces (no tabs or non-breaking ones), and quote values that hold"
-              + " special characters");
+              + "not valid YAML"
+              + (invalid.getProblem().contains("(TAB)") ? ": it has a TAB" : "")
+              + ". Use plain spaces (no tabs or non-breaking ones), close every"
+              + " bracket and quote, and put in single quotes a value that begins with one of * & !"
+              + " % @ ` or holds special characters");
     } catch (YamlEngineException unreadable) {
       throw ConfigFile.unreadable(file, "YAML", unreadable);
     }

@@ -8,14 +8,16 @@ import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Gauges;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -36,6 +38,9 @@ public final class Converger {
   /** What a healthy table may need to prove a probe, beside the waits that the rules name. */
   private static final long SLACK_MILLIS = 10_000;
 
+  /** One finding that still stands is enough to answer a request, so a few are read again. */
+  private static final int RECONFIRMED = 16;
+
   private final String table;
   private final Rules rules;
   private final Effects effects;
@@ -46,6 +51,7 @@ public final class Converger {
   private final Gathering gathering;
   private final Proofs proofs = new Proofs();
   private final Streams streams = new Streams();
+  private final Map<Side, WriteAudit> audits = new EnumMap<>(Side.class);
 
   private @Nullable Comparison comparison;
   private String catalog;
@@ -63,6 +69,7 @@ public final class Converger {
   private long sweepNotBefore;
   private long streamsCaughtUpTo;
   private long changes;
+  private long reconfirmedFor;
   private @Nullable Long loadBacklog;
 
   /** {@code inLedger} is what the ledger lists as open, which may be ahead of {@code saved}. */
@@ -86,6 +93,9 @@ public final class Converger {
     this.catalog = saved.catalog();
     this.streamed = saved.streamed();
     this.unreconciled = inLedger;
+    for (Side side : Side.values()) {
+      audits.put(side, new WriteAudit(saved.audits().getOrDefault(side, Saved.Audit.EMPTY)));
+    }
   }
 
   public Saved save() {
@@ -95,7 +105,20 @@ public final class Converger {
         streamed,
         doubts.save(),
         findings.save(),
-        coverage.save());
+        coverage.save(),
+        Map.of(Side.SOURCE, audit(Side.SOURCE).save(), Side.TARGET, audit(Side.TARGET).save()));
+  }
+
+  private WriteAudit audit(Side side) {
+    return requireNonNull(audits.get(side));
+  }
+
+  /** The audits of the sides whose streams a write can bypass. */
+  private List<WriteAudit> neededAudits() {
+    return requireNonNull(tick).counts().bypassable().stream()
+        .filter(streamed::contains)
+        .map(this::audit)
+        .toList();
   }
 
   public void accept(Input input, long now) {
@@ -116,6 +139,7 @@ public final class Converger {
     } else if (input instanceof Input.ChunkSwept swept && isCurrent(swept.sweep())) {
       if (coverage.count(swept, now)) {
         findings.sweepCompleted();
+        audits.values().forEach(WriteAudit::sweepCompleted);
       }
     } else if (input instanceof Input.SweepFailed failed && coverage.accepts(failed.sweep())) {
       forget(failed.reason());
@@ -146,16 +170,21 @@ public final class Converger {
       streams.layOut(side, layout.columns());
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
       streams.interrupt(side, interrupted.reason());
+      audit(side).onInterruption();
       proofs.clear();
     } else if (event instanceof StreamEvent.Truncated && streamed.contains(side)) {
       forget("truncated or altered on the " + side);
     } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
+      audit(side).onGap();
       forget("a gap in the " + side + "'s stream");
     }
   }
 
   private void onChange(Side side, StreamEvent.Change change, long now) {
     changes += side == Side.SOURCE ? 1 : 0;
+    if (!change.begun().equals(Position.NONE)) {
+      audit(side).onChange(change.begun());
+    }
     if (comparison == null || coverage.isVoid() || !streamed.contains(side)) {
       return;
     }
@@ -219,6 +248,10 @@ public final class Converger {
       findings.setSchema(onlyIn == null ? null : Finding.ofTable(table, onlyIn));
     }
     orderSweep();
+    if (onlyIn == null && unpaired.caveat() != null) {
+      effects.report(TableStatus.unheard(table, unpaired.caveat(), 0));
+      return;
+    }
     effects.report(
         settled
             ? new TableStatus(
@@ -236,7 +269,7 @@ public final class Converger {
                 changes,
                 rounds.queried(),
                 Gauges.NONE)
-            : TableStatus.unheard(table, table + " is only in the " + onlyIn));
+            : TableStatus.unheard(table, table + " is only in the " + onlyIn, findings.count()));
   }
 
   /**
@@ -249,12 +282,22 @@ public final class Converger {
 
   private void reconcile(Function<Finding, Optional<Key>> keyOf, long now) {
     if (unreconciled != null) {
+      // What the ledger has resolved may be wrong again, as its stream is replayed.
+      suspectFindings(Long.MAX_VALUE, now);
       findings.reconcile(unreconciled, keyOf);
-      if (tick != null) {
-        findings.forEachKey(key -> rounds.suspect(key, now));
-      }
+      suspectFindings(Long.MAX_VALUE, now);
       unreconciled = null;
     }
+  }
+
+  private void suspectFindings(long most, long now) {
+    long[] left = {tick == null ? 0 : most};
+    findings.forEachKey(
+        key -> {
+          if (left[0]-- > 0) {
+            rounds.suspect(key, now);
+          }
+        });
   }
 
   private void onTick(Input.Tick next, long now) {
@@ -278,6 +321,13 @@ public final class Converger {
       }
       proofs.add(next.probe());
       streams.time(next.probe(), streamed, now);
+    }
+    WriteAudit.Moment counted = new WriteAudit.Moment(next.counts().at(), next.request());
+    audits.forEach((side, audit) -> audit.onCount(next.counts().bySide().get(side), counted));
+    // A first sweep may take hours, and a request need not wait for it to hear of a difference.
+    if (coverage.complete() == null && next.request() > reconfirmedFor) {
+      suspectFindings(RECONFIRMED, now);
+      reconfirmedFor = next.request();
     }
     advance(now);
     report(now);
@@ -305,6 +355,7 @@ public final class Converger {
     }
     coverage.makeVoid();
     rounds.forget();
+    audits.values().forEach(WriteAudit::forget);
     proofs.clear();
   }
 
@@ -312,6 +363,7 @@ public final class Converger {
     if (tick == null || comparison == null) {
       return;
     }
+    audits.forEach((side, audit) -> audit.advance(streams.reached(side)));
     Probe probe = proofs.takeReached(each -> streams.behind(each, streamed).isEmpty());
     if (probe != null) {
       streamsCaughtUpTo = probe.at();
@@ -332,34 +384,44 @@ public final class Converger {
     Saved.Sweep sweep = coverage.complete();
     if (sweep != null) {
       gathering.hurryFor(sweep.token(), now);
+      List<WriteAudit.Moment> limits =
+          fullyStreamed()
+              ? neededAudits().stream().map(audit -> audit.vouched(sweep)).toList()
+              : List.of(new WriteAudit.Moment(sweep.orderedAt(), sweep.request()));
       proofs.await(
           doubts.tail(),
-          fullyStreamed()
-              ? new Proofs.Proof(probe.at(), probe.at(), probe.request())
-              : new Proofs.Proof(
-                  probe.at(),
-                  Math.min(probe.at(), sweep.orderedAt()),
-                  Math.min(probe.request(), sweep.request())));
+          new Proofs.Proof(
+              probe.at(),
+              limits.stream().mapToLong(WriteAudit.Moment::at).reduce(probe.at(), Math::min),
+              limits.stream()
+                  .mapToLong(WriteAudit.Moment::request)
+                  .reduce(probe.request(), Math::min)));
     }
   }
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
   private void orderSweepIfDue(long request, long now) {
     Saved.Sweep last = coverage.complete();
-    if (coverage.isSweeping() || now < sweepNotBefore) {
+    List<WriteAudit> audited = neededAudits();
+    if (coverage.isSweeping()
+        || now < sweepNotBefore
+        || !audited.stream().allMatch(WriteAudit::isReadyForSweep)) {
       return;
     }
+    SweepSchedule schedule = new SweepSchedule(rules);
     boolean needed =
         last == null
-            || (!fullyStreamed() && request > last.request())
+            || schedule.isRequested(request, last, fullyStreamed(), audited)
             || (findings.unlisted() > 0 && findings.hasRoomToSpare() && isProvedSince(last));
-    Duration every = fullyStreamed() ? rules.sweepEvery() : rules.unstreamedEvery();
     if (needed
-        || (last != null && now - last.advancedAt() >= every.toMillis() && isProvedSince(last))) {
+        || (last != null
+            && schedule.isRoutinelyDue(now, last, fullyStreamed(), audited)
+            && isProvedSince(last))) {
       coverage.begin(!needed, request, now);
+      audits.values().forEach(WriteAudit::sweepOrdered);
       findings.sweepOrdered();
       // A sweep names only what differs, so it would not resolve a finding healed unseen.
-      findings.forEachKey(key -> rounds.suspect(key, now));
+      suspectFindings(Long.MAX_VALUE, now);
       if (findings.unlisted() > 0) {
         coverage.disown();
         proofs.clear();
@@ -390,6 +452,7 @@ public final class Converger {
     Saved.Sweep sweep = coverage.complete();
     if (sweep != null && isProvedSince(sweep)) {
       findings.announceOverflow();
+      findings.resolveUnfollowed();
     }
     orderSweep();
     String outage = tick == null ? blockedBy : streams.interruption(streamed);
@@ -398,6 +461,15 @@ public final class Converger {
     Verdict verdict =
         drifted ? Verdict.DRIFTED : reason == null ? Verdict.IN_SYNC : Verdict.UNKNOWN;
     Proofs.Proof proof = proofs.latest();
+    long proved = proof == null ? 0 : proof.request();
+    // A difference that stands after a request answers it, though not every row has been judged.
+    long refuted =
+        !drifted
+            ? 0
+            : findings.concernsSchema()
+                ? requireNonNull(tick).request()
+                : rounds.confirmedRequest();
+    boolean early = refuted > proved && (coverage.isSweeping() || sweep == null);
     effects.report(
         new TableStatus(
             table,
@@ -406,9 +478,9 @@ public final class Converger {
             findings.count(),
             findings.unlisted(),
             doubts.size(),
-            proof == null ? null : Instant.ofEpochMilli(proof.asOf()),
+            proof == null || early ? null : Instant.ofEpochMilli(proof.asOf()),
             tick == null ? null : tick.evidence(),
-            proof == null ? 0 : proof.request(),
+            early ? refuted : proved,
             tick == null ? 0 : lagSeconds(tick),
             coverage.rows(),
             changes,

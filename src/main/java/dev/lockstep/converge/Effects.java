@@ -15,8 +15,8 @@ public interface Effects {
   /** Tells users of a finding that has opened, changed or been resolved, or of an overflow. */
   void announce(Event event);
 
-  /** Corrects the ledger alone, after a restore. */
-  void restate(Finding finding);
+  /** Whether the ledger's last word on this finding is that it was resolved. */
+  boolean wasResolved(Finding finding);
 
   void order(SweepOrder order);
 

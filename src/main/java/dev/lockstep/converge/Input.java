@@ -6,8 +6,10 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.WriteCount;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +38,24 @@ public sealed interface Input extends Serializable {
       long lagMillis,
       @Nullable Probe probe,
       @Nullable String caveat,
-      long request)
+      long request,
+      Counts counts)
       implements Input {
     public boolean tellsAll(Side side) {
       return streamed.contains(side) && !partly.contains(side);
     }
+  }
+
+  /**
+   * What the servers say of a table's writes, apart from their logs.
+   *
+   * @param at a time before they were asked
+   * @param bypassable the sides on which a write can bypass the log
+   * @param bySide for those of them that keep a count
+   */
+  record Counts(long at, Set<Side> bypassable, Map<Side, WriteCount> bySide)
+      implements Serializable {
+    public static final Counts NONE = new Counts(0, Set.of(), Map.of());
   }
 
   /**
@@ -49,7 +64,8 @@ public sealed interface Input extends Serializable {
    * @param onlyIn null once it is on neither
    * @param at a time before the catalogs were read
    */
-  record Unpaired(@Nullable Side onlyIn, long at, long request) implements Input {}
+  record Unpaired(@Nullable Side onlyIn, long at, @Nullable String caveat, long request)
+      implements Input {}
 
   /**
    * The table cannot be judged for now.

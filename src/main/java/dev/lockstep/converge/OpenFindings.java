@@ -4,6 +4,7 @@ import dev.lockstep.model.Event;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,12 @@ final class OpenFindings {
   private final int maxOpen;
   private final StateMap<Key, Finding> rows;
   private final Effects effects;
+
+  /**
+   * Open in the ledger, with no room or no key to follow them by. Only a sweep can find them again.
+   */
+  private final Map<Map<String, @Nullable String>, Finding> unfollowed = new HashMap<>();
+
   private long open;
   private long unlisted;
   private long unlistedBefore;
@@ -43,6 +50,10 @@ final class OpenFindings {
 
   Saved.Findings save() {
     return new Saved.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
+  }
+
+  boolean concernsSchema() {
+    return schema != null;
   }
 
   long count() {
@@ -80,6 +91,7 @@ final class OpenFindings {
         || old.kind() != finding.kind()
         || !old.columns().keySet().equals(finding.columns().keySet())) {
       open += old == null ? 1 : 0;
+      unfollowed.remove(finding.key());
       rows.put(key, finding);
       effects.announce(finding);
     }
@@ -96,6 +108,7 @@ final class OpenFindings {
 
   /** Closes every finding about a row, because its key no longer names one. */
   void withdrawAll() {
+    resolveUnfollowed();
     if (open > 0) {
       rows.forEach((key, finding) -> effects.announce(finding.resolved()));
       rows.clear();
@@ -137,32 +150,54 @@ final class OpenFindings {
     }
   }
 
+  /** Called once every doubt is settled, so that those that still differ have been opened again. */
+  void resolveUnfollowed() {
+    unfollowed.values().forEach(finding -> effects.announce(finding.resolved()));
+    unfollowed.clear();
+  }
+
   /**
-   * Squares the ledger, which did not roll back, with the restored state. A finding that only the
-   * ledger holds was confirmed after the checkpoint and never reached Kafka, so it is opened again.
+   * Squares the restored state with the ledger, which did not roll back. Users have heard what the
+   * ledger holds, so its word stands, and only what it has never known is announced.
    */
   void reconcile(List<Finding> inLedger, Function<Finding, Optional<Key>> keyOf) {
     Map<Map<String, @Nullable String>, Finding> unmatched = new LinkedHashMap<>();
     inLedger.forEach(finding -> unmatched.put(finding.key(), finding));
-    Consumer<Finding> match =
-        finding -> {
-          if (!finding.equals(unmatched.remove(finding.key()))) {
-            effects.restate(finding);
+    Map<Key, Optional<Finding>> changed = new HashMap<>();
+    rows.forEach(
+        (key, finding) -> {
+          Optional<Finding> word = lastWord(finding, unmatched.remove(finding.key()));
+          if (!word.equals(Optional.of(finding))) {
+            changed.put(key, word);
           }
-        };
-    rows.forEach((key, finding) -> match.accept(finding));
-    if (schema != null) {
-      match.accept(schema);
-    }
+        });
+    changed.forEach(
+        (key, word) ->
+            word.ifPresentOrElse(
+                finding -> rows.put(key, finding),
+                () -> {
+                  rows.remove(key);
+                  open--;
+                }));
+    Finding ofSchema = unmatched.remove(Map.<String, @Nullable String>of());
+    schema = schema == null ? ofSchema : lastWord(schema, ofSchema).orElse(null);
     for (Finding finding : unmatched.values()) {
       Optional<Key> key = keyOf.apply(finding);
-      if (finding.kind() == Finding.Type.SCHEMA) {
-        setSchema(finding);
-      } else if (key.isPresent() && !isFull()) {
-        open(key.get(), finding);
+      if (key.isPresent() && !isFull()) {
+        rows.put(key.get(), finding);
+        open++;
       } else {
-        effects.restate(finding.resolved());
+        unfollowed.put(finding.key(), finding);
       }
     }
+  }
+
+  /** Empty if a finding that the state holds has since been resolved. */
+  private Optional<Finding> lastWord(Finding restored, @Nullable Finding inLedger) {
+    if (inLedger != null || effects.wasResolved(restored)) {
+      return Optional.ofNullable(inLedger);
+    }
+    effects.announce(restored);
+    return Optional.of(restored);
   }
 }

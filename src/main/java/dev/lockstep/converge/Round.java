@@ -45,6 +45,10 @@ final class Round {
   record Touch(long ordinal, long at) {}
 
   final long id;
+
+  /** The newest {@code cutover} request when it began. */
+  final long request;
+
   final Map<Key, Member> members = new LinkedHashMap<>();
   Step step = Step.READING_SOURCE;
 
@@ -69,8 +73,9 @@ final class Round {
 
   Input.@Nullable Tick readAt;
 
-  Round(long id) {
+  Round(long id, long request) {
     this.id = id;
+    this.request = request;
   }
 
   boolean isReading() {

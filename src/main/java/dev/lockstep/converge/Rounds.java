@@ -52,6 +52,7 @@ final class Rounds {
   private int batch;
   private long heldBytes;
   private long queried;
+  private long confirmedRequest;
   private @Nullable String failure;
 
   Rounds(Rules rules, DoubtQueue doubts, OpenFindings findings, Effects effects) {
@@ -64,6 +65,11 @@ final class Rounds {
 
   long queried() {
     return queried;
+  }
+
+  /** The newest {@code cutover} request after which a round has confirmed a difference. */
+  long confirmedRequest() {
+    return confirmedRequest;
   }
 
   /** The keys that round after round has failed to judge. */
@@ -141,7 +147,7 @@ final class Rounds {
       if (due.isEmpty()) {
         return;
       }
-      Round round = new Round(nextId++);
+      Round round = new Round(nextId++, tick.request());
       due.forEach(key -> round.members.put(key, new Round.Member(round)));
       members.putAll(round.members);
       running.put(round.id, round);
@@ -233,6 +239,7 @@ final class Rounds {
       doubts.update(key, doubt.missed());
       doubts.again(doubt);
     } else {
+      confirmedRequest = Math.max(confirmedRequest, member.round.request);
       Map<String, Finding.Values> details = member.round.details.get(key);
       findings.open(
           key,

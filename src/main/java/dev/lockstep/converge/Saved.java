@@ -1,8 +1,11 @@
 package dev.lockstep.converge;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Side;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +16,13 @@ public record Saved(
     Set<Side> streamed,
     Doubts doubts,
     Findings findings,
-    Sweeps sweeps) {
+    Sweeps sweeps,
+    Map<Side, Audit> audits) {
+  /** Format 1 has no audits. */
+  public Saved {
+    audits = requireNonNullElse(audits, Map.of());
+  }
+
   public static final Saved EMPTY =
       new Saved(
           null,
@@ -21,7 +30,21 @@ public record Saved(
           Set.of(),
           new Doubts(0, 0, 0),
           new Findings(0, 0, 0, false, null),
-          new Sweeps(0, null, null));
+          new Sweeps(0, null, null),
+          Map.of());
+
+  /** The rows that a server has counted as written, less those that its stream has shown. */
+  public record Surplus(String epoch, long rows) {}
+
+  /** See {@link WriteAudit}. The last transaction is kept because it may be delivered again. */
+  public record Audit(
+      long streamedRows,
+      long lastBegun,
+      long rowsBeforeLast,
+      @Nullable Surplus beforeRunningSweep,
+      @Nullable Surplus beforeCompleteSweep) {
+    static final Audit EMPTY = new Audit(0, 0, 0, null, null);
+  }
 
   /** The ordinals in use lie from {@code head} up to {@code tail}. */
   public record Doubts(long head, long tail, long size) {}

@@ -174,7 +174,7 @@ public final class Demo {
   }
 
   private boolean cutover(Verdict expected) throws InterruptedException {
-    Status status = watch.cutover(PATIENCE, reason -> {});
+    Status status = watch.cutover(PATIENCE, PATIENCE, reason -> {});
     show(status);
     return status.verdict() == expected;
   }

@@ -5,7 +5,7 @@ import dev.lockstep.compare.Difference;
 
 /** Makes something of the differences that a run finds. Its methods are called one at a time. */
 public interface Collector {
-  /** The differences that follow are this table's. */
+  /** Comes before the table's first difference. */
   default void begin(Comparison comparison) {}
 
   /** Those of one key come from one thread, one after another. */

@@ -15,11 +15,16 @@ public interface DiffListener {
   /** Columns that the target lacks, or a table that is on one side only. */
   void schema(Finding finding);
 
-  /** The differences that follow, until {@link #end}, are this table's. */
+  /** A table is read from now until {@link #end}. Differences that are read again come later. */
   void begin(Comparison comparison, Fingerprint fingerprint);
 
   /** Returns false once nobody is left to hear more. */
-  boolean difference(Difference difference);
+  boolean difference(Comparison comparison, Difference difference);
+
+  /** Replication has not caught up, so the table's differences may be only lag. */
+  default void lagging(String text) {
+    note(text);
+  }
 
   /** Two rows that differ only within tolerance, in a run that measures. */
   default void tolerated(Difference difference) {}

@@ -1,7 +1,5 @@
 package dev.lockstep.diff;
 
-import static java.util.stream.Collectors.toCollection;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.failsafe.FailsafeException;
 import dev.lockstep.bisect.Bisector;
@@ -16,30 +14,44 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
+import dev.lockstep.plan.EmptyFilters;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of {@code diff}: table after table. */
+/**
+ * One run of {@code diff}: table after table, and then the keys that must be read again. Those come
+ * last, so that all tables share one wait for replication.
+ */
 public final class DiffRun {
   /**
    * How to go about it.
    *
    * @param fingerprint null to choose for each table
    * @param limit the most differences to report
+   * @param maxLag the longest wait for a change to reach the target; zero to read no key again
+   * @param allowEmptyTables whether a filter that leaves no row may give a verdict
    */
   public record Options(
-      @Nullable Fingerprint fingerprint, Tuning tuning, int threads, long limit, Pace pace) {}
+      @Nullable Fingerprint fingerprint,
+      Tuning tuning,
+      int threads,
+      long limit,
+      Pace pace,
+      Duration maxLag,
+      boolean allowEmptyTables) {
+    public static final Duration MAX_LAG = Duration.ofSeconds(30);
+  }
 
   private static final String CANCELLED = "it was cancelled";
 
@@ -47,10 +59,16 @@ public final class DiffRun {
   private final Options options;
   private final DiffListener listener;
   private final Retries retries;
-  private final List<Summary.Table> compared = new ArrayList<>();
+  private final LagFilter.Context lag;
+  private final AtomicLong allowed;
+  private final List<TableRun> begun = new ArrayList<>();
+
+  /** Those of them that nothing has cut short. */
+  private final List<TableRun> whole = new ArrayList<>();
+
   private final List<String> oneSided = new ArrayList<>();
   private final List<String> notCompared = new ArrayList<>();
-  private long reported;
+  private ReplicationWait.@Nullable Goal afterScans;
   private boolean measuring;
   private @Nullable Workers workers;
 
@@ -65,6 +83,14 @@ public final class DiffRun {
                 listener.note("trying a range again: " + cause);
               }
             });
+    this.lag =
+        new LagFilter.Context(
+            stores,
+            new ReplicationWait(stores, options.maxLag()),
+            retries,
+            options.pace(),
+            listener);
+    this.allowed = new AtomicLong(options.limit());
   }
 
   /** Has the listener hear of the rows that are within tolerance too. */
@@ -85,34 +111,36 @@ public final class DiffRun {
   public Summary compare(List<TableSpec> tables, @Nullable String heartbeat) {
     Stream.of(Side.values()).map(stores::on).forEach(Store::freeze);
     stores.caveats().forEach(listener::note);
-    Pairing pairing = new Pairing(List.of(), Map.of(), List.of());
     try {
-      Pairing found = Pairing.of(stores, tables, heartbeat);
-      requireKnownNames(found);
-      requireKnownMarks(found);
-      pairing = found;
-    } catch (LockstepException failure) {
-      skip("", failure);
+      attempt("", () -> scan(TablePlanner.plan(stores, tables, heartbeat, this::comparison)));
+      for (TableRun run : List.copyOf(whole)) {
+        end(run, run.settle(this::afterScans));
+        run.notCompared().ifPresent(notCompared::add);
+      }
+      if (!options.allowEmptyTables() && notCompared.isEmpty()) {
+        attempt("", this::requireMetConditions);
+      }
+      return new Summary(begun.stream().map(TableRun::counts).toList(), oneSided, notCompared);
+    } finally {
+      begun.forEach(TableRun::close);
     }
+  }
+
+  private void scan(Pairing pairing) {
     pairing.problems().forEach(problem -> skip("", new LockstepException(problem)));
     for (TablePair pair : pairing.pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (Thread.currentThread().isInterrupted()) {
         notCompared.add(pair.id() + ": " + CANCELLED);
-      } else if (reported >= options.limit()) {
+      } else if (allowed.get() == 0) {
         notCompared.add(pair.id() + ": --limit was reached");
       } else if (onlyIn != null) {
         listener.schema(Finding.ofTable(pair.on(onlyIn).toString(), onlyIn));
         oneSided.add(pair.on(onlyIn).toString());
       } else {
-        try {
-          compare(comparison(pair));
-        } catch (LockstepException | FailsafeException failure) {
-          skip(pair.id() + ": ", failure);
-        }
+        attempt(pair.id() + ": ", () -> scan(comparison(pair)));
       }
     }
-    return new Summary(compared, oneSided, notCompared);
   }
 
   private Comparison comparison(TablePair pair) {
@@ -120,65 +148,13 @@ public final class DiffRun {
         new Derivations(stores, retries.run(() -> stores.describe(pair))).applied(), measuring);
   }
 
-  /** A tolerance for a whole schema need not fit every table, but it must fit one. */
-  private void requireKnownNames(Pairing pairing) {
-    List<TablePair> pairs =
-        pairing.pairs().stream()
-            .filter(
-                pair ->
-                    pair.byWildcard()
-                        && !pairing.onlyIn().containsKey(pair)
-                        && pair.scope().leeway().names().findAny().isPresent())
-            .toList();
-    Set<String> unknown =
-        pairs.stream()
-            .flatMap(pair -> pair.scope().leeway().names())
-            .collect(toCollection(TreeSet::new));
-    for (TablePair pair : pairs) {
-      Set<String> lacking = comparison(pair).unknownNames();
-      pair.scope()
-          .leeway()
-          .names()
-          .filter(name -> !lacking.contains(name))
-          .forEach(unknown::remove);
-    }
-    if (!unknown.isEmpty()) {
-      throw new LockstepException(
-          "no table has a column "
-              + String.join(" or ", unknown)
-              + " to give a tolerance or to be unordered. Check the name");
-    }
-  }
-
-  /** The same holds for a soft-delete column. Mistyped, it would have marked rows count as live. */
-  private void requireKnownMarks(Pairing pairing) {
-    Map<String, Boolean> found = new TreeMap<>();
-    for (TablePair pair : pairing.pairs()) {
-      String mark = pair.scope().sourceFilter().softDelete();
-      if (mark != null
-          && pair.byWildcard()
-          && !pairing.onlyIn().containsKey(pair)
-          && !found.getOrDefault(mark, false)) {
-        Comparison table = comparison(pair);
-        found.put(
-            mark,
-            Stream.of(Side.values())
-                .anyMatch(side -> table.projection(side).filter().softDelete() != null));
-      }
-    }
-    found.forEach(
-        (mark, known) -> {
-          if (!known) {
-            throw new LockstepException(
-                "no table has a column " + mark + " to mark rows as deleted. Check the name");
-          }
-        });
-  }
-
-  private void compare(Comparison comparison) {
+  private void scan(Comparison comparison) {
     String table = comparison.table();
     comparison.notes().forEach(note -> listener.note(table + ": " + note));
     comparison.notCompared().forEach(column -> notCompared.add(table + ": " + column));
+    if (!options.allowEmptyTables()) {
+      new EmptyFilters(stores).requireLiveRows(comparison);
+    }
     long seed = ThreadLocalRandom.current().nextLong();
     Bisector bisector =
         options
@@ -189,18 +165,15 @@ public final class DiffRun {
                 new Method(
                     options.fingerprint(), options.tuning(), seed, retries, System::nanoTime));
     bisector.note().ifPresent(note -> listener.note(table + ": " + note));
-    Optional<Finding> schema = new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema();
-    schema.ifPresent(listener::schema);
-    TableRun run =
-        new TableRun(
-            bisector,
-            new AgeWindow(stores, comparison, retries),
-            listener,
-            options.limit() - reported);
-    Throwable failure =
+    new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
+    TableRun run = new TableRun(bisector, lag, allowed);
+    begun.add(run);
+    whole.add(run);
+    end(
+        run,
         workers == null
-            ? run.run(options.threads())
-            : run.run(
+            ? run.scan(options.threads())
+            : run.scan(
                 workers,
                 new Workers.Assignment(
                     comparison.definition(),
@@ -209,20 +182,49 @@ public final class DiffRun {
                     options.tuning(),
                     seed,
                     options.threads(),
-                    options.pace().share()));
-    reported += run.reported();
+                    options.pace().share())));
+  }
+
+  private ReplicationWait.Goal afterScans() {
+    if (afterScans == null) {
+      afterScans = lag.replication().goal();
+    }
+    return afterScans;
+  }
+
+  /** Takes note of what has cut a table short, if anything has. */
+  private void end(TableRun run, @Nullable Throwable failure) {
+    if (failure == null) {
+      return;
+    }
+    whole.remove(run);
+    String rest = Summary.THE_REST + run.comparison().table() + ": ";
     if (failure instanceof TableRun.Stopped && !Thread.currentThread().isInterrupted()) {
       notCompared.add(
-          Summary.THE_REST
-              + table
-              + ": "
-              + (reported >= options.limit()
-                  ? "--limit was reached"
-                  : "standard output was closed"));
-    } else if (failure != null) {
-      skip(Summary.THE_REST + table + ": ", failure);
+          rest + (allowed.get() == 0 ? "--limit was reached" : "standard output was closed"));
+    } else {
+      skip(rest, failure);
     }
-    compared.add(run.counts(comparison.lacking().size()));
+  }
+
+  private void requireMetConditions() {
+    Map<TablePair, Boolean> hadRows = new LinkedHashMap<>();
+    for (TableRun run : whole) {
+      Summary.Table counts = run.counts();
+      hadRows.put(
+          run.comparison().definition().pair(), counts.sourceRows() + counts.targetRows() > 0);
+    }
+    new EmptyFilters(stores)
+        .unmetConditions(List.copyOf(hadRows.keySet()), pair -> hadRows.getOrDefault(pair, false))
+        .forEach(problem -> skip("", new LockstepException(problem)));
+  }
+
+  private void attempt(String what, Runnable step) {
+    try {
+      step.run();
+    } catch (LockstepException | FailsafeException failure) {
+      skip(what, failure);
+    }
   }
 
   private void skip(String what, Throwable failure) {

@@ -20,7 +20,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -84,12 +83,7 @@ public final class Pace {
     long until =
         requireNonNull(paidUntil.get(side))
             .updateAndGet(paid -> Math.max(paid, System.nanoTime() - SECOND) + cost);
-    try {
-      TimeUnit.NANOSECONDS.sleep(until - System.nanoTime());
-    } catch (InterruptedException stopped) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    }
+    Pause.nanos(until - System.nanoTime());
   }
 
   /** The cap for one thread. */
@@ -174,6 +168,11 @@ public final class Pace {
     @Override
     public Optional<Row> last() {
       return reader.last();
+    }
+
+    @Override
+    public boolean hasRows() {
+      return reader.hasRows();
     }
 
     @Override

@@ -3,85 +3,132 @@ package dev.lockstep.diff;
 import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Chunk;
 import dev.lockstep.bisect.Tally;
+import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.model.Finding;
-import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Summary;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Compares one table's chunks on a pool of threads. The listener's lock guards the counts. */
-final class TableRun {
+/**
+ * Compares one table: first its chunks, on a pool of threads, and later the keys that its {@link
+ * LagFilter} has held back. The listener's lock guards the counts.
+ */
+final class TableRun implements AutoCloseable {
   /** Ends a chunk's reading from inside. */
   static final class Stopped extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
+  /** Each batch costs a look at both servers' activity. */
+  private static final int BATCH_DIFFERENCES = 2000;
+
+  private static final long BATCH_BYTES = 4 << 20;
+
   private final Bisector bisector;
   private final AgeWindow window;
   private final DiffListener listener;
-  private final long limit;
+  private final ReplicationWait replication;
+  private final LagFilter lag;
+  private final AtomicLong allowed;
   private final Map<Finding.Type, Long> counts = new EnumMap<>(Finding.Type.class);
   private Tally tally = Tally.NONE;
-  private long reported;
   private boolean stopped;
 
-  TableRun(Bisector bisector, AgeWindow window, DiffListener listener, long limit) {
+  /** {@code allowed} counts down the differences that the whole run may still report. */
+  TableRun(Bisector bisector, LagFilter.Context context, AtomicLong allowed) {
     this.bisector = bisector;
-    this.window = window;
-    this.listener = listener;
-    this.limit = limit;
+    this.window = new AgeWindow(context.stores(), bisector.comparison(), context.attempts());
+    this.listener = context.listener();
+    this.replication = context.replication();
+    this.allowed = allowed;
+    this.lag = new LagFilter(context, bisector.comparison(), this::report);
+  }
+
+  Comparison comparison() {
+    return bisector.comparison();
   }
 
   /** Returns what cut it short, if anything did. No difference is reported afterwards. */
-  @Nullable Throwable run(int threads) {
-    listener.begin(bisector.comparison(), bisector.fingerprint());
+  @Nullable Throwable scan(int threads) {
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     try {
-      compareChunks(new ExecutorCompletionService<>(pool), threads);
-      return null;
-    } catch (ExecutionException inChunk) {
-      return inChunk.getCause();
-    } catch (RuntimeException onThisThread) {
-      return onThisThread;
-    } catch (InterruptedException cancelled) {
-      Thread.currentThread().interrupt();
-      return cancelled;
+      return scan(() -> compareChunks(new ExecutorCompletionService<>(pool), threads));
     } finally {
-      end();
       pool.shutdownNow();
     }
   }
 
   /** The same, with the chunks compared elsewhere. */
-  @Nullable Throwable run(Workers workers, Workers.Assignment assignment) {
+  @Nullable Throwable scan(Workers workers, Workers.Assignment assignment) {
+    return scan(
+        () -> {
+          Batch batch = new Batch();
+          workers.compare(
+              assignment,
+              batch,
+              chunk -> {
+                batch.flush();
+                count(chunk);
+              });
+        });
+  }
+
+  private @Nullable Throwable scan(Step step) {
     listener.begin(bisector.comparison(), bisector.fingerprint());
     try {
-      workers.compare(assignment, this::report, this::count);
-      return null;
-    } catch (LockstepException | Stopped cutShort) {
-      return cutShort;
+      return attempt(step);
     } finally {
-      end();
+      synchronized (listener) {
+        listener.end();
+      }
     }
+  }
+
+  /** Reads again the keys that were held back. Returns what cut it short, if anything did. */
+  @Nullable Throwable settle(Supplier<ReplicationWait.Goal> goal) {
+    return attempt(() -> lag.settle(goal));
+  }
+
+  @FunctionalInterface
+  private interface Step {
+    void run() throws InterruptedException, ExecutionException;
+  }
+
+  private @Nullable Throwable attempt(Step step) {
+    Throwable failure;
+    try {
+      step.run();
+      return null;
+    } catch (ExecutionException inChunk) {
+      failure = inChunk.getCause();
+    } catch (RuntimeException onThisThread) {
+      failure = onThisThread;
+    } catch (InterruptedException cancelled) {
+      Thread.currentThread().interrupt();
+      failure = cancelled;
+    }
+    synchronized (listener) {
+      stopped = true;
+    }
+    return failure;
   }
 
   private void count(Tally chunk) {
     tally = tally.plus(chunk);
     synchronized (listener) {
       listener.progress(tally.sourceRows());
-    }
-  }
-
-  private void end() {
-    synchronized (listener) {
-      stopped = true;
-      listener.end();
     }
   }
 
@@ -93,7 +140,7 @@ final class TableRun {
     while (next != null || running > 0) {
       if (next != null && running <= threads) {
         Chunk chunk = next;
-        var unused = pool.submit(() -> window.compare(bisector, chunk, this::report));
+        var unused = pool.submit(() -> compare(chunk));
         running++;
         next = chunk.isLast() ? null : bisector.chunkFrom(chunk.range().upper());
       } else {
@@ -103,35 +150,91 @@ final class TableRun {
     }
   }
 
-  private void report(Difference difference) {
-    boolean tolerated = bisector.comparison().tolerates(difference);
-    synchronized (listener) {
-      if (stopped || (reported >= limit && !tolerated)) {
-        throw new Stopped();
-      }
-      if (tolerated) {
-        listener.tolerated(difference);
+  private Tally compare(Chunk chunk) {
+    Batch batch = new Batch();
+    Tally rows = window.compare(bisector, chunk, batch);
+    batch.flush();
+    return rows;
+  }
+
+  /** Gathers one thread's differences, and never parts those of one key. */
+  private final class Batch implements Consumer<Difference> {
+    private final List<Difference> differences = new ArrayList<>();
+    private long bytes;
+
+    @Override
+    public void accept(Difference difference) {
+      if (comparison().tolerates(difference)) {
+        synchronized (listener) {
+          requireRunning();
+          listener.tolerated(difference);
+        }
         return;
       }
-      stopped = !listener.difference(difference);
-      counts.merge(difference.kind(), 1L, Long::sum);
-      reported++;
+      boolean full =
+          differences.size() >= Math.min(BATCH_DIFFERENCES, allowed.get()) || bytes >= BATCH_BYTES;
+      if (full
+          && !differences.isEmpty()
+          && !differences.get(differences.size() - 1).key().equals(difference.key())) {
+        flush();
+      }
+      differences.add(difference);
+      bytes += difference.weight();
+    }
+
+    void flush() {
+      if (differences.isEmpty()) {
+        return;
+      }
+      synchronized (listener) {
+        requireRunning();
+      }
+      lag.offer(differences);
+      differences.clear();
+      bytes = 0;
+      // These may be enough for --limit, in which case the rest of the table need not be read.
+      if (lag.held() > allowed.get()) {
+        lag.settle(replication::goal);
+      }
     }
   }
 
-  long reported() {
-    return reported;
+  private void requireRunning() {
+    if (stopped) {
+      throw new Stopped();
+    }
   }
 
-  Summary.Table counts(long lackingColumns) {
+  private void report(Difference difference) {
+    synchronized (listener) {
+      stopped |= allowed.get() == 0;
+      requireRunning();
+      stopped = !listener.difference(comparison(), difference);
+      counts.merge(difference.kind(), 1L, Long::sum);
+      allowed.decrementAndGet();
+    }
+  }
+
+  /** Says which keys could not be judged, if any. */
+  Optional<String> notCompared() {
+    return lag.notCompared();
+  }
+
+  Summary.Table counts() {
+    Tally rows = tally.plus(lag.correction());
     return new Summary.Table(
-        bisector.comparison().table(),
+        comparison().table(),
         bisector.fingerprint(),
-        tally.sourceRows(),
-        tally.targetRows(),
+        Math.max(0, rows.sourceRows()),
+        Math.max(0, rows.targetRows()),
         counts.getOrDefault(Finding.Type.MISSING, 0L),
         counts.getOrDefault(Finding.Type.EXTRA, 0L),
         counts.getOrDefault(Finding.Type.CHANGED, 0L),
-        lackingColumns);
+        comparison().lacking().size());
+  }
+
+  @Override
+  public void close() {
+    lag.close();
   }
 }

@@ -50,7 +50,7 @@ public final class Explainer implements Collector, AutoCloseable {
 
   @Override
   public void add(Comparison comparison, Difference difference) {
-    requireNonNull(current).add(difference, false);
+    requireNonNull(tables.get(comparison.table())).add(difference, false);
   }
 
   @Override

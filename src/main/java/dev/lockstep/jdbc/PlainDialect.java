@@ -109,6 +109,14 @@ public abstract class PlainDialect implements Dialect {
     return HARMLESS.matcher(text).matches();
   }
 
+  /**
+   * A query that gives a row only if the account can see every table of a schema. It is empty where
+   * the catalog hides no table, or the engine cannot say.
+   */
+  public Optional<Sql> seesAllTables(String schema) {
+    return Optional.empty();
+  }
+
   @Override
   public Sql string(String text) {
     return Sql.of(isHarmless(text) ? "'" + text + "'" : escaped(text));

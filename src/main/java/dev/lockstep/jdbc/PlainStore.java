@@ -2,11 +2,14 @@ package dev.lockstep.jdbc;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.ledger.Entry;
+import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Capture;
+import dev.lockstep.spi.Hosts;
 import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Study;
 import dev.lockstep.spi.TableReader;
@@ -15,6 +18,7 @@ import dev.lockstep.sql.Database;
 import dev.lockstep.sql.NoStream;
 import dev.lockstep.sql.PortableHash;
 import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlReader;
 import dev.lockstep.sql.SqlStore;
 import java.time.Duration;
@@ -22,6 +26,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +53,7 @@ public class PlainStore extends SqlStore {
         driver,
         database,
         dialect,
-        new StandardCatalog(database, dialect, driver.endpoint().toString()));
+        new StandardCatalog(database, dialect, driver.endpoint().address()));
   }
 
   public PlainStore(PlainDriver driver, Database database, PlainDialect dialect, Catalog catalog) {
@@ -72,6 +78,40 @@ public class PlainStore extends SqlStore {
   @Override
   public final Optional<String> caveat() {
     return Optional.ofNullable(caveat);
+  }
+
+  /** The address has to do, as these engines share no way to name themselves. */
+  @Override
+  public String identity() {
+    Endpoint endpoint = driver.endpoint();
+    return endpoint.scheme().equals(Endpoint.JDBC)
+        ? endpoint.address()
+        : Strings.CS.replaceOnce(driver.url(), endpoint.host(), Hosts.resolved(endpoint.host()))
+            + " "
+            + StringUtils.substringBefore(endpoint.database(), '/')
+            + " "
+            + endpoint.selectingOptions();
+  }
+
+  @Override
+  public final Optional<String> hiddenTables(String schema) {
+    return dialect
+        .seesAllTables(schema)
+        .filter(query -> !passes(query))
+        .map(
+            query ->
+                "the account may read only some of its tables. Grant it SELECT on the whole"
+                    + " schema");
+  }
+
+  private boolean passes(Sql check) {
+    try {
+      return !database().list(check, row -> true).isEmpty();
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException denied) {
+      return false;
+    }
   }
 
   @Override

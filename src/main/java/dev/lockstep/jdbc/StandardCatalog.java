@@ -125,7 +125,8 @@ public record StandardCatalog(Database database, PlainDialect dialect, String pl
   private static Optional<Part> part(ResultSet row) throws SQLException {
     boolean unique = !row.getBoolean("NON_UNIQUE");
     String index = row.getString("INDEX_NAME");
-    return index == null
+    // An index of only some rows neither makes a key nor serves a range.
+    return index == null || StringUtils.isNotEmpty(row.getString("FILTER_CONDITION"))
         ? Optional.empty()
         : Optional.of(
             new Part(

@@ -58,6 +58,10 @@ final class Barriers {
   private final Map<Side, Heartbeat> heartbeats;
   private List<Taken> taken = new ArrayList<>();
   private Position heartbeatSeen = Position.NONE;
+  private Position heartbeatWritten = Position.NONE;
+
+  /** Whether the source refused the last heartbeat, as it takes no writes. */
+  private boolean frozen;
 
   Barriers(Stores stores, Config config, List<TablePair> pairs, Map<Side, Heartbeat> heartbeats) {
     this.stores = stores;
@@ -94,6 +98,7 @@ final class Barriers {
       // The log went backwards, so this is another server's, or a restored one's.
       taken.clear();
       heartbeatSeen = Position.NONE;
+      heartbeatWritten = Position.NONE;
     }
     if (taken.size() == MOST_TAKEN) {
       List<Taken> all = taken;
@@ -105,7 +110,8 @@ final class Barriers {
     taken.add(new Taken(at, System.nanoTime(), request, position));
     Heartbeat heartbeat = heartbeats.get(Side.SOURCE);
     if (heartbeat != null) {
-      heartbeat.write(position);
+      frozen = !heartbeat.write(position);
+      heartbeatWritten = frozen ? heartbeatWritten : position;
     }
   }
 
@@ -113,11 +119,14 @@ final class Barriers {
   Map<TableName, State> states() {
     Map<TableName, Barrier.Progress> replicated =
         replication.progress(pairs.stream().filter(pair -> !config.loads(pair)).toList());
-    State fallback = heartbeats.isEmpty() ? timeout() : heartbeat();
+    State beat = heartbeats.isEmpty() ? null : heartbeat();
+    // Once a frozen source's last heartbeat has arrived, no other will tell of its last writes.
+    boolean beating = beat != null && !(frozen && beat.applied().covers(heartbeatWritten));
+    State fallback = beat != null && beating ? beat : timeout();
     Map<TableName, State> states = new HashMap<>();
     for (TableName target : pairs.stream().map(TablePair::target).toList()) {
       Barrier.Progress progress = replicated.get(target);
-      boolean own = progress != null && (progress.copying() || heartbeats.isEmpty());
+      boolean own = progress != null && (progress.copying() || !beating);
       states.put(
           target,
           progress != null && own

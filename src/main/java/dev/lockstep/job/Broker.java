@@ -1,7 +1,10 @@
 package dev.lockstep.job;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.UnavailableException;
@@ -10,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -18,8 +22,14 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +53,51 @@ final class Broker implements AutoCloseable {
     return properties;
   }
 
+  TopicDescription describeTopic() {
+    return requireNonNull(
+        call(client ->
+                client
+                    .describeTopics(
+                        List.of(kafka.topic()),
+                        new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                    .allTopicNames())
+            .get(kafka.topic()));
+  }
+
+  /** Where each partition ends, with the records of open transactions. */
+  Map<TopicPartition, Long> endOffsets(TopicDescription topic) {
+    Map<TopicPartition, OffsetSpec> latest =
+        topic.partitions().stream()
+            .collect(
+                toMap(
+                    partition -> new TopicPartition(topic.name(), partition.partition()),
+                    unused -> OffsetSpec.latest()));
+    return call(client -> client.listOffsets(latest).all()).entrySet().stream()
+        .collect(toMap(Map.Entry::getKey, end -> end.getValue().offset()));
+  }
+
+  /** Aborts the open transactions whose ids begin so. */
+  void abortTransactions(String prefix) {
+    List<String> open =
+        call(
+                client ->
+                    client
+                        .listTransactions(
+                            new ListTransactionsOptions()
+                                .filterStates(Set.of(TransactionState.ONGOING)))
+                        .all())
+            .stream()
+            .map(TransactionListing::transactionalId)
+            .filter(id -> id.startsWith(prefix))
+            .toList();
+    if (!open.isEmpty()) {
+      call(client -> client.fenceProducers(open).all());
+    }
+  }
+
   boolean hasTopic() {
     try {
-      call(
-          client ->
-              client
-                  .describeTopics(
-                      List.of(kafka.topic()), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                  .allTopicNames());
+      var unused = describeTopic();
       return true;
     } catch (LockstepException failure) {
       if (failure.getCause() instanceof UnknownTopicOrPartitionException) {
@@ -79,9 +126,10 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  private void call(Function<Admin, Future<?>> request) {
+  @CanIgnoreReturnValue
+  private <T> T call(Function<Admin, Future<T>> request) {
     try {
-      request.apply(admin()).get();
+      return request.apply(admin()).get();
     } catch (ExecutionException failure) {
       throw explain(requireNonNullElse(failure.getCause(), failure));
     } catch (KafkaException failure) {
@@ -99,8 +147,8 @@ final class Broker implements AutoCloseable {
     return admin;
   }
 
-  private LockstepException explain(Throwable failure) {
-    if (failure instanceof RetriableException) {
+  LockstepException explain(Throwable failure) {
+    if (ExceptionUtils.indexOfType(failure, RetriableException.class) >= 0) {
       return new UnavailableException(
           "cannot reach "
               + kafka

@@ -2,8 +2,11 @@ package dev.lockstep.job;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.NamedOption;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Filter;
@@ -13,6 +16,8 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
 import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.WriteCount;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
@@ -21,8 +26,10 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -62,6 +69,8 @@ final class Catalogs {
   private Map<TablePair, View> views = Map.of();
   private boolean joining;
   private @Nullable String caveat;
+  private @Nullable String unmatchedOption;
+  private long stampedFor = -1;
   private long searchedAt;
   private long searchedFor = -1;
 
@@ -77,7 +86,11 @@ final class Catalogs {
     }
   }
 
-  Map<TablePair, View> look() {
+  Map<TablePair, View> look(long request) {
+    if (request != stampedFor) {
+      captures.values().forEach(Capture::expireStamps);
+      stampedFor = request;
+    }
     // A definition counts only if the stamps were the same before it was read and after.
     for (Map<TablePair, List<String>> now = readStamps();
         !now.equals(stamps) || joining;
@@ -91,29 +104,55 @@ final class Catalogs {
     return views;
   }
 
-  /** Why no verdict may be in sync: a wildcard covers a table that was not there at the start. */
+  /** The streamed sides on which a write can bypass the log. */
+  Set<Side> bypassable() {
+    return withStream.stream()
+        .filter(
+            side ->
+                requireNonNull(captures.get(side)).canBeBypassed()
+                    && !config.safeguards().trustedLogs().contains(side))
+        .collect(toSet());
+  }
+
+  Map<TableName, WriteCount> countWrites(Side side) {
+    return requireNonNull(captures.get(side))
+        .countWrites(pairs.stream().map(pair -> pair.on(side)).toList());
+  }
+
+  /** Why no verdict may be in sync: the config no longer stands for what it did at the start. */
   @Nullable String caveat(long request) {
+    if (request != searchedFor || System.nanoTime() - searchedAt > SEARCH_NANOS) {
+      // An address can come to lead to the other side, as when a name is moved in a cut-over.
+      caveat =
+          TablePlanner.selfComparisons(stores, pairs).values().stream()
+              .findFirst()
+              .or(this::wildcardTrouble)
+              .orElse(null);
+      searchedAt = System.nanoTime();
+      searchedFor = request;
+    }
+    return caveat == null ? unmatchedOption : caveat;
+  }
+
+  private Optional<String> wildcardTrouble() {
     boolean wildcards =
         Stream.concat(
                 config.tables().stream(),
                 Stream.ofNullable(config.loading()).flatMap(loading -> loading.tables().stream()))
             .map(TableSpec::source)
             .anyMatch(TableFinder::isWildcard);
-    if (wildcards && (request != searchedFor || System.nanoTime() - searchedAt > SEARCH_NANOS)) {
-      Pairing now = WatchStores.pairing(config, stores);
-      caveat =
-          now.pairs().stream()
-              .filter(pair -> pair.byWildcard() && !pairs.contains(pair))
-              .findFirst()
-              .map(
-                  pair ->
-                      pair.on(now.onlyIn().getOrDefault(pair, Side.SOURCE))
-                          + " is new, and is not watched yet. Restart watch to take it in")
-              .orElse(null);
-      searchedAt = System.nanoTime();
-      searchedFor = request;
+    if (!wildcards) {
+      return Optional.empty();
     }
-    return caveat;
+    Pairing now = WatchStores.pairing(config, stores);
+    return now.pairs().stream()
+        .filter(pair -> pair.byWildcard() && !pairs.contains(pair))
+        .findFirst()
+        .map(
+            pair ->
+                pair.on(now.onlyIn().getOrDefault(pair, Side.SOURCE))
+                    + " is new, and is not watched yet. Restart watch to take it in")
+        .or(() -> now.problems().stream().findFirst());
   }
 
   private Map<TablePair, List<String>> readStamps() {
@@ -159,6 +198,22 @@ final class Catalogs {
       }
     }
 
+    // A column that is ignored may well be dropped, and no row is then passed over.
+    unmatchedOption =
+        TablePlanner.unmatchedOptions(
+                pairs.stream()
+                    .filter(pair -> described.containsKey(pair) && !config.loads(pair))
+                    .collect(
+                        toMap(
+                            pair -> pair,
+                            pair -> requireNonNull(described.get(pair)).comparison(),
+                            (one, same) -> one,
+                            LinkedHashMap::new)),
+                option -> option.purpose() == NamedOption.Purpose.COMPARE)
+            .values()
+            .stream()
+            .findFirst()
+            .orElse(null);
     Map<Side, Map<TableName, Capture.Following>> following = new EnumMap<>(Side.class);
     for (Side side : withStream) {
       following.put(
@@ -186,7 +241,7 @@ final class Catalogs {
     return fresh;
   }
 
-  private static View view(Described table, Function<Side, Capture.Following> following) {
+  private View view(Described table, Function<Side, Capture.Following> following) {
     Comparison comparison = table.comparison();
     Set<Side> streamed = EnumSet.noneOf(Side.class);
     Set<Side> partly = EnumSet.noneOf(Side.class);
@@ -207,7 +262,11 @@ final class Catalogs {
     }
     return new Ready(
         comparison.definition(),
-        table.stamps() + comparison.signature() + partly,
+        table.stamps()
+            + comparison.signature()
+            + partly
+            + config.source().address()
+            + config.target().address(),
         streamed,
         partly);
   }

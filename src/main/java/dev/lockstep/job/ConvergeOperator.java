@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.MapState;
@@ -58,6 +59,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
   private transient Map<String, Table> tables;
   private transient Set<String> watched;
   private transient Background readers;
+  private transient Ledger ledger;
   private transient @Nullable Stores stores;
 
   ConvergeOperator(WatchSpec spec) {
@@ -80,6 +82,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
                 "findings", Encoding.KEY.serializer(), Encoding.FINDING.serializer()));
     DriverRelease.afterJob(getRuntimeContext());
     tables = new HashMap<>();
+    ledger = spec.openLedger();
     readers = new Background(this, "lockstep-round", READERS);
     stores = spec.openStores(READERS);
     watched = spec.tables();
@@ -129,6 +132,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     if (stores != null) {
       readers.close();
       stores.close();
+      ledger.close();
     }
     super.close();
   }
@@ -152,16 +156,14 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
       CachedState<Key, Finding> ownFindings =
           new CachedState<>(findings, restored.findings().open(), HELD);
       this.maps = List.of(ownDoubts, ownQueue, ownFindings);
-      try (Ledger ledger = spec.openLedger()) {
-        this.converger =
-            new Converger(
-                name,
-                spec.rules(name),
-                new Memory(ownDoubts, ownQueue, ownFindings),
-                restored,
-                ledger.openFindings(name),
-                this);
-      }
+      this.converger =
+          new Converger(
+              name,
+              spec.rules(name),
+              new Memory(ownDoubts, ownQueue, ownFindings),
+              restored,
+              ledger.openFindings(name),
+              this);
     }
 
     void store() throws IOException {
@@ -190,8 +192,8 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     }
 
     @Override
-    public void restate(Finding finding) {
-      emit(new Notice.Recorded(finding));
+    public boolean wasResolved(Finding finding) {
+      return ledger.stateOf(finding).equals(Optional.of(Finding.State.RESOLVED));
     }
 
     @Override

@@ -7,14 +7,11 @@ import dev.lockstep.diff.Workers;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Row;
 import dev.lockstep.spi.Stores;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
@@ -205,11 +202,7 @@ public final class DiffJob implements Workers {
                       send(out);
                     }
                     batch.add(difference);
-                    bytes +=
-                        Stream.of(difference.source(), difference.target())
-                            .filter(Objects::nonNull)
-                            .mapToLong(Row::weight)
-                            .sum();
+                    bytes += difference.weight();
                   });
       send(out);
       out.collect(new Done(cut.number(), cut.chunk().isLast(), tally));

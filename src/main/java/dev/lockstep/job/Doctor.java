@@ -15,6 +15,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
+import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.report.Words;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Advice.Level;
@@ -116,7 +117,8 @@ public final class Doctor {
               Stream.concat(
                       comparisons.stream().map(table -> table.projection(side)),
                       side == Side.SOURCE ? loaded.stream() : Stream.empty())
-                  .toList()));
+                  .toList(),
+              config.safeguards().trustedLogs().contains(side)));
       return;
     }
     add(
@@ -134,7 +136,7 @@ public final class Doctor {
   }
 
   private void checkTables() {
-    Pairing pairing = WatchStores.pairing(config, stores);
+    Pairing pairing = WatchStores.plan(config, stores);
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
     pairs.addAll(pairing.pairs());
     for (TablePair pair : pairs) {
@@ -150,6 +152,25 @@ public final class Doctor {
                 + " the tables by name",
             pair.on(onlyIn),
             onlyIn);
+      }
+    }
+    if (!config.safeguards().allowEmptyTables() && !config.source().isBilled()) {
+      checkFilters();
+    }
+  }
+
+  /** A table whose rows are all deleted holds up no other, so it is only a warning. */
+  private void checkFilters() {
+    EmptyFilters filters = new EmptyFilters(stores);
+    filters
+        .unmetConditions(
+            comparisons.stream().map(table -> table.definition().pair()).toList(), pair -> false)
+        .forEach(problem -> add(Level.ERROR, "%s", problem));
+    for (Comparison table : config.target().isBilled() ? List.<Comparison>of() : comparisons) {
+      try {
+        filters.requireLiveRows(table);
+      } catch (LockstepException allMarked) {
+        add(Level.WARNING, "%s", allMarked.getMessage());
       }
     }
   }
@@ -326,7 +347,21 @@ public final class Doctor {
 
   private void checkLedger() {
     Optional<Ledger> ledger = Ledgers.find(config);
-    ledger.ifPresent(Ledger::close);
+    ledger.ifPresent(
+        found -> {
+          try (found) {
+            Site.recorded(found).stream()
+                .filter(site -> !site.isIn(config))
+                .forEach(
+                    site ->
+                        add(
+                            Level.WARNING,
+                            "this watch once had %s as its %s, where its slot may still keep WAL."
+                                + " Run lockstep reset, or drop the slot there",
+                            site.endpoint(config),
+                            site.side()));
+          }
+        });
     if (Ledgers.areShared(config)) {
       add(
           ledger.isPresent() ? Level.OK : Level.CREATE,

@@ -12,11 +12,13 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.GlobalConfiguration;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.state.BackendBuildingException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +26,15 @@ import org.slf4j.LoggerFactory;
 final class EmbeddedFlink implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedFlink.class);
   private static final int STOP_SECONDS = 10;
+
+  /** The job cannot read its state, and would fail on it at every restart. */
+  static final class UnrestorableException extends LockstepException {
+    private static final long serialVersionUID = 1L;
+
+    UnrestorableException(String cause) {
+      super("the job's state cannot be restored: " + cause);
+    }
+  }
 
   private final MiniCluster cluster;
   private final JobGraph job;
@@ -73,6 +84,13 @@ final class EmbeddedFlink implements AutoCloseable {
       while (result.copy().completeOnTimeout(null, 2, TimeUnit.SECONDS).join() == null) {
         ErrorInfo failure = cluster.getExecutionGraph(job.getJobID()).join().getFailureInfo();
         String cause = failure == null ? told : cause(failure.getException());
+        if (failure != null
+            && failure.getExceptionAsString().contains(BackendBuildingException.class.getName())
+            && !failure
+                .getExceptionAsString()
+                .contains(SuppressRestartsException.class.getName())) {
+          throw new UnrestorableException(cause);
+        }
         if (!told.equals(cause)) {
           onRestart.accept(cause);
           told = cause;
@@ -104,10 +122,7 @@ final class EmbeddedFlink implements AutoCloseable {
     return new LockstepException(
         "Flink could not run the job: "
             + cause(failure)
-            + (job.isCheckpointingEnabled()
-                ? ". Check the Flink settings; if the checkpoint is damaged, lockstep reset starts"
-                    + " afresh"
-                : ""),
+            + (job.isCheckpointingEnabled() ? ". Check the Flink settings" : ""),
         failure);
   }
 

@@ -18,7 +18,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
  * #VERSION}: to change a stored form, raise the version and go on reading the old one.
  */
 record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   static final Encoding<Key> KEY = new Encoding<>("key", Key.class, new StoredCodecs.Keys());
   static final Encoding<Doubt> DOUBT =

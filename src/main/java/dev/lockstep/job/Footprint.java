@@ -3,14 +3,15 @@ package dev.lockstep.job;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.lockstep.config.Config;
+import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Capture;
-import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
-/** What a watch keeps outside its process: it makes it, and takes it away. */
+/** Makes what a watch keeps outside its process. {@link Reset} takes it away. */
 public final class Footprint {
   /** A server takes a moment to notice that a killed reader has gone. */
   static final RetryPolicy<Boolean> UNTIL_FREE =
@@ -56,6 +57,7 @@ public final class Footprint {
         }
       }
     }
+    record(streamed);
     for (Side side : streamed) {
       Capture capture = capture(side);
       if (!capture.exists()) {
@@ -69,6 +71,22 @@ public final class Footprint {
                       + side
                       + "'s stream cannot start until the transactions open there have ended, such"
                       + " as a subscription's first copy"));
+    }
+  }
+
+  /** The record comes first, so that nothing is ever made that it lacks. */
+  private void record(Set<Side> streamed) {
+    try (Ledger ledger = Ledgers.open(config)) {
+      for (Side side : Side.values()) {
+        Site site =
+            Site.of(
+                config,
+                side,
+                streamed.contains(side) ? capture(side).locator().orElse(null) : null);
+        if (site.locator() != null || site.heartbeat() != null) {
+          site.record(ledger);
+        }
+      }
     }
   }
 
@@ -94,36 +112,12 @@ public final class Footprint {
   void undo() {
     for (Capture capture : created) {
       try {
-        capture.remove();
+        capture.remove(Optional.empty(), what -> {});
       } catch (LockstepException failure) {
         notes.accept(
             "a slot may be left behind, which lockstep reset removes: " + failure.getMessage());
       }
     }
-  }
-
-  /** Removes the captures and the heartbeat row. A side that fails does not keep the other's. */
-  public void remove() {
-    try {
-      remove(Side.SOURCE);
-    } finally {
-      remove(Side.TARGET);
-    }
-    Heartbeat row = null;
-    try {
-      row = Barriers.heartbeats(stores, config).get(Side.SOURCE);
-    } catch (LockstepException gone) {
-      // The table has gone, and the row with it.
-    }
-    if (row != null) {
-      row.remove();
-      notes.accept("removed the heartbeat row");
-    }
-  }
-
-  private void remove(Side side) {
-    requireFree(side);
-    capture(side).remove().forEach(what -> notes.accept("removed " + what + " on the " + side));
   }
 
   void requireFree(Side side) {

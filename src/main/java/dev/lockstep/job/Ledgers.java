@@ -2,18 +2,15 @@ package dev.lockstep.job;
 
 import dev.failsafe.Failsafe;
 import dev.lockstep.config.Config;
-import dev.lockstep.config.StateDirectory;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.ledger.LoadLedger;
 import dev.lockstep.ledger.Place;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.spi.Stores;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Finds a config's ledgers: on their server if it names one, and otherwise in its state folder. */
-public final class Ledgers {
+final class Ledgers {
   private Ledgers() {}
 
   static boolean areShared(Config config) {
@@ -47,25 +44,6 @@ public final class Ledgers {
       throw new LockstepException(
           "another watch named '%s' is running on the ledger in %s. Stop it first, or give this one another name"
               .formatted(config.name(), place(config)));
-    }
-  }
-
-  /** Removes all that a watch has created. It refuses while one is running. */
-  public static void reset(Config config, Consumer<String> notes) {
-    StateDirectory state = config.state();
-    try (StateDirectory.Claim unused = state.claim();
-        Stores stores = Stores.open(config.source(), config.target(), 1);
-        // Opening the ledger refuses another watch's state.
-        Ledger ledger = open(config)) {
-      requireUnattended(config, ledger);
-      new Footprint(config, stores, notes).remove();
-      if (areShared(config)) {
-        ledger.drop();
-        notes.accept("removed the ledger in " + place(config));
-      }
-      ledger.close();
-      state.erase();
-      notes.accept("removed the state in " + state.root());
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Digests;
+import dev.lockstep.compare.NamedOption;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.ledger.LoadLedger;
@@ -16,6 +17,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Budget;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Store;
@@ -88,7 +90,20 @@ public final class Loads implements AutoCloseable {
   /** Fails if the dataset is not there, or may not be seen. */
   public Pairing pairing() {
     var unused = stores.target().tables();
-    return pairing(config, stores.source());
+    return plan(config, stores.source());
+  }
+
+  /** The list of tables may be the other target's too, and so name columns that only that has. */
+  static Pairing plan(Config config, Store source) {
+    return TablePlanner.withOptionsChecked(
+        pairing(config, source),
+        pair -> LoadedTable.survey(source.describe(pair.source()), pair),
+        option ->
+            option.purpose() == NamedOption.Purpose.COMPARE
+                || !config.hasOtherTarget()
+                || config.tables().stream()
+                    .flatMap(table -> NamedOption.in(table.scope()))
+                    .noneMatch(option::equals));
   }
 
   /** Each table is loaded under its own name, unless the config gives it another. */
@@ -103,7 +118,11 @@ public final class Loads implements AutoCloseable {
             .sorted(Comparator.comparing(each -> TableFinder.isWildcard(each.source())))
             .toList()) {
       try {
-        for (TableName table : finder.findAll(spec.source())) {
+        List<TableName> tables = finder.findAll(spec.source());
+        if (TableFinder.isWildcard(spec.source())) {
+          finder.hiddenTables(tables.get(0).schema()).ifPresent(pairing.problems()::add);
+        }
+        for (TableName table : tables) {
           String name =
               spec.target() == null || TableFinder.isWildcard(spec.target())
                   ? table.name()

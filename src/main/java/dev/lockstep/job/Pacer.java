@@ -7,13 +7,18 @@ import dev.lockstep.converge.Probe;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
+import dev.lockstep.model.WriteCount;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +64,10 @@ final class Pacer {
     barriers.take(request);
     Map<TableName, Barriers.State> states = barriers.statesWithLoads();
     Position target = stores.target().position();
-    Map<TablePair, Catalogs.View> views = catalogs.look();
+    Map<TablePair, Catalogs.View> views = catalogs.look(request);
+    Set<Side> bypassable = catalogs.bypassable();
+    Map<Side, Map<TableName, WriteCount>> counts = new EnumMap<>(Side.class);
+    bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
     String caveat = catalogs.caveat(request);
 
     List<Addressed> inputs = new ArrayList<>();
@@ -91,14 +99,26 @@ final class Pacer {
                     barriers.lagMillis(barrier),
                     probe,
                     caveat,
-                    request)));
+                    request,
+                    new Input.Counts(began, bypassable, countsOf(pair, counts)))));
       } else if (view instanceof Catalogs.Unpaired unpaired) {
-        inputs.add(new Addressed(pair.id(), new Input.Unpaired(unpaired.onlyIn(), began, request)));
+        inputs.add(
+            new Addressed(
+                pair.id(), new Input.Unpaired(unpaired.onlyIn(), began, caveat, request)));
       } else if (view instanceof Catalogs.Unready unready) {
         inputs.add(new Addressed(pair.id(), new Input.Blocked(unready.reason(), true)));
       }
     }
     barriers.forgetPassed(states.values());
     return inputs;
+  }
+
+  private static Map<Side, WriteCount> countsOf(
+      TablePair pair, Map<Side, Map<TableName, WriteCount>> all) {
+    Map<Side, WriteCount> own = new EnumMap<>(Side.class);
+    all.forEach(
+        (side, tables) ->
+            Stream.ofNullable(tables.get(pair.on(side))).forEach(count -> own.put(side, count)));
+    return own;
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.job;
 
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.ledger.LoadLedger;
+import dev.lockstep.ledger.Outbox;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TablePair;
@@ -24,6 +25,15 @@ final class Preamble implements Consumer<String> {
   /** Takes back what an earlier run has said. */
   void begin() {
     accept(STARTING);
+    try (Ledger ledger = spec.openLedger()) {
+      for (Outbox.Output output : Outbox.Output.values()) {
+        if (spec.outputs().contains(output)) {
+          ledger.outbox(output).dropStatuses();
+        } else {
+          ledger.outbox(output).removeUpTo(Long.MAX_VALUE);
+        }
+      }
+    }
     for (TablePair pair : spec.loaded()) {
       Ledgers.ofLoads(spec.config())
           .setStanding(pair.id(), new LoadLedger.Standing(Position.NONE, "loading into BigQuery"));

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.config.Config;
 import dev.lockstep.ledger.History;
 import dev.lockstep.ledger.Ledger;
+import dev.lockstep.ledger.Outbox;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TablePair;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -20,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the {@link Reporter}, and the chores that concern the whole watch: asking after Kafka,
- * posting to the webhook, and keeping the ledger's history and its size.
+ * Runs the {@link Reporter}, and the chores that concern the whole watch: delivering the outboxes,
+ * asking after Kafka, posting to the webhook, and keeping the ledger's history and its size.
  */
 @SuppressWarnings("NullAway.Init") // Flink sets the operator up in open().
 final class ReportOperator extends AbstractStreamOperator<Notice>
@@ -29,6 +31,11 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   private static final Logger CHORES = LoggerFactory.getLogger(ReportOperator.class);
   private static final long serialVersionUID = 1L;
   private static final long PUBLISH_MILLIS = 200;
+  private static final long DELIVERY_MILLIS = 50;
+
+  /** One for each chore, as a delivery may block for good. */
+  private static final int CHORE_THREADS = 5;
+
   private static final long CHORE_MILLIS = 1000;
   private static final long EXPIRY_MILLIS = 60_000;
 
@@ -36,7 +43,8 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   private transient Reporter reporter;
   private transient Background background;
   private transient @Nullable Deque<AutoCloseable> opened;
-  private transient @Nullable String obstacle;
+  private transient @Nullable String brokerTrouble;
+  private transient @Nullable String deliveryTrouble;
 
   ReportOperator(WatchSpec spec) {
     this.spec = spec;
@@ -46,10 +54,12 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   public void open() {
     Config config = spec.config();
     opened = new ArrayDeque<>();
-    background = new Background(this, "lockstep-chores", 3);
+    background = new Background(this, "lockstep-chores", CHORE_THREADS);
+    Ledger ledger = keep(spec.openLedger());
     reporter =
         new Reporter(
             spec.pairs().stream().map(TablePair::id).toList(),
+            ledger.openCounts(),
             config.rounds().maxLag(),
             this::emit,
             now());
@@ -58,14 +68,13 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
         getProcessingTimeService()
             .scheduleWithFixedDelay(
                 due -> {
-                  reporter.publish(obstacle, now());
+                  reporter.publish(brokerTrouble == null ? deliveryTrouble : brokerTrouble, now());
                   history
                       .record(reporter.latest(), now())
                       .forEach(entry -> emit(new Notice.Charted(entry)));
                 },
                 0,
                 PUBLISH_MILLIS);
-    Ledger ledger = keep(spec.openLedger());
     ledger.keepOnly(spec.tables());
     repeat(
         status -> expire(ledger),
@@ -78,9 +87,25 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
       repeat(
           status -> broker.trouble(),
           trouble -> {
-            obstacle = trouble.orElse(null);
+            brokerTrouble = trouble.orElse(null);
             return CHORE_MILLIS;
           });
+      KafkaPublisher publisher =
+          keep(new KafkaPublisher(config, keep(spec.openLedger()), spec.tables()::contains));
+      repeat(
+          status -> attempt(publisher::deliver),
+          trouble -> {
+            deliveryTrouble = trouble.orElse(null);
+            return trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS;
+          });
+    }
+    if (spec.terminal() != null) {
+      TerminalPrinter printer =
+          new TerminalPrinter(
+              config, spec.terminal(), keep(spec.openLedger()).outbox(Outbox.Output.TERMINAL));
+      repeat(
+          status -> attempt(printer::deliver),
+          trouble -> trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS);
     }
     Config.Webhook hook = config.upkeep().webhook();
     if (hook != null) {
@@ -104,6 +129,16 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
               getProcessingTimeService()
                   .registerTimer(now() + rest.applyAsLong(outcome), due -> repeat(chore, rest));
         });
+  }
+
+  /** Returns why the step failed, if it did. */
+  private static Optional<String> attempt(Runnable step) {
+    try {
+      step.run();
+      return Optional.empty();
+    } catch (LockstepException failure) {
+      return Optional.of(failure.getMessage());
+    }
   }
 
   private boolean expire(Ledger ledger) {

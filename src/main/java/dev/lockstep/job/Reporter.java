@@ -36,10 +36,17 @@ final class Reporter {
   private boolean lagging;
   private Status latest = new Status(List.of(), "starting");
 
-  Reporter(List<String> names, Duration maxLag, Consumer<Notice> out, long now) {
+  /** {@code open} counts the ledger's findings, which stand until their tables have reported. */
+  Reporter(
+      List<String> names, Map<String, Long> open, Duration maxLag, Consumer<Notice> out, long now) {
     this.maxLagSeconds = maxLag.toSeconds();
     this.out = out;
-    names.forEach(name -> tables.put(name, new Heard(TableStatus.unheard(name, "starting"), now)));
+    names.forEach(
+        name ->
+            tables.put(
+                name,
+                new Heard(
+                    TableStatus.unheard(name, "starting", open.getOrDefault(name, 0L)), now)));
   }
 
   void accept(Notice notice, long now) {

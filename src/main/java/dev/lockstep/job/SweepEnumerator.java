@@ -53,6 +53,10 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
   private final WatchSpec spec;
   private final Ledger ledger;
   private final Sweeper sweeper;
+
+  /** It lives here because the coordinator outlasts the tasks, and runs even if none can start. */
+  private final WalGuard walGuard;
+
   private final Map<String, Run> runs = new LinkedHashMap<>();
   private final Deque<SweepSplit> pending = new ArrayDeque<>();
   private final Set<Integer> idleReaders = new LinkedHashSet<>();
@@ -61,8 +65,17 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
   SweepEnumerator(SplitEnumeratorContext<SweepSplit> context, WatchSpec spec, State state) {
     this.context = context;
     this.spec = spec;
-    this.ledger = spec.openLedger();
-    this.sweeper = new Sweeper(spec, context.currentParallelism());
+    this.walGuard = new WalGuard(spec);
+    try {
+      this.ledger = spec.openLedger();
+    } catch (LockstepException away) {
+      // The job restarts for as long as its ledger is away, and meanwhile nothing reads the slots.
+      try (walGuard) {
+        walGuard.check();
+      }
+      throw away;
+    }
+    this.sweeper = new Sweeper(spec, context.currentParallelism(), Integer.MAX_VALUE);
     state.runs().stream()
         .filter(run -> spec.pairs().contains(run.pair()))
         .forEach(run -> runs.put(run.pair().id(), run));
@@ -71,6 +84,7 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
 
   @Override
   public void start() {
+    walGuard.start();
     context.callAsync(
         ledger::sweepOrders,
         (orders, failure) -> {
@@ -154,16 +168,23 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
     Input.Sweep sweep = run.sweep();
     try {
       Sweep table = sweeper.sweep(run.pair(), sweep.attempt());
+      if (run.next() == 0 && !spec.config().safeguards().allowEmptyTables()) {
+        sweeper.requireLiveRows(table);
+      }
+      Chunk chunk = table.chunkFrom(run.from());
+      if (chunk.isLast()) {
+        sweeper.finish(run.pair());
+      }
       Input.Sweep signed =
           run.next() > 0
               ? sweep
               : new Input.Sweep(sweep.token(), sweep.attempt(), table.comparison().signature());
       return Optional.of(
-          new SweepSplit(
-              run.pair(), signed, run.routine(), run.next(), table.chunkFrom(run.from()), null));
+          new SweepSplit(run.pair(), signed, run.routine(), run.next(), chunk, null));
     } catch (UnavailableException away) {
       return Optional.empty();
     } catch (LockstepException failure) {
+      sweeper.finish(run.pair());
       return Optional.of(
           new SweepSplit(
               run.pair(),
@@ -208,7 +229,8 @@ final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerat
 
   @Override
   public void close() {
-    try (ledger) {
+    try (ledger;
+        walGuard) {
       sweeper.close();
     }
   }

@@ -33,6 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   private static final int SUSPECTS_AT_ONCE = 1000;
+
+  /**
+   * Another reader may get a table's last chunk, so this one cannot always tell that it is done.
+   */
+  private static final int TABLES_KEPT = 16;
+
   private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final RetryPolicy<Long> WHILE_AWAY =
       RetryPolicy.<Long>builder()
@@ -52,7 +58,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
 
   SweepReader(SourceReaderContext context, WatchSpec spec) {
     this.context = context;
-    this.sweeper = new Sweeper(spec, context.currentParallelism());
+    this.sweeper = new Sweeper(spec, context.currentParallelism(), TABLES_KEPT);
   }
 
   @Override
@@ -89,6 +95,10 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
       return new Input.ChunkSwept(split.sweep(), split.index(), split.chunk().isLast(), rows);
     } catch (LockstepException failure) {
       return new Input.SweepFailed(split.sweep(), failure.getMessage());
+    } finally {
+      if (split.chunk().isLast()) {
+        sweeper.finish(split.pair());
+      }
     }
   }
 

@@ -7,8 +7,9 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.TablePair;
+import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.spi.Stores;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -22,10 +23,17 @@ final class Sweeper implements AutoCloseable {
   private final Stores stores;
   private final Config config;
   private final Pace pace;
-  private final Map<TablePair, Prepared> prepared = new HashMap<>();
+  private final int maxTables;
 
-  /** {@code among} is the number of sweepers that share the cap on rows a second. */
-  Sweeper(WatchSpec spec, int among) {
+  /** The table that was used least recently comes first. */
+  private final Map<TablePair, Prepared> prepared = new LinkedHashMap<>(16, 0.75f, true);
+
+  /**
+   * @param among the number of sweepers that share the cap on rows a second
+   * @param maxTables the most unfinished sweeps to keep
+   */
+  Sweeper(WatchSpec spec, int among, int maxTables) {
+    this.maxTables = maxTables;
     this.stores = spec.openStores(1);
     this.config = spec.config();
     long cap = config.sweep().maxRowsPerSecond();
@@ -55,8 +63,20 @@ final class Sweeper implements AutoCloseable {
                   .<Sweep>map(keyspace -> new Sweep.OfKeys(comparison, keyspace, pace))
                   .orElseGet(() -> new Sweep.OfRows(bisector(stores, config, comparison, pace))));
       prepared.put(pair, known);
+      if (prepared.size() > maxTables) {
+        finish(prepared.keySet().iterator().next());
+      }
     }
     return known.sweep();
+  }
+
+  void requireLiveRows(Sweep sweep) {
+    new EmptyFilters(stores).requireLiveRows(sweep.comparison());
+  }
+
+  /** Lets go of what is kept for a table, such as its sample of keys. */
+  void finish(TablePair pair) {
+    prepared.remove(pair);
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A target, and beside it the dataset that is loaded. A table's name tells which it is in. */
@@ -41,6 +42,16 @@ record TwoTargets(Store target, Store loaded) implements Store {
   @Override
   public TableReader reader(Projection projection) {
     return holding(projection.table().name()).reader(projection);
+  }
+
+  @Override
+  public String identity() {
+    return target.identity();
+  }
+
+  @Override
+  public Optional<String> hiddenTables(String schema) {
+    return target.hiddenTables(schema);
   }
 
   @Override

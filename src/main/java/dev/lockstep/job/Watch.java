@@ -10,6 +10,7 @@ import dev.lockstep.spi.Stores;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +18,21 @@ import org.jspecify.annotations.Nullable;
 public final class Watch implements AutoCloseable {
   private final StateDirectory.Claim claim;
   private final Ledger ledger;
-  private final EmbeddedFlink flink;
+  private final StateDirectory state;
+  private final Supplier<EmbeddedFlink> jobs;
   private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile EmbeddedFlink flink;
 
-  private Watch(StateDirectory.Claim claim, Ledger ledger, EmbeddedFlink flink) {
+  private Watch(
+      StateDirectory.Claim claim,
+      Ledger ledger,
+      StateDirectory state,
+      Supplier<EmbeddedFlink> jobs,
+      EmbeddedFlink flink) {
     this.claim = claim;
     this.ledger = ledger;
+    this.state = state;
+    this.jobs = jobs;
     this.flink = flink;
   }
 
@@ -66,15 +76,23 @@ public final class Watch implements AutoCloseable {
         ledger.attend();
         onClaimed.accept(state);
         report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
-        state.clearScratch();
-        flink = new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
+        state
+            .latestCheckpoint()
+            .flatMap(checkpoint -> CheckpointCheck.flaw(checkpoint, state.checkpoints()))
+            .ifPresent(flaw -> giveUpCheckpoints(state, flaw, notes));
+        Supplier<EmbeddedFlink> jobs =
+            () -> {
+              state.clearScratch();
+              return new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
+            };
+        flink = jobs.get();
         spec.streamed().forEach(footprint::requireFree);
         footprint.create(spec.streamed(), notYet);
         notes.accept(
             (state.latestCheckpoint().isPresent() ? "resuming from " : "keeping state in ")
                 + state.root());
         flink.start();
-        return new Watch(claim, ledger, flink);
+        return new Watch(claim, ledger, state, jobs, flink);
       } catch (RuntimeException failure) {
         try (claim;
             Ledger unusedLedger = ledger) {
@@ -88,14 +106,35 @@ public final class Watch implements AutoCloseable {
     }
   }
 
+  private static void giveUpCheckpoints(StateDirectory state, String why, Consumer<String> notes) {
+    notes.accept(
+        "warning: the checkpoint cannot be used, as "
+            + why
+            + ". The ledger's findings stand, and every table is swept again");
+    state.eraseCheckpoints();
+  }
+
   /** Returns once the watch has been closed, and throws if its job failed for good. */
   public void await(Consumer<String> notes) {
-    flink.await(
-        cause ->
-            notes.accept(
-                "warning: the job failed, and restarts from its last checkpoint: "
-                    + cause
-                    + ". If this goes on, see the log in the state folder"));
+    while (!closed.get()) {
+      try {
+        flink.await(
+            cause ->
+                notes.accept(
+                    "warning: the job failed, and restarts from its last checkpoint: "
+                        + cause
+                        + ". If this goes on, see the log in the state folder"));
+        return;
+      } catch (EmbeddedFlink.UnrestorableException damaged) {
+        if (state.latestCheckpoint().isEmpty()) {
+          throw damaged;
+        }
+        flink.close();
+        giveUpCheckpoints(state, damaged.getMessage(), notes);
+        flink = jobs.get();
+        flink.start();
+      }
+    }
   }
 
   @Override

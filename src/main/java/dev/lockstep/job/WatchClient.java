@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks a watch, which may be another process, for its verdict. It needs only the ledger. */
 public final class WatchClient implements AutoCloseable {
+  /**
+   * Once a difference has answered a request, how long to wait for the list of them to be whole.
+   */
+  public static final Duration AFTER_DRIFT = Duration.ofSeconds(10);
+
   private static final long POLL_MILLIS = 100;
 
   private final Config config;
@@ -53,40 +58,49 @@ public final class WatchClient implements AutoCloseable {
 
   /** A finding may be older than the config's {@code values: false}. */
   public Finding shown(Finding finding) {
-    return config.values() || finding.kind() == Finding.Type.SCHEMA
-        ? finding
-        : finding.withoutValues();
+    return config.shown(finding);
   }
 
   /**
-   * Waits until every table's verdict covers all that has been committed by now. If time runs out
-   * or the watch dies first, the tables that have not answered are unknown.
+   * Waits until every table's verdict covers all that has been committed by now. It gives up when
+   * time runs out, when the watch dies, or {@code afterDrift} after a difference is confirmed. The
+   * tables that have not answered are then unknown, or drifted if they have a finding.
    */
-  public Status cutover(Duration timeout, Consumer<String> waitingFor) throws InterruptedException {
+  public Status cutover(Duration timeout, Duration afterDrift, Consumer<String> waitingFor)
+      throws InterruptedException {
     if (ledger == null || absence().isPresent()) {
       return status();
     }
-    long deadline = System.nanoTime() + timeout.toNanos();
+    long began = System.nanoTime();
+    long patience = timeout.toNanos();
     long request = ledger.request(System.currentTimeMillis());
     for (String told = null; ; Thread.sleep(POLL_MILLIS)) {
       Status now = statusOrOutage();
-      Status answer =
-          new Status(
-              now.tables().stream()
-                  .map(
-                      table ->
-                          table.verdict() == Verdict.UNKNOWN || table.request() >= request
-                              ? table
-                              : table.withdrawn("the job has not caught up with this request"))
-                  .toList(),
-              now.obstacle());
+      long waited = System.nanoTime() - began;
+      if (now.tables().stream()
+          .anyMatch(table -> table.verdict() == Verdict.DRIFTED && table.request() >= request)) {
+        patience = Math.min(patience, waited + afterDrift.toNanos());
+      }
       boolean whole =
-          answer.obstacle() == null
-              && answer.tables().stream().noneMatch(table -> table.verdict() == Verdict.UNKNOWN);
+          now.obstacle() == null
+              && now.tables().stream()
+                  .allMatch(
+                      table ->
+                          table.verdict() != Verdict.UNKNOWN
+                              && table.request() >= request
+                              && table.asOf() != null);
       // A job on a cluster is absent while it restarts, and comes back.
       boolean gone = !Ledgers.areShared(config) && absence().isPresent();
-      if (whole || gone || System.nanoTime() - deadline >= 0) {
-        return answer;
+      if (whole || gone || waited >= patience) {
+        return new Status(
+            now.tables().stream()
+                .map(
+                    table ->
+                        table.verdict() == Verdict.IN_SYNC && table.request() < request
+                            ? table.withdrawn("the job has not caught up with this request")
+                            : table)
+                .toList(),
+            now.obstacle());
       }
       String reason = now.reason();
       if (reason != null && !reason.equals(told)) {

@@ -34,9 +34,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * The job's graph. The uids name state in users' checkpoints, and must not change.
  *
  * <pre>
- * source changes ─┐                                       ┌─ ledger
- * target changes ─┼─ keyBy(table) ─ converge ─ report ────┼─ terminal
- * pacer ──────────┤                                       └─ Kafka
+ * source changes ─┐                                                 ┌─ terminal
+ * target changes ─┼─ keyBy(table) ─ converge ─ report ─ ledger ─ outboxes
+ * pacer ──────────┤                                                 └─ Kafka
  * sweep ──────────┤
  * load ───────────┘
  * </pre>
@@ -118,29 +118,7 @@ public final class WatchJob {
             .uid("report")
             .setParallelism(1);
 
-    notices.sinkTo(Sinks.ledger(spec)).name("ledger").uid("ledger").setParallelism(1);
-    DataStream<Notice> announced =
-        notices
-            .filter(Notice.Announced.class::isInstance)
-            .name("announced")
-            .uid("announced")
-            .setParallelism(1);
-    if (spec.terminal() != null) {
-      announced
-          .sinkTo(new Sinks.Terminal(spec.terminal(), config.name()))
-          .name("terminal")
-          .uid("terminal")
-          .setParallelism(1);
-    }
-    if (config.kafka() != null) {
-      // A task of its own, so that the ledger hears of it when the broker keeps this sink waiting.
-      announced
-          .global()
-          .sinkTo(Sinks.kafka(config.kafka(), config.name()))
-          .name("kafka")
-          .uid("kafka")
-          .setParallelism(1);
-    }
+    notices.sinkTo(new LedgerSink(spec)).name("ledger").uid("ledger-writer").setParallelism(1);
   }
 
   /** The filter runs as one task, so that it keeps each stream's order. */
@@ -187,7 +165,7 @@ public final class WatchJob {
         .set(
             CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
             ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION)
-        // Kafka may have been taken out of the config since the checkpoint.
+        // A side's stream may have been taken out of the config since the checkpoint.
         .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
   }
 }

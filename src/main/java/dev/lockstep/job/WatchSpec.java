@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.config.Config;
 import dev.lockstep.converge.Rules;
 import dev.lockstep.ledger.Ledger;
+import dev.lockstep.ledger.Outbox;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.report.Format;
@@ -14,6 +15,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,13 @@ public record WatchSpec(
 
   Ledger openLedger() {
     return Ledgers.open(config);
+  }
+
+  /** Where announced records go, beside the ledger. */
+  Set<Outbox.Output> outputs() {
+    return Stream.of(Outbox.Output.values())
+        .filter(output -> (output == Outbox.Output.KAFKA ? config.kafka() : terminal) != null)
+        .collect(toSet());
   }
 
   Set<String> tables() {

@@ -89,6 +89,7 @@ final class WireCodecs {
       writeRow(change.after(), out);
       writeColumns(change.omitted(), out);
       writeColumns(change.unknown(), out);
+      out.writeLong(change.begun().offset());
     }
 
     private static void writeColumns(Set<Integer> columns, DataOutputView out) throws IOException {
@@ -112,7 +113,14 @@ final class WireCodecs {
       boolean insert = in.readBoolean();
       Row before = readRow(in);
       Row after = readRow(in);
-      return new StreamEvent.Change(table, insert, before, after, readColumns(in), readColumns(in));
+      return new StreamEvent.Change(
+          table,
+          insert,
+          before,
+          after,
+          readColumns(in),
+          readColumns(in),
+          new Position(in.readLong()));
     }
 
     private static void writeRow(@Nullable Row row, DataOutputView out) throws IOException {

@@ -13,6 +13,8 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
+import dev.lockstep.plan.EmptyFilters;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Pairing;
@@ -49,7 +51,8 @@ public final class KeyRun implements AutoCloseable {
       Duration maxLag,
       int threads,
       long keysPerSecond,
-      Keyspace.Options keyspace) {}
+      Keyspace.Options keyspace,
+      boolean allowEmptyTables) {}
 
   /**
    * A value that flips and flips back could fool a few looks, so the last round takes so many more.
@@ -97,11 +100,14 @@ public final class KeyRun implements AutoCloseable {
       }
       List.copyOf(live).forEach(table -> report(table, number));
     }
+    if (notCompared.isEmpty() && !options.allowEmptyTables()) {
+      requireMatchingKeys();
+    }
     return new Summary(tables.stream().map(this::counts).toList(), oneSided, notCompared);
   }
 
   private void pair(List<TableSpec> specs) {
-    Pairing pairing = Pairing.of(stores, specs, null);
+    Pairing pairing = TablePlanner.plan(stores, specs, null);
     pairing
         .problems()
         .forEach(problem -> notCompared.add(listener.failed(new LockstepException(problem))));
@@ -120,6 +126,16 @@ public final class KeyRun implements AutoCloseable {
       }
     }
     live.addAll(tables);
+  }
+
+  /** The filter is one for all databases, so it is enough that it matches a key in any. */
+  private void requireMatchingKeys() {
+    if (tables.stream().allMatch(table -> table.keys(Side.SOURCE) + table.keys(Side.TARGET) == 0)
+        && found.isEmpty()) {
+      new EmptyFilters(stores)
+          .unmetConditions(tables.stream().map(TableRounds::pair).toList(), pair -> false)
+          .forEach(problem -> notCompared.add(listener.failed(new LockstepException(problem))));
+    }
   }
 
   private long inDoubt() {

@@ -6,8 +6,6 @@ import dev.lockstep.model.SweepOrder;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.report.Words;
 import java.io.Serializable;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.List;
 
 /**
@@ -20,11 +18,12 @@ import java.util.List;
 public record Entry(
     String type, String identity, String table, String state, String body, long writtenAt)
     implements Serializable {
-  /** The one statement that writes the ledger, so that entries land in the order they were made. */
-  public static final String UPSERT =
+  /** A finding that is written again as it was changes nothing, and so keeps its time. */
+  static final String UPSERT =
       """
       INSERT INTO entries (type, identity, table_name, state, body, written_at) VALUES (?, ?, ?, ?, ?, ?)
       ON CONFLICT (type, identity) DO UPDATE SET state = excluded.state, body = excluded.body, written_at = excluded.written_at
+      WHERE entries.type <> 'finding' OR entries.body <> excluded.body
       """;
 
   public static Entry of(Event event, String name, long at) {
@@ -48,12 +47,5 @@ public record Entry(
 
   List<Object> values(Place place) {
     return List.of(type, place.stored(identity), table, state, body, writtenAt);
-  }
-
-  public void bind(PreparedStatement upsert, Place place) throws SQLException {
-    List<Object> values = values(place);
-    for (int i = 0; i < values.size(); i++) {
-      upsert.setObject(i + 1, values.get(i));
-    }
   }
 }

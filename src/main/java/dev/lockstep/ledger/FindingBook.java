@@ -56,10 +56,10 @@ public final class FindingBook {
         SELECT f.identity, f.body, f.written_at, a.body, a.written_at
         FROM entries f LEFT JOIN entries a ON %s
         WHERE f.type = 'finding' AND f.state = ? AND ? IN ('', f.table_name)
-          AND (lower(f.identity) LIKE lower(?) ESCAPE '!' OR lower(f.identity) LIKE lower(?) ESCAPE '!')
+          AND (lower(%s) LIKE lower(?) ESCAPE '!' OR lower(%2$s) LIKE lower(?) ESCAPE '!')
         ORDER BY length(f.identity) - length(f.table_name), f.identity LIMIT ? OFFSET ?
         """
-            .formatted(ITS_ACKNOWLEDGEMENT),
+            .formatted(ITS_ACKNOWLEDGEMENT, database.place.searchable("f.identity")),
         row ->
             new Listed(
                 row.getString(1),

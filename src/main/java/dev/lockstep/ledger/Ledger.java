@@ -1,24 +1,30 @@
 package dev.lockstep.ledger;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.report.JsonRecords;
+import dev.lockstep.report.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One connection to a watch's ledger, for use by one thread at a time. */
 public final class Ledger implements AutoCloseable {
   /** A running job writes its status every second. One that is older than this says nothing. */
   public static final Duration STALE_AFTER = Duration.ofSeconds(10);
 
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private static final List<String> SCHEMA =
       List.of(
@@ -28,7 +34,8 @@ public final class Ledger implements AutoCloseable {
           CREATE TABLE IF NOT EXISTS entries (type TEXT NOT NULL, identity TEXT NOT NULL, table_name TEXT NOT NULL,
             state TEXT NOT NULL, body TEXT NOT NULL, written_at BIGINT NOT NULL, PRIMARY KEY (type, identity))\
           """,
-          "CREATE INDEX IF NOT EXISTS entries_by_table ON entries (type, state, table_name)");
+          "CREATE INDEX IF NOT EXISTS entries_by_table ON entries (type, state, table_name)",
+          Outbox.TABLE);
 
   private static final int EXPIRED_AT_ONCE = 10_000;
 
@@ -66,7 +73,11 @@ public final class Ledger implements AutoCloseable {
         }
         ledger.create();
       }
-      ledger.check();
+      // Only a watch that starts brings the ledger up to date, as an older one may still be
+      // running.
+      if (ledger.check() < FORMAT && create) {
+        ledger.upgrade();
+      }
       return Optional.of(ledger);
     } catch (LockstepException refused) {
       ledger.close();
@@ -86,9 +97,19 @@ public final class Ledger implements AutoCloseable {
         });
   }
 
-  private void check() {
-    database.requireKnown(
-        database.query("SELECT format FROM watch", row -> row.getInt(1)).get(0), FORMAT);
+  /** Format 1 has no outbox. */
+  private void upgrade() {
+    database.transact(
+        () -> {
+          database.run(Outbox.TABLE);
+          return database.query("UPDATE watch SET format = ?", row -> true, FORMAT);
+        });
+  }
+
+  /** Returns its format. */
+  private int check() {
+    int format = database.query("SELECT format FROM watch", row -> row.getInt(1)).get(0);
+    database.requireKnown(format, FORMAT);
     String owner = database.query("SELECT name FROM watch", row -> row.getString(1)).get(0);
     if (!owner.equals(name)) {
       throw new LockstepException(
@@ -101,6 +122,7 @@ public final class Ledger implements AutoCloseable {
                       ? "a state-dir of its own"
                       : "another name"));
     }
+    return format;
   }
 
   /** Shows on a server that the watch is running, for as long as this connection lasts. */
@@ -177,6 +199,32 @@ public final class Ledger implements AutoCloseable {
         table);
   }
 
+  /** How many findings are open, for each table that has any. */
+  public Map<String, Long> openCounts() {
+    return database
+        .query(
+            "SELECT table_name, count(*) FROM entries WHERE type = 'finding' AND state = 'open'"
+                + " GROUP BY 1",
+            row -> Map.entry(row.getString(1), row.getLong(2)))
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** The last word on the row or the schema that a finding is about. Empty if there is none. */
+  public Optional<Finding.State> stateOf(Finding finding) {
+    return database
+        .query(
+            "SELECT state FROM entries WHERE type = 'finding' AND identity = ?",
+            row -> Words.parse(Finding.State.class, row.getString(1)),
+            findings().idOf(finding, name))
+        .stream()
+        .findFirst();
+  }
+
+  public Outbox outbox(Outbox.Output output) {
+    return new Outbox(database, output);
+  }
+
   public List<SweepOrder> sweepOrders() {
     return database.query(
         "SELECT table_name, body, state FROM entries WHERE type = 'sweep'",
@@ -234,12 +282,33 @@ public final class Ledger implements AutoCloseable {
   }
 
   /**
+   * Writes entries in one transaction, in their order. Those that are announced also go to the
+   * outboxes, unless the ledger held the very same finding already.
+   */
+  public void write(List<Entry> entries, BitSet announced, Set<Outbox.Output> outputs, long now) {
+    database.transact(
+        () -> {
+          int[] changed =
+              database.batch(
+                  Entry.UPSERT,
+                  entries.stream().map(entry -> entry.values(database.place)).toList());
+          List<Entry> news =
+              announced.stream().filter(i -> changed[i] != 0).mapToObj(entries::get).toList();
+          if (!news.isEmpty()) {
+            outputs.forEach(output -> outbox(output).add(news, now));
+          }
+          return true;
+        });
+  }
+
+  /**
    * Deletes resolved findings and history from before this time. It takes a limited number, so that
    * the job's own writes never wait long, and says whether more may be left.
    */
   @CanIgnoreReturnValue
   public boolean expire(long before) {
     findings().dropLapsedAcknowledgements();
+    Stream.of(Outbox.Output.values()).map(this::outbox).forEach(Outbox::dropSuperseded);
     database.run("DELETE FROM entries WHERE type = 'history' AND written_at < ?", before);
     String old = "type = 'finding' AND state = 'resolved' AND written_at < ?";
     return database
@@ -271,7 +340,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Removes a ledger from its server. The ledger of loads stays, and with it the schema. */
   public void drop() {
-    database.run("DROP TABLE entries, watch");
+    database.run("DROP TABLE outbox, entries, watch");
     if (database.place instanceof Place.OnServer server
         && database
             .query("SELECT 1 FROM pg_tables WHERE schemaname = ?", row -> true, server.schema())

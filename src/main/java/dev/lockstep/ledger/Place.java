@@ -33,6 +33,9 @@ public sealed interface Place {
   /** An entry's identity, as it is stored. */
   String stored(String identity);
 
+  /** SQL for as much of a stored identity as is the entry's own text. */
+  String searchable(String column);
+
   LockstepException explain(SQLException failure);
 
   /** A SQLite file, with the settings of its connections. */
@@ -65,6 +68,11 @@ public sealed interface Place {
     @Override
     public String stored(String identity) {
       return identity;
+    }
+
+    @Override
+    public String searchable(String column) {
+      return column;
     }
 
     @Override
@@ -161,6 +169,11 @@ public sealed interface Place {
       return identity.length() <= LONGEST_IDENTITY
           ? identity
           : identity.substring(0, LONGEST_IDENTITY) + DigestUtils.sha256Hex(identity);
+    }
+
+    @Override
+    public String searchable(String column) {
+      return "left(" + column + ", " + LONGEST_IDENTITY + ")";
     }
 
     @Override

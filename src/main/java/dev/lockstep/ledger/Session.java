@@ -92,6 +92,23 @@ final class Session implements AutoCloseable {
     }
   }
 
+  /** Runs a statement once for each list of values, and returns how many rows each run changed. */
+  @CanIgnoreReturnValue
+  int[] batch(String sql, List<List<Object>> runs) {
+    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+      for (List<Object> values : runs) {
+        for (int i = 0; i < values.size(); i++) {
+          statement.setObject(i + 1, values.get(i));
+        }
+        statement.addBatch();
+      }
+      return statement.executeBatch();
+    } catch (SQLException failure) {
+      disconnect();
+      throw place.explain(failure);
+    }
+  }
+
   /** DriverManager would start every driver that there is. */
   private Connection connection() throws SQLException {
     Connection open = connection;

@@ -107,6 +107,9 @@ public final class LoadedTable {
                     pair.byWildcard()),
                 source,
                 source));
+    if (!own.notCompared().isEmpty()) {
+      throw new LockstepException(pair.source() + " cannot be loaded: " + own.notCompared().get(0));
+    }
     Projection projection = own.projection(Side.SOURCE);
     if (own.wholeRowKey() || (!source.uniqueKeys().isEmpty() && !projection.keyIsUnique())) {
       throw new LockstepException(

@@ -11,6 +11,9 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +64,11 @@ public record Endpoint(
           "(?si)jdbc:(?!(?:postgres|postgresql|mysql|mariadb|duckdb|clickhouse|trino|presto):)([\\w-]+):(.*)");
   private static final Pattern DATA_FILE =
       Pattern.compile("(?si)(?!jdbc:|.*://).+\\.(?:parquet|[ct]sv(?:\\.gz|\\.zst)?)");
+  private static final Set<String> SELECTING =
+      Set.of(JDBC_URL, "master", "currentSchema", "databaseName", "instanceName");
+  private static final Pattern JDBC_PASSWORD =
+      Pattern.compile(
+          "(?is)(?:pass\\w*|pwd|secret|token)=(?:\\{.*?}|[^;&]*)|(?<=:\\w{1,128})/[^/@].*(?=@)|(?<=//[^:/]{1,128}):.*(?=@)");
   private static final Pattern LONE_PERCENT = Pattern.compile("%(?!\\p{XDigit}{2})");
 
   /** Reads a URL. The error never repeats the text, which may hold a password. */
@@ -180,6 +188,27 @@ public record Endpoint(
     return scheme.matches("(?i)rediss?");
   }
 
+  /**
+   * Which database it is, with no secret, so that it may be stored. Unlike {@link #toString}, it
+   * tells apart two that differ only in an option, such as two jdbc: URLs.
+   */
+  public String address() {
+    String selecting = selectingOptions();
+    return host + ":" + port + "/" + database + (selecting.isEmpty() ? "" : "#" + selecting);
+  }
+
+  /** A digest of the options that choose among databases, or nothing if there are none. */
+  public String selectingOptions() {
+    Map<String, String> selecting = new TreeMap<>(options);
+    if (!isFile()) {
+      selecting.keySet().retainAll(SELECTING);
+    }
+    selecting.computeIfPresent(JDBC_URL, (name, url) -> JDBC_PASSWORD.matcher(url).replaceAll(""));
+    return selecting.isEmpty()
+        ? ""
+        : UUID.nameUUIDFromBytes(selecting.toString().getBytes(UTF_8)).toString();
+  }
+
   /** Whether queries cost money, by the bytes that they read. */
   public boolean isBilled() {
     return scheme.equals(BIGQUERY);
@@ -228,8 +257,7 @@ public record Endpoint(
         + database;
   }
 
-  private record InTransit(
-      Endpoint bare, @Nullable Secret password, Map<String, Serializable> options)
+  private record InTransit(Endpoint bare, @Nullable Secret password, Map<String, Secret> options)
       implements Serializable {
     @Serial
     private Object readResolve() {
@@ -251,6 +279,6 @@ public record Endpoint(
         : new InTransit(
             new Endpoint(scheme, host, port, database, user, null, Map.of()),
             password == null ? null : new Secret(password),
-            Secret.among(options));
+            Secret.ofValues(options));
   }
 }

@@ -24,7 +24,7 @@ public enum Kind {
   BINARY,
   UUID,
   JSON,
-  /** Records and arrays, written as JSON. The elements of its arrays are in no order. */
+  /** Records and arrays, written as JSON. Beside another such column, its arrays have no order. */
   NESTED,
   DATE,
   TIME,
@@ -44,6 +44,9 @@ public enum Kind {
   OTHER,
   /** In a form that is the store's own, so that only the same type can be compared with it. */
   OPAQUE;
+
+  /** In a text whose stored bytes are not valid in their charset, it comes before their hex. */
+  public static final String INVALID_TEXT = "\uFFFD\0";
 
   public boolean isString() {
     return this == TEXT || this == CHAR;

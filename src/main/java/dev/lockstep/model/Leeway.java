@@ -13,18 +13,24 @@ import java.util.stream.Stream;
  * @param custom for some columns, a condition in SQL that decides whether they are equal
  * @param sketches columns of KLL sketches, and whether each is of {@link Kind#FLOAT} or {@link
  *     Kind#INTEGER}
+ * @param exactPrecision whether a coarser target's rounding is a difference too
  */
 public record Leeway(
     Tolerance absolute,
     Tolerance relative,
     List<String> unordered,
     Map<String, String> custom,
-    Map<String, Kind> sketches)
+    Map<String, Kind> sketches,
+    boolean exactPrecision)
     implements Serializable {
   public static final Leeway NONE = of(Tolerance.NONE, Tolerance.NONE, List.of());
 
   public static Leeway of(Tolerance absolute, Tolerance relative, List<String> unordered) {
-    return new Leeway(absolute, relative, unordered, Map.of(), Map.of());
+    return new Leeway(absolute, relative, unordered, Map.of(), Map.of(), false);
+  }
+
+  public Leeway withExactPrecision(boolean exact) {
+    return new Leeway(absolute, relative, unordered, custom, sketches, exact);
   }
 
   /** All that both allow. Where both give a tolerance, this one's counts. */
@@ -34,7 +40,21 @@ public record Leeway(
         relative.over(other.relative),
         Stream.concat(unordered.stream(), other.unordered.stream()).distinct().toList(),
         custom.isEmpty() ? other.custom : custom,
-        sketches.isEmpty() ? other.sketches : sketches);
+        sketches.isEmpty() ? other.sketches : sketches,
+        exactPrecision || other.exactPrecision);
+  }
+
+  /** Checkpoints and ledgers keep this text, so it names exact precision only where it is set. */
+  @Override
+  public String toString() {
+    return "Leeway[absolute=%s, relative=%s, unordered=%s, custom=%s, sketches=%s%s]"
+        .formatted(
+            absolute,
+            relative,
+            unordered,
+            custom,
+            sketches,
+            exactPrecision ? ", exactPrecision" : "");
   }
 
   /** The columns and fields that tolerances or {@code unordered} name. */

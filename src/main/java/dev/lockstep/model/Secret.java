@@ -42,8 +42,7 @@ public record Secret(String text) implements Serializable {
     return new Sealed(seal());
   }
 
-  /** The secret in a form that may be stored. It has only letters, digits, - and _. */
-  public String seal() {
+  private String seal() {
     byte[] nonce = new byte[NONCE_BYTES];
     RANDOM.nextBytes(nonce);
     try {
@@ -57,7 +56,7 @@ public record Secret(String text) implements Serializable {
     }
   }
 
-  public static Secret unseal(String sealed) {
+  private static Secret unseal(String sealed) {
     byte[] bytes = Base64.getUrlDecoder().decode(sealed);
     try {
       return new Secret(
@@ -67,7 +66,7 @@ public record Secret(String text) implements Serializable {
               UTF_8));
     } catch (GeneralSecurityException otherKey) {
       throw new LockstepException(
-          "the job's passwords are sealed, and this process lacks their key. Set "
+          "the job's passwords and options are sealed, and this process lacks their key. Set "
               + VARIABLE
               + " to one random value where the job is submitted, and for every JobManager and"
               + " TaskManager");
@@ -88,25 +87,18 @@ public record Secret(String text) implements Serializable {
     return cipher;
   }
 
-  /** The settings, with the values of those whose names suggest a secret made into one. */
-  public static Map<String, Serializable> among(Map<String, String> settings) {
-    Map<String, Serializable> marked = new LinkedHashMap<>();
-    settings.forEach(
-        (name, value) -> marked.put(name, isSuggestedBy(name) ? new Secret(value) : value));
-    return marked;
+  /** The settings, with every value made a secret. No name tells for sure which ones are. */
+  public static Map<String, Secret> ofValues(Map<String, String> settings) {
+    Map<String, Secret> secrets = new LinkedHashMap<>();
+    settings.forEach((name, value) -> secrets.put(name, new Secret(value)));
+    return secrets;
   }
 
-  /** Undoes {@link #among}. */
-  public static Map<String, String> revealed(Map<String, Serializable> marked) {
+  /** Undoes {@link #ofValues}. */
+  public static Map<String, String> revealed(Map<String, Secret> secrets) {
     Map<String, String> settings = new LinkedHashMap<>();
-    marked.forEach(
-        (name, value) ->
-            settings.put(name, value instanceof Secret secret ? secret.text : (String) value));
+    secrets.forEach((name, secret) -> settings.put(name, secret.text));
     return settings;
-  }
-
-  public static boolean isSuggestedBy(String name) {
-    return name.matches("(?is).*(pass|pwd|secret|token|jaas|user\\.info|key$).*");
   }
 
   @Override

@@ -26,6 +26,7 @@ public sealed interface StreamEvent extends Serializable {
    * @param after null for a delete
    * @param omitted columns of {@code after} that are left out because they did not change
    * @param unknown columns of {@code after} whose values the stream does not show
+   * @param begun where its transaction begins, in a log that writes can bypass; otherwise none
    */
   record Change(
       TableName table,
@@ -33,8 +34,23 @@ public sealed interface StreamEvent extends Serializable {
       @Nullable Row before,
       @Nullable Row after,
       Set<Integer> omitted,
-      Set<Integer> unknown)
-      implements OfTable {}
+      Set<Integer> unknown,
+      Position begun)
+      implements OfTable {
+    public Change(
+        TableName table,
+        boolean insert,
+        @Nullable Row before,
+        @Nullable Row after,
+        Set<Integer> omitted,
+        Set<Integer> unknown) {
+      this(table, insert, before, after, omitted, unknown, Position.NONE);
+    }
+
+    public Change inTransactionAt(Position start) {
+      return new Change(table, insert, before, after, omitted, unknown, start);
+    }
+  }
 
   /** Any of the table's rows may have changed. */
   record Truncated(TableName table) implements OfTable {}

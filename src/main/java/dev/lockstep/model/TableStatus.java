@@ -34,9 +34,9 @@ public record TableStatus(
     implements Serializable {
 
   /** A table of which nothing has been heard. */
-  public static TableStatus unheard(String table, String reason) {
+  public static TableStatus unheard(String table, String reason, long open) {
     return new TableStatus(
-        table, Verdict.UNKNOWN, reason, 0, 0, 0, null, null, 0, 0, 0, 0, 0, Gauges.NONE);
+        table, Verdict.UNKNOWN, reason, open, 0, 0, null, null, 0, 0, 0, 0, 0, Gauges.NONE);
   }
 
   /**

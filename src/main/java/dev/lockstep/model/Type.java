@@ -25,11 +25,31 @@ public record Type(
     implements Serializable {
   public static final int UNLIMITED = Integer.MAX_VALUE;
 
+  /** The {@code stored} name of a column whose values the connector cannot read exactly. */
+  private static final String UNREADABLE = "unreadable";
+
   /** A field of a composite. */
   public record Member(String name, Type type) implements Serializable {}
 
   public static Type scalar(String declared, String stored, Kind kind, int precision, int size) {
     return new Type(declared, stored, kind, false, precision, size, List.of());
+  }
+
+  /** A type that is compared with no other, and not with itself. */
+  public static Type unreadable(String declared) {
+    return scalar(declared, UNREADABLE, Kind.OPAQUE, UNLIMITED, UNLIMITED);
+  }
+
+  public boolean isUnreadable() {
+    return stored.equals(UNREADABLE);
+  }
+
+  /** Whether the values, or the elements of an array, are numbers that have no fraction. */
+  public boolean holdsWholeNumbers() {
+    return kind == Kind.INTEGER
+        || kind == Kind.BITS
+        || kind == Kind.BOOLEAN
+        || (kind == Kind.DECIMAL && precision <= 0);
   }
 
   /** Whether the values are of this kind, and not arrays of it. */

@@ -3,16 +3,19 @@ package dev.lockstep.repair;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.ReplicationWait;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
+import dev.lockstep.spi.Editor;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.Workshop;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * One repair: the suspects' keys are read again, a batch at a time, and those that still differ are
@@ -24,6 +27,8 @@ public final class Repair {
     /** One transaction's statements: before they are printed, or after they have run. */
     void transaction(TableName table, List<String> statements);
 
+    void note(String text);
+
     /** A key that stays as it is. */
     void left(Comparison comparison, Key key, String why);
   }
@@ -33,27 +38,57 @@ public final class Repair {
 
   private final Workshop target;
   private final List<Ordering.Step> steps;
+  private final List<TableMender> tables;
+  private final TriggerPolicy triggers;
+  private final boolean fireTriggers;
   private final Listener listener;
 
-  public Repair(Stores stores, Suspects suspects, Listener listener) {
+  /** {@code fireTriggers} has it write as any client does, and not as replication would. */
+  public Repair(Stores stores, Suspects suspects, boolean fireTriggers, Listener listener) {
     this.target = stores.target().workshop();
     List<Workshop.ForeignKey> foreignKeys = target.foreignKeys();
-    this.steps =
-        Ordering.of(
-            suspects.tables().stream()
-                .map(table -> new TableMender(stores, table, foreignKeys))
-                .toList(),
-            foreignKeys);
+    this.tables =
+        suspects.tables().stream()
+            .map(table -> new TableMender(stores, table, foreignKeys))
+            .toList();
+    this.steps = Ordering.of(tables, foreignKeys);
+    this.triggers = new TriggerPolicy(target.triggers(), tables, fireTriggers);
+    this.fireTriggers = fireTriggers;
     this.listener = listener;
+    target.triggers().blindness().ifPresent(listener::note);
+  }
+
+  /**
+   * Waits until replication has delivered the source's rows as they are now. A row that it inserted
+   * or deleted after the repair had done so would stop it for good. Returns false if it has not.
+   */
+  public boolean awaitReplication(ReplicationWait replication) {
+    List<TableMender> replicated =
+        tables.stream().filter(table -> replication.carrier(table.pair()).isPresent()).toList();
+    if (replicated.isEmpty()) {
+      return true;
+    }
+    steps.stream()
+        .filter(step -> replicated.contains(step.table()))
+        .forEach(step -> step.batches().forEach(step.table()::pinSource));
+    ReplicationWait.Goal goal = replication.goal();
+    return replicated.stream().allMatch(table -> replication.await(table.pair(), goal));
+  }
+
+  private void nameTriggers() {
+    triggers
+        .fired()
+        .forEach(trigger -> listener.note("the statements fire the trigger " + trigger));
   }
 
   /** Hands the statements over, and runs none. */
   public void plan() {
+    nameTriggers();
     for (Ordering.Step step : steps) {
       step.batches().stream()
           .map(keys -> mends(step, keys))
           .filter(mends -> !mends.isEmpty())
-          .forEachOrdered(mends -> listener.transaction(step.table().target(), sql(mends)));
+          .forEachOrdered(mends -> listener.transaction(step.table().target(), sql(step, mends)));
     }
   }
 
@@ -62,6 +97,14 @@ public final class Repair {
    * may have been in its way.
    */
   public void apply() {
+    if (!fireTriggers && !triggers.fired().isEmpty()) {
+      throw new LockstepException(
+          "nothing was repaired, as it would fire the trigger "
+              + String.join(", and ", triggers.fired())
+              + ", which may change what is written. Disable it, or in PostgreSQL use an account"
+              + " that may set session_replication_role, or give --fire-triggers");
+    }
+    nameTriggers();
     List<Ordering.Step> round = steps;
     while (!round.isEmpty()) {
       List<Ordering.Step> again = new ArrayList<>();
@@ -129,13 +172,17 @@ public final class Repair {
       return;
     }
     try {
-      target.apply(sql(mends));
-      listener.transaction(step.table().target(), sql(mends));
+      target.apply(sql(step, mends));
+      listener.transaction(step.table().target(), sql(step, mends));
     } catch (UnavailableException gone) {
       throw gone;
     } catch (LockstepException refusal) {
       if (mends.size() == 1) {
-        refused.put(mends.get(0).key(), refusal.getMessage());
+        refused.put(
+            mends.get(0).key(),
+            refusal.getMessage().contains(Editor.OUTSIDE_FILTER)
+                ? Editor.OUTSIDE_FILTER + ", by its own values or by a column's default"
+                : refusal.getMessage());
       } else {
         run(step, mends.subList(0, mends.size() / 2), refused);
         run(step, mends.subList(mends.size() / 2, mends.size()), refused);
@@ -155,8 +202,11 @@ public final class Repair {
     return mends;
   }
 
-  private static List<String> sql(List<Mend.Statements> mends) {
-    return mends.stream().flatMap(mend -> mend.sql().stream()).toList();
+  private List<String> sql(Ordering.Step step, List<Mend.Statements> mends) {
+    return Stream.concat(
+            triggers.preamble(step.table().target()),
+            mends.stream().flatMap(mend -> mend.sql().stream()))
+        .toList();
   }
 
   /** Reads every suspect's key again, and counts those that differ. */

@@ -1,6 +1,7 @@
 package dev.lockstep.repair;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Conversion;
@@ -16,8 +17,10 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Editor;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,6 +50,15 @@ final class TableMender {
   private final Editor editor;
   private final List<Workshop.ForeignKey> referring;
   private final boolean readsPastFilter;
+
+  /** An editor under the target's own condition, if there is one. */
+  private final @Nullable Editor filtered;
+
+  /** Whether that condition is the source's too, so that an update may take a row out of it. */
+  private final boolean sharesCondition;
+
+  /** By key, the digest of the source's rows before the wait for replication. */
+  private final Map<Key, Long> pinned = new HashMap<>();
 
   TableMender(Stores stores, Suspects.Table table, List<Workshop.ForeignKey> foreignKeys) {
     this.stores = stores;
@@ -65,6 +78,22 @@ final class TableMender {
     this.editor = stores.target().workshop().editor(asStored, referring);
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
+    String condition = table.comparison().projection(Side.TARGET).filter().where();
+    this.sharesCondition =
+        Objects.equals(condition, table.comparison().projection(Side.SOURCE).filter().where());
+    this.filtered =
+        condition == null
+            ? null
+            : stores
+                .target()
+                .workshop()
+                .editor(
+                    new Projection(
+                        asStored.table(),
+                        asStored.fields(),
+                        asStored.key(),
+                        new Filter(condition, null)),
+                    List.of());
   }
 
   /**
@@ -92,6 +121,34 @@ final class TableMender {
 
   TableName target() {
     return asStored.table().name();
+  }
+
+  TablePair pair() {
+    return comparison.definition().pair();
+  }
+
+  /** The writes that mending it takes. Rows that share a key are deleted and inserted. */
+  Set<Triggers.Event> events() {
+    return suspects.values().stream()
+        .map(Suspects.Suspect::kind)
+        .distinct()
+        .flatMap(
+            kind ->
+                switch (kind) {
+                  case MISSING -> Stream.of(Triggers.Event.INSERT);
+                  case EXTRA -> Stream.of(Triggers.Event.DELETE);
+                  case CHANGED, SCHEMA ->
+                      asStored.keyIsUnique()
+                          ? Stream.of(Triggers.Event.UPDATE)
+                          : Stream.of(Triggers.Event.values());
+                })
+        .collect(toSet());
+  }
+
+  /** From now on, one of these keys is inserted or deleted only while the source has it as now. */
+  void pinSource(List<Key> keys) {
+    read(Side.SOURCE, keys)
+        .forEach((key, rows) -> pinned.put(key, Suspects.digest(comparison, rows)));
   }
 
   /** The foreign keys whose parent it is. */
@@ -162,6 +219,15 @@ final class TableMender {
       List<Difference> differences = new ArrayList<>();
       RowDiff.compare(comparison, key, requireNonNull(sources.get(key)), seen, differences::add);
       if (!differences.isEmpty()) {
+        Long before = pinned.get(key);
+        if (before != null
+            && before != Suspects.digest(comparison, requireNonNull(sources.get(key)))
+            && differences.stream().anyMatch(each -> each.kind() != Finding.Type.CHANGED)) {
+          mends.add(
+              new Mend.Left(
+                  key, "the source has just been written, and replication may yet deliver that"));
+          continue;
+        }
         boolean repeats = seen.size() > 1 || requireNonNull(sources.get(key)).size() > 1;
         mends.add(
             repeats && readsPastFilter
@@ -202,6 +268,7 @@ final class TableMender {
     Map<Row, Integer> deleted = new LinkedHashMap<>();
     Map<Row, Integer> inserted = new LinkedHashMap<>();
     List<String> updates = new ArrayList<>();
+    Row updated = null;
     for (Difference difference : differences) {
       Row source = difference.source();
       Row target = difference.target();
@@ -213,6 +280,7 @@ final class TableMender {
             .forEach(i -> values.put(i, storable(source, i)));
         if (!values.isEmpty()) {
           updates.add(editor.update(requireNonNull(held), values));
+          updated = held;
         }
       } else {
         Stream.ofNullable(held).forEach(row -> deleted.merge(row, 1, Integer::sum));
@@ -227,6 +295,10 @@ final class TableMender {
                         1,
                         Integer::sum));
       }
+    }
+    if (!inserted.isEmpty() && !comparison.notCompared().isEmpty()) {
+      throw new LockstepException(
+          "a new row would lack a value: " + comparison.notCompared().get(0));
     }
     List<String> statements = new ArrayList<>();
     deleted.forEach(
@@ -246,6 +318,14 @@ final class TableMender {
                 each.getKey(), Math.min(left, MOST_COPIES), keyed.orElse(each.getKey()), rows));
         rows += Math.min(left, MOST_COPIES);
       }
+    }
+    // Only the target knows what its defaults and triggers make of a row, so it checks the result.
+    Row written =
+        inserted.isEmpty()
+            ? (sharesCondition ? null : updated)
+            : keyed.orElse(inserted.keySet().iterator().next());
+    if (filtered != null && written != null) {
+      statements.add(filtered.requireInFilter(written, rows));
     }
     return statements;
   }

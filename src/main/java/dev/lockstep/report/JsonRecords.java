@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON form of records. Users script against it and the ledger stores it, so it only grows. */
@@ -213,6 +214,26 @@ public final class JsonRecords {
 
   public static boolean isFinding(String text) {
     return parse(text).path("type").asText().equals("finding");
+  }
+
+  /** Reads any record that a watch announces. */
+  public static Event readAnnounced(String text) {
+    JsonNode json = parse(text);
+    return switch (json.path("type").asText()) {
+      case "finding" -> readFinding(text);
+      case "lagging" -> new Event.Lagging(json.path("seconds").asLong());
+      case "overflow" ->
+          new Event.Overflow(
+              json.path("table").asText(),
+              json.path("open").asLong(),
+              json.path("unlisted").asLong());
+      default -> readStatus(text);
+    };
+  }
+
+  /** Begins the identity of every record of the watch with this name. */
+  public static String identityPrefix(String name) {
+    return StringUtils.chop(MAPPER.createObjectNode().put("name", name).toString()) + ",";
   }
 
   public static Finding readFinding(String text) {

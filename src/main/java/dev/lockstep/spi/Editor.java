@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * seen. Rows hold a projection's fields as they are stored, and other columns are left alone.
  */
 public interface Editor {
+  /** Part of the error with which {@link #requireInFilter} fails. */
+  String OUTSIDE_FILTER = "the row would be outside the filter";
+
   /** Adds copies of a row, if so many rows have the key that {@code keyed} has. */
   String insert(Row values, int copies, Row keyed, int rowsWithKey);
 
@@ -17,4 +20,7 @@ public interface Editor {
 
   /** Removes all but some of the copies of a row. */
   String delete(Row seen, int copies, int kept);
+
+  /** Fails its transaction if so many rows have the key, and the filter lets fewer through. */
+  String requireInFilter(Row keyed, int rowsWithKey);
 }

@@ -11,7 +11,8 @@ public interface Heartbeat {
   /** Checks that the table can be read and, on the source, written. */
   List<Advice> examine();
 
-  void write(Position position);
+  /** Returns false if the server takes no writes at all, as one that is frozen for its cut-over. */
+  boolean write(Position position);
 
   /** The position in the row, or {@link Position#NONE} if there is no row. */
   Position read();

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,19 @@ public record Pairing(List<TablePair> pairs, Map<TablePair, Side> onlyIn, List<S
             .toList();
     schemas.forEach(builder::addSurplus);
     return builder.pairing;
+  }
+
+  /** The pairs that have a table on both sides. */
+  public List<TablePair> twoSided() {
+    return pairs.stream().filter(pair -> !onlyIn.containsKey(pair)).toList();
+  }
+
+  /** This, with a problem in place of each of the pairs that it concerns. */
+  public Pairing refusing(Map<TablePair, String> refused) {
+    return new Pairing(
+        pairs.stream().filter(pair -> !refused.containsKey(pair)).toList(),
+        onlyIn,
+        Stream.concat(problems.stream(), refused.values().stream().distinct()).toList());
   }
 
   private static final class Builder {
@@ -93,6 +107,8 @@ public record Pairing(List<TablePair> pairs, Map<TablePair, Side> onlyIn, List<S
       }
       List<TableName> tables = sources.findAll(spec.source());
       String schema = targetSchema(spec);
+      sources.hiddenTables(sources.schemaOf(spec.source())).ifPresent(pairing.problems::add);
+      targets.hiddenTables(schema).ifPresent(pairing.problems::add);
       for (TableName source : tables) {
         if (takenSources.add(source)) {
           TableName presumed = new TableName(schema, source.name());

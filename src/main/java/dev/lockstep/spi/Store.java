@@ -55,6 +55,31 @@ public interface Store extends AutoCloseable {
 
   void observe(Observer observer);
 
+  /**
+   * Equal for two stores only if a table of one name is the very same table in both, by whatever
+   * address they were reached. A standby, a clone and a snapshot each have their own.
+   */
+  String identity();
+
+  /** Why {@link #tables} may lack some of a schema's tables, and the remedy. */
+  default Optional<String> hiddenTables(String schema) {
+    return Optional.empty();
+  }
+
+  default Activity activity(TableName table) {
+    return Activity.UNKNOWN;
+  }
+
+  /** Whether it is a data file or a snapshot, which no change will ever reach. */
+  default boolean isImmutable() {
+    return false;
+  }
+
+  /** Whether each query costs money. */
+  default boolean isBilled() {
+    return false;
+  }
+
   /** What the user should be told on connecting. */
   default Optional<String> caveat() {
     return Optional.empty();
@@ -63,7 +88,7 @@ public interface Store extends AutoCloseable {
   /** Has the store's queries charged to a budget, if they are billed. */
   default void spendFrom(Budget budget) {}
 
-  /** Has all later reads see the tables as of one moment, if that holds nothing open. */
+  /** Has all later reads see the tables as of one new moment, if that holds nothing open. */
   default void freeze() {}
 
   /** The store as the destination of loads, if it can be one. */

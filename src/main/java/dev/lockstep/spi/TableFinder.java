@@ -18,11 +18,13 @@ public final class TableFinder {
   private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
   private final Side side;
+  private final Store store;
   private final List<Store.Entry> entries;
   private final String defaultSchema;
 
   public TableFinder(Side side, Store store) {
     this.side = side;
+    this.store = store;
     this.entries = store.tables();
     this.defaultSchema = store.defaultSchema();
   }
@@ -61,6 +63,16 @@ public final class TableFinder {
           written + " matches no table on the " + side + ". Check the schema's name");
     }
     return tables;
+  }
+
+  /** Why a wildcard may not stand for all the tables of this schema, if so. */
+  public Optional<String> hiddenTables(String schema) {
+    return store
+        .hiddenTables(schema)
+        .map(
+            why ->
+                "%s.* on the %s may have more tables: %s, or list the tables by name"
+                    .formatted(schema, side, why));
   }
 
   /** The table that a name picks, if it picks exactly one. */

@@ -80,6 +80,9 @@ public interface TableReader {
   /** The greatest key, as a row of the key's columns. It is empty if there is no row. */
   Optional<Row> last();
 
+  /** Whether there is any row. */
+  boolean hasRows();
+
   /** Whether a key that the other side cut at can bound a range here. */
   boolean admits(Key bound);
 

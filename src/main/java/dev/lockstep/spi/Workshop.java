@@ -21,6 +21,8 @@ public interface Workshop extends Study {
   /** Those that the store enforces. */
   List<ForeignKey> foreignKeys();
 
+  Triggers triggers();
+
   /** The statements under which an {@link Editor}'s mean what they should. */
   List<String> settings();
 

@@ -4,6 +4,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
+import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,10 @@ public interface Bench {
   void write(List<String> statements);
 
   List<Workshop.ForeignKey> foreignKeys();
+
+  default Triggers triggers() {
+    return Triggers.NONE;
+  }
 
   boolean exists(TableName table);
 

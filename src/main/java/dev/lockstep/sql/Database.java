@@ -88,6 +88,14 @@ public final class Database implements AutoCloseable {
   }
 
   /**
+   * Runs one of Lockstep's own writes. A database that is frozen by making its sessions read-only
+   * must still take those.
+   */
+  public void executeEvenIfFrozen(Sql statement) {
+    execute(Sql.of("SET TRANSACTION READ WRITE"), statement);
+  }
+
+  /**
    * Runs statements in one transaction exactly as they are written, on a connection that nothing
    * else uses.
    */

@@ -67,6 +67,11 @@ public interface Dialect {
     return orderBy(order) + " LIMIT " + rows + (skipped == 0 ? "" : " OFFSET " + skipped);
   }
 
+  /** Selects a number above 0 if, and only if, a relation has a row. */
+  default Sql anyRow(String from) {
+    return Sql.of("SELECT 1 FROM " + from + limit("", 0, 1));
+  }
+
   static String orderBy(String order) {
     return order.isEmpty() ? "" : " ORDER BY " + order;
   }
@@ -207,6 +212,11 @@ public interface Dialect {
   default String identical(Type type, String one, String other) {
     return "(%s IS NULL) = (%s IS NULL) AND (%1$s IS NULL OR %s = %s)"
         .formatted(one, other, text(type, one), text(type, other));
+  }
+
+  /** Whether a write failed because the server, or the transaction, takes none. */
+  default boolean meansReadOnly(SQLException failure) {
+    return "25006".equals(failure.getSQLState());
   }
 
   /** A column's type in a table that holds a result. */

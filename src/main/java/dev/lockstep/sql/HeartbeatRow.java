@@ -6,6 +6,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Heartbeat;
+import java.sql.SQLException;
 import java.util.List;
 
 /**
@@ -27,6 +28,9 @@ public record HeartbeatRow(
       }
       return List.of();
     } catch (LockstepException failure) {
+      if (isReadOnly(failure)) {
+        return List.of();
+      }
       return List.of(
           Advice.of(
               Advice.Level.ERROR,
@@ -38,8 +42,20 @@ public record HeartbeatRow(
   }
 
   @Override
-  public void write(Position position) {
-    database.execute(upsert(position));
+  public boolean write(Position position) {
+    try {
+      database.executeEvenIfFrozen(upsert(position));
+      return true;
+    } catch (LockstepException failure) {
+      if (!isReadOnly(failure)) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+
+  private boolean isReadOnly(LockstepException failure) {
+    return failure.getCause() instanceof SQLException sql && dialect.meansReadOnly(sql);
   }
 
   private Sql upsert(Position position) {
@@ -61,6 +77,7 @@ public record HeartbeatRow(
 
   @Override
   public void remove() {
-    database.execute(Sql.of("DELETE FROM " + dialect.table(table) + " WHERE name = ?", watch));
+    database.executeEvenIfFrozen(
+        Sql.of("DELETE FROM " + dialect.table(table) + " WHERE name = ?", watch));
   }
 }

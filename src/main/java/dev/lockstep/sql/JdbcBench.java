@@ -5,6 +5,7 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.spi.TableFinder;
+import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,7 +21,11 @@ import java.util.function.Consumer;
  * @param writer runs statements in one transaction
  */
 public record JdbcBench(
-    SqlStore store, Dialect dialect, String references, Consumer<List<String>> writer)
+    SqlStore store,
+    Dialect dialect,
+    String references,
+    Triggers triggers,
+    Consumer<List<String>> writer)
     implements Bench {
   @Override
   public Relation relation(Projection projection) {

@@ -36,7 +36,7 @@ public final class NoStream implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables) {
+  public List<Advice> examine(List<Projection> tables, boolean trusted) {
     return List.of();
   }
 

@@ -72,6 +72,11 @@ public interface Spelling {
     return "";
   }
 
+  /** A statement that fails if the condition holds, with an error that quotes the message. */
+  default String failIf(String condition, String message) {
+    return "SELECT CASE WHEN %s\n  THEN error(%s) END".formatted(condition, string(message));
+  }
+
   /** Whether an {@code UPDATE} may change the column unless it is set to itself. */
   default boolean changesByItself(Column column) {
     return false;

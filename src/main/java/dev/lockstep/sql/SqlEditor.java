@@ -72,6 +72,19 @@ record SqlEditor(Spelling spelling, Relation relation, List<Workshop.ForeignKey>
         : spelling.deleteSome(table(), condition, copies, kept);
   }
 
+  @Override
+  public String requireInFilter(Row keyed, int rowsWithKey) {
+    List<Integer> key = relation.projection().key();
+    return spelling.failIf(
+        "(SELECT count(*) FROM %s WHERE %s) < %s\n  AND (SELECT count(*) FROM %1$s WHERE %4$s) >= %3$s"
+            .formatted(
+                table(),
+                guard(keyed, key.stream()),
+                rowsWithKey,
+                key.stream().map(i -> holds(i, keyed.get(i))).collect(joining(" AND "))),
+        OUTSIDE_FILTER);
+  }
+
   /**
    * A cascade would take rows that nobody has looked at. MySQL needs the limit to read the table
    * that it deletes from.

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -104,6 +105,19 @@ public record SqlReader(
   public Optional<Row> last() {
     return list(ranges.settings(), relation.last(), relation.projection().keyFields()).stream()
         .findFirst();
+  }
+
+  @Override
+  public boolean hasRows() {
+    AtomicBoolean found = new AtomicBoolean();
+    database.stream(
+        List.of(),
+        relation.dialect().anyRow(relation.from()),
+        row -> {
+          found.compareAndSet(false, row.getLong(1) > 0);
+          return Long.BYTES;
+        });
+    return found.get();
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
 import dev.lockstep.spi.Editor;
 import dev.lockstep.spi.Inspector;
+import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
 import java.time.Duration;
 import java.util.List;
@@ -36,6 +37,11 @@ public record SqlWorkshop(Bench bench, Spelling spelling) implements Workshop {
   @Override
   public List<ForeignKey> foreignKeys() {
     return bench.foreignKeys();
+  }
+
+  @Override
+  public Triggers triggers() {
+    return bench.triggers();
   }
 
   @Override

@@ -107,7 +107,7 @@ final class BacklogBenchmark {
                 config, Watching.FLINK_CONF, Start.AS_BEFORE, null, note -> {}, state -> {});
         WatchClient client = new WatchClient(config)) {
       long began = System.nanoTime();
-      Status status = client.cutover(Replica.PATIENCE, reason -> {});
+      Status status = client.cutover(Replica.PATIENCE, Replica.PATIENCE, reason -> {});
       assertThat(status.verdict()).as("%s", status).isEqualTo(Verdict.IN_SYNC);
       return (System.nanoTime() - began) / 1e9;
     }

@@ -121,7 +121,7 @@ final class WatchBenchmark {
   }
 
   private static Status verdict(WatchClient client) throws InterruptedException {
-    return client.cutover(Replica.PATIENCE, reason -> {});
+    return client.cutover(Replica.PATIENCE, Replica.PATIENCE, reason -> {});
   }
 
   private void measureSweep(int parallelism) throws IOException {

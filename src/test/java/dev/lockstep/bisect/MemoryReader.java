@@ -75,6 +75,11 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
+  public boolean hasRows() {
+    return last().isPresent();
+  }
+
+  @Override
   public boolean admits(Key bound) {
     return !bound.parts().get(0).equals("3");
   }

@@ -104,7 +104,7 @@ class MigrationIT {
     DiffListener listener =
         new DiffListener() {
           @Override
-          public boolean difference(Difference difference) {
+          public boolean difference(Comparison comparison, Difference difference) {
             heard.add(difference.key().parts().get(0));
             if (heard.size() == 1) {
               onFirstDifference.accept(heard.get(0));
@@ -140,7 +140,9 @@ class MigrationIT {
                   new Tuning(100, 2, 8, 4, 100, 1 << 20),
                   1,
                   Long.MAX_VALUE,
-                  pace),
+                  pace,
+                  DiffRun.Options.MAX_LAG,
+                  false),
               listener)
           .compare(List.of(new TableSpec("a", "b", Scope.WHOLE)), null);
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.bisect.Bisector;
 import dev.lockstep.compare.Comparison;
@@ -69,6 +70,103 @@ class RepairIT {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL_8_4", "MARIADB", "DUCKDB"})
+  @Tag("mysql")
+  @Tag("mariadb")
+  @Tag("duckdb")
+  void nothingIsWrittenOutsideTheFilter(Engine engine) {
+    create(engine);
+    source.fill("t", "id int PRIMARY KEY, v varchar(9)", Stream.of("1, 'right'", "2, 'right'"));
+    target.fill(
+        "t", "id int PRIMARY KEY, v varchar(9), shard int DEFAULT 0", Stream.of("1, 'wrong', 1"));
+    assertThat(
+            Ran.between("repair", source, target, "--target-where", "v = 'wrong'", "--apply")
+                .exits(1)
+                .err())
+        .contains("[1] is left as it is: the row would be outside the filter");
+    assertThat(rows()).containsExactly("1 wrong");
+    assertThat(
+            Ran.between("repair", source, target, "--target-where", "shard = 1", "--apply")
+                .exits(1)
+                .err())
+        .contains("[2] is left as it is: the row would be outside the filter");
+    assertThat(rows()).containsExactly("1 right");
+    String[] script =
+        Ran.between("repair", source, target, "--target-where", "shard = 1")
+            .statements()
+            .toArray(String[]::new);
+    assertThatThrownBy(() -> target.execute(script)).hasMessageContaining("outside the filter");
+    assertThat(rows()).containsExactly("1 right");
+    Ran.between("repair", source, target, "--target-where", "shard < 2", "--apply").exits(0);
+  }
+
+  @Test
+  void triggersDoNotFireWhereTheAccountMayWriteAsReplicationDoes() {
+    create(Engine.POSTGRES);
+    source.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'right'"));
+    target.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'wrong'"));
+    String role = target.name() + "_writer";
+    target.execute(
+        "CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.v = 'stamped';"
+            + " RETURN NEW; END$$",
+        "CREATE TRIGGER on_update BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION stamp()",
+        "CREATE ROLE " + role + " LOGIN",
+        "GRANT ALL ON t TO " + role);
+    String plain = target.url().replace("postgres@", role + "@");
+    Ran.lockstep("repair", source.url(), "t", plain, "t", "--apply")
+        .isRefused("on_update on public.t");
+    assertThat(Ran.lockstep("repair", source.url(), "t", plain, "t").exits(1).err())
+        .contains("on_update");
+    assertThat(rows()).containsExactly("1 wrong");
+    Ran.lockstep("repair", source.url(), "t", plain, "t", "--apply", "--fire-triggers").exits(1);
+    assertThat(rows()).containsExactly("1 stamped");
+    Ran.between("repair", source, target, "--apply").exits(0);
+    assertThat(rows()).containsExactly("1 right");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL_8_4", "MARIADB"})
+  @Tag("mysql")
+  @Tag("mariadb")
+  void aTriggerThatCannotBeSuspendedIsNamedFirst(Engine engine) {
+    create(engine);
+    source.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'right'", "2, 'right'"));
+    target.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'wrong'"));
+    target.execute(
+        "CREATE TRIGGER on_update BEFORE UPDATE ON t FOR EACH ROW SET NEW.v = 'stamped'");
+    Ran.between("repair", source, target, "--apply").isRefused("on_update", "--fire-triggers");
+    assertThat(rows()).containsExactly("1 wrong");
+    Ran.between("repair", source, target, "--apply", "-w", "id = 2").exits(0);
+  }
+
+  @Test
+  @Tag("duckdb")
+  void noArgumentIsIgnored(@TempDir Path folder) throws IOException {
+    create(Engine.POSTGRES);
+    target.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'a'", "2, 'b'"));
+    Path a = Files.writeString(folder.resolve("a.csv"), "id,v\n1,a\n");
+    Path b = Files.writeString(folder.resolve("b.csv"), "id,v\n2,b\n");
+    Ran.lockstep("repair", a, b, target.url(), "t", "--apply")
+        .isRefused("b.csv would be ignored", "quotes");
+    Ran.lockstep("repair", a, b, b, target.url(), "t", "--apply")
+        .isRefused("too many arguments", "quotes");
+    Ran.lockstep("diff", target.url(), "t", a, b).isRefused("b.csv would be ignored");
+    Ran.lockstep("diff", a, b, a, "-k", "id").isRefused("b.csv would be ignored");
+    Ran.lockstep("repair", folder.resolve("*.csv"), target.url(), "t", "--apply").exits(0);
+    assertThat(rows()).containsExactly("1 a", "2 b");
+  }
+
+  @Test
+  void noRowIsInsertedWithoutAValueThatCannotBeCompared() {
+    create(Engine.POSTGRES);
+    source.fill("t", "id int PRIMARY KEY, v text, odd date", Stream.of("1, 'a', '2026-01-01'"));
+    target.fill("t", "id int PRIMARY KEY, v text, odd int", Stream.empty());
+    assertThat(Ran.between("repair", source, target, "--apply").exits(1).err())
+        .contains("a new row would lack a value");
+    assertThat(rows()).isEmpty();
+  }
+
   @Test
   void theSourceIsReadAgainAndANewerTargetIsLeft() {
     create(Engine.POSTGRES);
@@ -95,7 +193,11 @@ class RepairIT {
                   new Repair(
                           stores,
                           suspects,
+                          false,
                           new Repair.Listener() {
+                            @Override
+                            public void note(String text) {}
+
                             @Override
                             public void transaction(TableName table, List<String> statements) {}
 

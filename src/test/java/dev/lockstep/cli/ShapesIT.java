@@ -10,18 +10,10 @@ import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
 import dev.lockstep.testing.Servers;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
-import org.apache.commons.compress.archivers.tar.TarConstants;
-import org.apache.commons.compress.compressors.xz.XZCompressorOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -39,8 +31,7 @@ class ShapesIT {
 
   @BeforeAll
   static void start() throws IOException {
-    server =
-        new LocalPostgres(Servers.newFolder(), Map.of(), (system, machine) -> linksToPostgis());
+    server = Servers.postgres18();
     postgis =
         new Scratch(
             Engine.POSTGRES, "postgres", server.url("postgres"), () -> server.connect("postgres"));
@@ -48,23 +39,6 @@ class ShapesIT {
   }
 
   /** The library unpacks its binaries from an archive. */
-  private static InputStream linksToPostgis() throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (TarArchiveOutputStream archive =
-        new TarArchiveOutputStream(new XZCompressorOutputStream(bytes))) {
-      archive.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
-      for (String name : List.of("bin/", "bin/initdb", "bin/postgres", "bin/pg_ctl")) {
-        TarArchiveEntry entry =
-            new TarArchiveEntry(
-                name, name.endsWith("/") ? TarConstants.LF_DIR : TarConstants.LF_SYMLINK);
-        entry.setLinkName(Servers.installed("postgis").resolve(name).toString());
-        archive.putArchiveEntry(entry);
-        archive.closeArchiveEntry();
-      }
-    }
-    return new ByteArrayInputStream(bytes.toByteArray());
-  }
-
   @AfterAll
   static void stop() throws IOException {
     server.close();

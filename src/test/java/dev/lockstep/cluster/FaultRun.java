@@ -264,7 +264,7 @@ public final class FaultRun implements AutoCloseable {
         "there is a verdict " + when,
         () -> {
           try (WatchClient client = new WatchClient(config)) {
-            Status status = client.cutover(Waiting.PATIENCE, reasons::add);
+            Status status = client.cutover(Waiting.PATIENCE, Waiting.PATIENCE, reasons::add);
             if (status.verdict() == Verdict.UNKNOWN) {
               assertThat(System.nanoTime() - began)
                   .as(

@@ -134,7 +134,8 @@ class ConfigFileTest {
                     Duration.ofSeconds(30),
                     true,
                     null),
-                Config.Upkeep.DEFAULT));
+                Config.Upkeep.DEFAULT,
+                Config.Safeguards.DEFAULT));
     assertThat(config.toString()).doesNotContain(PASSWORD, ":p@");
   }
 

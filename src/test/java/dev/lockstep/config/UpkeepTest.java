@@ -48,8 +48,8 @@ class UpkeepTest {
                 Duration.ofDays(2),
                 new Config.Webhook(new Secret("https://h/hunter4"), Duration.ofMinutes(5))));
     assertThat(config + new String(SerializationUtils.serialize(config), ISO_8859_1))
-        .contains("require")
-        .doesNotContain("hunter");
+        .contains("sslmode")
+        .doesNotContain("hunter", "require");
     assertThat(SerializationUtils.roundtrip(config)).isEqualTo(config);
   }
 

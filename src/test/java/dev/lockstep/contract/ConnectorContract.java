@@ -35,6 +35,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -333,7 +334,7 @@ public abstract class ConnectorContract {
           .toList();
     } finally {
       Waiting.until("the stream has gone", () -> !capture.inUse());
-      capture.remove();
+      capture.remove(Optional.empty(), removed -> {});
     }
   }
 

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -110,7 +111,7 @@ final class SimulatedJob implements Effects {
   private Saved saved = Saved.EMPTY;
   private Converger converger;
   private final Map<Side, Integer> deliveredOfTransaction = new EnumMap<>(Side.class);
-  private final List<Event> uncommitted = new ArrayList<>();
+  private final Set<Key> resolved = new HashSet<>();
 
   /** Reads and sweeps under way, as the steps that each has left. */
   private final List<Deque<Runnable>> work = new ArrayList<>();
@@ -130,8 +131,7 @@ final class SimulatedJob implements Effects {
   void checkpoint() {
     checkpointed = state.copy();
     saved = converger.save();
-    kafka.addAll(uncommitted);
-    uncommitted.clear();
+
     assertThat(saved.doubts().size())
         .isEqualTo(state.doubts().size())
         .isEqualTo(state.queue().size());
@@ -139,7 +139,6 @@ final class SimulatedJob implements Effects {
 
   void restart() {
     state = checkpointed.copy();
-    uncommitted.clear();
     work.clear();
     taken.clear();
     converger =
@@ -207,7 +206,8 @@ final class SimulatedJob implements Effects {
             taken.isEmpty() ? 0 : now - taken.getFirst().at(),
             probe,
             null,
-            request),
+            request,
+            Input.Counts.NONE),
         now);
   }
 
@@ -286,19 +286,20 @@ final class SimulatedJob implements Effects {
 
   @Override
   public void announce(Event event) {
-    uncommitted.add(event);
+    kafka.add(event);
     if (event instanceof Finding finding) {
       if (!world.wasEverWrong(keyOf(finding))) {
         throw new AssertionError("false alarm: " + finding);
       }
-      restate(finding);
+      ledger.compute(
+          keyOf(finding), (key, old) -> finding.state() == Finding.State.OPEN ? finding : null);
+      resolved.add(keyOf(finding));
     }
   }
 
   @Override
-  public void restate(Finding finding) {
-    ledger.compute(
-        keyOf(finding), (key, old) -> finding.state() == Finding.State.OPEN ? finding : null);
+  public boolean wasResolved(Finding finding) {
+    return resolved.contains(keyOf(finding)) && !ledger.containsKey(keyOf(finding));
   }
 
   @Override

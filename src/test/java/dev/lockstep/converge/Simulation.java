@@ -141,7 +141,12 @@ final class Simulation {
     do {
       step();
       assertThat(++steps).as("steps to a verdict").isLessThan(MOST_CALM_STEPS);
-    } while (job.status.request() < request || job.status.verdict() == Verdict.UNKNOWN);
+      if (job.status.request() >= request && job.status.verdict() == Verdict.DRIFTED) {
+        assertThat(world.differing()).as("what an early answer rests on").isNotEmpty();
+      }
+    } while (job.status.request() < request
+        || job.status.verdict() == Verdict.UNKNOWN
+        || job.status.asOf() == null);
     job.checkpoint();
 
     Set<Key> differing = world.differing();

@@ -1,9 +1,14 @@
 package dev.lockstep.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lockstep.model.Side;
+import dev.lockstep.model.Verdict;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.testing.Writer;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,6 +41,44 @@ class BlindSpotsIT {
         "ALTER TABLE renamed RENAME TO other; UPDATE other SET n = 1; ALTER TABLE other RENAME TO"
             + " renamed");
     watch.expect("changed parted 1 [n]", "changed renamed 1 [n]");
+  }
+
+  @Test
+  void writesWhileASchemaHasAnotherName() {
+    db.both("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 0)");
+    watch.startInSync();
+    db.target(
+        "ALTER SCHEMA public RENAME TO other; UPDATE other.t SET n = 1; ALTER SCHEMA other RENAME"
+            + " TO public");
+    watch.expect("changed t 1 [n]");
+  }
+
+  @Test
+  void aListThatComesToStandForNothingGivesNoVerdict() {
+    db.both(
+        "CREATE TABLE t (id int PRIMARY KEY, n int, gone date)",
+        "INSERT INTO t VALUES (1, 0)",
+        "CREATE SCHEMA other");
+    watch.set("tables", "[{source: public.*, columns: [n], soft-delete: gone}]").startInSync();
+    List<List<String>> changes =
+        List.of(
+            List.of(
+                "ALTER TABLE t SET SCHEMA other",
+                "matches no table",
+                "ALTER TABLE other.t SET SCHEMA public"),
+            List.of(
+                "ALTER TABLE t RENAME n TO m",
+                "no table has a column n",
+                "ALTER TABLE t RENAME m TO n"),
+            List.of(
+                "UPDATE t SET gone = '9999-12-31'", "marks every row", "UPDATE t SET gone = NULL"));
+    for (List<String> change : changes) {
+      db.both(change.get(0));
+      assertThat(watch.cutover(Duration.ofSeconds(3)).verdict()).isEqualTo(Verdict.UNKNOWN);
+      watch.awaitUnknown(change.get(1));
+      db.both(change.get(2));
+      watch.expectInSync();
+    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.ledger.History;
 import dev.lockstep.ledger.Ledger;
+import dev.lockstep.ledger.Outbox;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
@@ -47,23 +48,24 @@ class FixturesIT {
     watch.start(
         Watching.FLINK_CONF, new Start(FORMAT_1.resolve("savepoint").toUri().toString(), 3));
     assertThat(watch.cutover(Waiting.PATIENCE).total(TableStatus::open)).isEqualTo(1);
-    // Only the savepoint knew that row 1 differed, and that Kafka has been told of row 2.
+    // Only the savepoint knew that row 1 differed.
     assertThat(watch.inKafka("finding"))
-        .singleElement()
-        .asString()
-        .contains("\"resolved\"", "{\"id\":\"1\"}");
+        .extracting(
+            finding ->
+                finding.path("state").asText() + " " + finding.path("key").path("id").asText())
+        .containsExactlyInAnyOrder("open 1", "open 2", "resolved 1");
   }
 
   @Test
   void aSavepointOfANewerFormatIsRefused() throws IOException {
     watch.replicatedTable();
     String stored = Files.readString(FORMAT_1.resolve("savepoint/_metadata"), ISO_8859_1);
-    String newer = stored.replace("Serializer$Snapshot\0\0\0\1", "Serializer$Snapshot\0\0\0\2");
+    String newer = stored.replace("Serializer$Snapshot\0\0\0\1", "Serializer$Snapshot\0\0\0\3");
     assertThat(newer).isNotEqualTo(stored);
     Path savepoint = Files.createDirectory(watch.folder().resolve("newer"));
     Files.writeString(savepoint.resolve("_metadata"), newer, ISO_8859_1);
     assertThat(watch.command("watch", "--from-savepoint", "newer").exits(2).err())
-        .contains("has format 2", "Use a newer Lockstep");
+        .contains("has format 3", "Use a newer Lockstep");
   }
 
   @ParameterizedTest
@@ -86,6 +88,7 @@ class FixturesIT {
               ledger.history().points(History.Span.HOUR, Duration.ofDays(7), ledger.reportedAt()))
           .anyMatch(point -> point.open() == 2);
       assertThat(ledger.sweepOrders()).hasSize(1);
+      assertThat(ledger.outbox(Outbox.Output.KAFKA).oldest(1)).isEmpty();
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,48 @@ class HarmIT {
             });
       }
     }
+  }
+
+  @Test
+  void noOtherReaderOfTheLogSeesAnything() {
+    watch.replicatedTable();
+    db.both(
+        "CREATE PUBLICATION everything FOR ALL TABLES",
+        "SELECT pg_create_logical_replication_slot('other', 'pgoutput')");
+    watch.startInSync();
+    watch.stop();
+    for (Side side : Side.values()) {
+      assertThat(
+              db.query(
+                  side,
+                  "SELECT encode(data, 'escape') FROM pg_logical_slot_get_binary_changes('other',"
+                      + " NULL, NULL, 'proto_version', '1', 'publication_names', 'everything',"
+                      + " 'messages', 'true')"))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void aSlotPastMaxWalIsGivenUpAndNothingIsMissed() throws IOException {
+    watch.replicatedTable();
+    db.target("CREATE TABLE busy (filler text)");
+    watch.set("tables", "[t]").set("max-wal", "20MB").start(watch.withoutCheckpoints());
+    watch.expectInSync();
+    db.target("INSERT INTO busy SELECT repeat('x', 1000) FROM generate_series(1, 30000)");
+    String end = db.query(Side.TARGET, "SELECT pg_current_wal_lsn()").get(0);
+    Waiting.until(
+        "the slot has let go",
+        () ->
+            db.query(
+                    Side.TARGET,
+                    "SELECT 1 FROM pg_replication_slots WHERE slot_name LIKE 'lockstep_"
+                        + db.name
+                        + "%' AND '"
+                        + end
+                        + "' - restart_lsn > 20e6")
+                .isEmpty());
+    db.target("DELETE FROM t WHERE id = 1");
+    watch.expect("missing t 1");
   }
 
   @Test

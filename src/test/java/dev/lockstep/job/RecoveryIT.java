@@ -3,6 +3,7 @@ package dev.lockstep.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.config.Config;
+import dev.lockstep.config.StateDirectory;
 import dev.lockstep.demo.TopicReader;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableStatus;
@@ -18,9 +19,11 @@ import dev.lockstep.testing.Watching;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.flink.configuration.Configuration;
@@ -141,19 +144,51 @@ class RecoveryIT {
     assertThat(Orders.scanned(db.scratch(Side.TARGET)) - before).isBetween(1L, rows * 7L / 10);
   }
 
-  @Test
-  void aDamagedCheckpointIsNamedAndGivesNoVerdict() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"moved", "_metadata", "shared"})
+  void aCheckpointThatCannotBeUsedGivesWayToTheLedgerAndASweep(String damage) throws IOException {
     watch.replicatedTable();
-    watch.startInSync();
-    watch.inKafka("status");
+    db.target("DELETE FROM t WHERE id = 1");
+    // Small state would otherwise be kept inside the checkpoint's own file.
+    Path conf =
+        watch.flinkConf(
+            "execution.checkpointing.num-retained: 1",
+            "execution.checkpointing.data-inline-threshold: 0");
+    watch.start(conf);
+    watch.expect("missing t 1");
+    watch.awaitCheckpoint();
     watch.stop();
-    Files.writeString(
-        watch.config().state().latestCheckpoint().orElseThrow().resolve("_metadata"), "damaged");
+    StateDirectory state = watch.config().state();
+    if (damage.equals("moved")) {
+      Files.move(state.root(), watch.folder().resolve("moved"));
+      watch.set("state-dir", "moved");
+    } else {
+      try (Stream<Path> files = Files.walk(state.checkpoints())) {
+        for (Path file :
+            files
+                .filter(Files::isRegularFile)
+                .filter(each -> each.toString().contains(damage))
+                .toList()) {
+          Files.writeString(file, "damaged");
+        }
+      }
+    }
+    db.target("DELETE FROM t WHERE id = 2");
+    Launch launch = watch.launch();
+    assertThat(launch.records().get(0).path("open").asLong()).isEqualTo(1);
+    Waiting.until("it says so", () -> launch.err().contains("the checkpoint cannot be used"));
+    watch.expect("missing t 1", "missing t 2");
+    assertThat(watch.inKafka("finding")).hasSize(2);
+  }
 
-    Launch launch = watch.command("watch");
-    assertThat(launch.exit()).isEqualTo(2);
-    assertThat(launch.err()).contains("if the checkpoint is damaged");
-    assertThat(db.footprint()).hasSize(4);
+  @Test
+  void theStateFolderIsMadePrivate() throws IOException {
+    watch.replicatedTable();
+    Path root = Files.createDirectory(watch.config().state().root());
+    Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwxr-xr-x"));
+    watch.start();
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(root)))
+        .isEqualTo("rwx------");
   }
 
   @Test
@@ -183,7 +218,7 @@ class RecoveryIT {
   void aCheckpointOlderThanItsSlotIsAGap() throws IOException {
     watch.replicatedTable();
     watch.startInSync();
-    watch.inKafka("status");
+    watch.awaitCheckpoint();
     watch.stop();
     db.target("UPDATE t SET n = 1 WHERE id = 1");
     String slot = "'lockstep_" + db.name + "_target'";
@@ -232,13 +267,8 @@ class RecoveryIT {
   @Test
   void aDatabaseThatGoesAwayIsRetriedAndDoesNotWaitForLockstep() throws IOException {
     watch.replicatedTable();
-    // With no checkpoint, the streams confirm nothing, and a server waits for a reader that stays.
-    Path conf = Files.createDirectory(watch.folder().resolve("flink"));
-    Files.writeString(
-        conf.resolve("config.yaml"),
-        Files.readString(Watching.FLINK_CONF.resolve("config.yaml"))
-            .replace("checkpointing.interval: 1s", "checkpointing.interval: 1000d"));
-    watch.set("kafka", null).start(conf);
+    // A server waits for a reader that stays, and has not confirmed all that it was sent.
+    watch.set("kafka", null).start(watch.withoutCheckpoints());
     assertThat(watch.cutover(Waiting.PATIENCE).verdict()).isEqualTo(Verdict.IN_SYNC);
 
     for (Side side : Side.values()) {
@@ -258,7 +288,7 @@ class RecoveryIT {
     }
   }
 
-  /** The second client gives up quickly, so that the outage outlasts it and the job restarts. */
+  /** The second client gives up quickly, so that the outage outlasts it. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aBrokerThatGoesAwayLosesNoFinding(boolean impatient) {
@@ -289,8 +319,8 @@ class RecoveryIT {
       Waiting.until(
           "the ledger has the finding", () -> watch.status().total(TableStatus::open) == 1);
       if (impatient) {
-        Waiting.until(
-            "the job has restarted", () -> watch.status().total(TableStatus::changes) < 100);
+        // Each checkpoint takes a second, and none waits for the broker.
+        IntStream.range(0, 3).forEach(time -> watch.awaitCheckpoint());
       }
       assertThat(watch.cutover(Duration.ofSeconds(1)).verdict()).isEqualTo(Verdict.UNKNOWN);
     } finally {

@@ -15,12 +15,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ReporterTest {
   private final List<Notice> out = new ArrayList<>();
-  private final Reporter reporter = new Reporter(List.of("t"), Duration.ofSeconds(60), out::add, 0);
+  private final Reporter reporter =
+      new Reporter(List.of("t"), Map.of(), Duration.ofSeconds(60), out::add, 0);
 
   private void report(Verdict verdict, long lagSeconds, long now) {
     reporter.accept(

@@ -146,7 +146,8 @@ class StoredFormatTest {
                 Set.of(Side.SOURCE),
                 new Saved.Doubts(1, 3, 2),
                 new Saved.Findings(4, 5, 6, true, FINDING),
-                new Saved.Sweeps(7, null, new Saved.Sweep(7, true, 8, 9, 10, 11, 11, 12, 13))));
+                new Saved.Sweeps(7, null, new Saved.Sweep(7, true, 8, 9, 10, 11, 11, 12, 13)),
+                Map.of()));
   }
 
   @Test

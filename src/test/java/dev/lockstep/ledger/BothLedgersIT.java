@@ -61,7 +61,7 @@ class BothLedgersIT {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void findingsAreFoundByAnyKey(boolean shared) {
-    String huge = RandomStringUtils.insecure().nextAlphabetic(5000).replace("42", "");
+    String huge = RandomStringUtils.insecure().nextAlphabetic(5000);
     List<String> ids =
         List.of("142", "42", "7", "5%_!", "a\"b\\\0'", "x=y", huge + "0", huge + "1");
     try (Ledger ledger = Ledger.open(place(shared), "My-watch")) {
@@ -74,6 +74,10 @@ class BothLedgersIT {
         assertThat(keys(ledger, Finding.State.OPEN, "", odd)).containsExactly(odd);
       }
       assertThat(keys(ledger, Finding.State.OPEN, "", "%")).containsExactly("5%_!");
+      // A long key is stored with a digest, in which some digit is sure to be.
+      for (String digit : List.of("3", "6", "8", "9")) {
+        assertThat(keys(ledger, Finding.State.OPEN, "", digit)).isEmpty();
+      }
     }
   }
 
@@ -160,7 +164,7 @@ class BothLedgersIT {
       }
       Waiting.until("the job has gone", () -> !asking.isAttended());
     }
-    db.target("UPDATE lockstep_my_watch.watch SET format = 2");
+    db.target("UPDATE lockstep_my_watch.watch SET format = 3");
     assertThatThrownBy(() -> Ledger.open(place(true), "w"))
         .hasMessageContaining("Use a newer Lockstep");
   }

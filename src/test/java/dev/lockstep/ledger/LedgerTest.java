@@ -25,12 +25,9 @@ class LedgerTest {
     return folder.resolve("odd ?#% name.db");
   }
 
-  private void write(String sql, Entry entry) throws SQLException {
+  private void write(String sql) throws SQLException {
     try (Connection connection = DriverManager.getConnection(Ledger.inFile(file()).url());
         PreparedStatement statement = connection.prepareStatement(sql)) {
-      if (entry != null) {
-        entry.bind(statement, Ledger.inFile(file()));
-      }
       statement.execute();
     }
   }
@@ -38,8 +35,7 @@ class LedgerTest {
   @Test
   void aStatusThatHasGoneStaleIsUnknown() throws SQLException {
     try (Ledger ledger = Ledger.open(Ledger.inFile(file()), "a")) {
-      write(
-          Entry.UPSERT,
+      ledger.write(
           Entry.of(
               new Status(
                   List.of(
@@ -80,7 +76,7 @@ class LedgerTest {
     Ledger.open(Ledger.inFile(file()), "a").close();
     assertThatThrownBy(() -> Ledger.open(Ledger.inFile(file()), "b"))
         .hasMessageContaining("holds the state of the watch 'a'");
-    write("UPDATE watch SET format = 2", null);
+    write("UPDATE watch SET format = 3");
     assertThatThrownBy(() -> Ledger.open(Ledger.inFile(file()), "a"))
         .hasMessageContaining("Use a newer Lockstep");
   }

@@ -54,7 +54,7 @@ class RecordsTest {
                 8,
                 9,
                 new Gauges(10, 11, 12, new Gauges.Sweep(0.5, 13L), 14L)),
-            TableStatus.unheard("b", "starting"));
+            TableStatus.unheard("b", "starting", 0));
     for (Status status :
         List.of(
             new Status(tables, null),

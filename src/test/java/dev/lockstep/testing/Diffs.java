@@ -83,7 +83,7 @@ public final class Diffs {
     DiffListener listener =
         new DiffListener() {
           @Override
-          public boolean difference(Difference difference) {
+          public boolean difference(Comparison comparison, Difference difference) {
             return found.add(Words.of(difference.kind()) + " " + difference.key().parts());
           }
 
@@ -113,7 +113,13 @@ public final class Diffs {
       return new DiffRun(
               stores,
               new DiffRun.Options(
-                  fingerprint, Tuning.DEFAULT, 2, Long.MAX_VALUE, new Pace(Pace.UNLIMITED, 2)),
+                  fingerprint,
+                  Tuning.DEFAULT,
+                  2,
+                  Long.MAX_VALUE,
+                  new Pace(Pace.UNLIMITED, 2),
+                  DiffRun.Options.MAX_LAG,
+                  false),
               listener)
           .compare(List.of(new TableSpec(sourceTable, targetTable, scope)), null);
     }

@@ -6,6 +6,10 @@ import dev.lockstep.demo.LocalKafka;
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -14,9 +18,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.compress.compressors.xz.XZCompressorOutputStream;
 import org.apache.commons.io.file.PathUtils;
 
 /** The servers that all tests share. Each starts on first use, and stops with the JVM. */
@@ -61,6 +70,29 @@ public final class Servers {
                 "iso_8601"));
     return POSTGRES.computeIfAbsent(
         side, unused -> start(() -> new LocalPostgres(folder(side), settings)));
+  }
+
+  /** Starts a PostgreSQL 18 that has PostGIS. The caller must close it. */
+  public static LocalPostgres postgres18() throws IOException {
+    return new LocalPostgres(newFolder(), Map.of(), (system, machine) -> linksToPostgis());
+  }
+
+  /** The embedded server unpacks its programs from an archive, so this one holds links to them. */
+  private static InputStream linksToPostgis() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (TarArchiveOutputStream archive =
+        new TarArchiveOutputStream(new XZCompressorOutputStream(bytes))) {
+      archive.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
+      for (String name : List.of("bin/", "bin/initdb", "bin/postgres", "bin/pg_ctl")) {
+        TarArchiveEntry entry =
+            new TarArchiveEntry(
+                name, name.endsWith("/") ? TarConstants.LF_DIR : TarConstants.LF_SYMLINK);
+        entry.setLinkName(installed("postgis").resolve(name).toString());
+        archive.putArchiveEntry(entry);
+        archive.closeArchiveEntry();
+      }
+    }
+    return new ByteArrayInputStream(bytes.toByteArray());
   }
 
   /** Their defaults would change values for a client that kept them. */

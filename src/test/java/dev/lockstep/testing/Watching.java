@@ -13,6 +13,7 @@ import dev.lockstep.job.Start;
 import dev.lockstep.job.Watch;
 import dev.lockstep.job.WatchClient;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
@@ -27,9 +28,12 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -124,6 +128,20 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
     db.subscribe("t");
   }
 
+  /** Flink's settings for a job that takes no checkpoint, so that its streams confirm nothing. */
+  public Path withoutCheckpoints() throws IOException {
+    return flinkConf("checkpointing.interval: 1s", "checkpointing.interval: 1000d");
+  }
+
+  /** A folder with Flink's usual settings, but for one replacement. */
+  public Path flinkConf(String usual, String instead) throws IOException {
+    Path conf = Files.createTempDirectory(folder, "flink");
+    Files.writeString(
+        conf.resolve("config.yaml"),
+        Files.readString(FLINK_CONF.resolve("config.yaml")).replace(usual, instead));
+    return conf;
+  }
+
   /** Starts the watch in this process. */
   public void start() {
     start(FLINK_CONF);
@@ -167,10 +185,25 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
 
   public Status cutover(Duration timeout) {
     try (WatchClient client = new WatchClient(config())) {
-      return client.cutover(timeout, reason -> {});
+      return client.cutover(timeout, timeout, reason -> {});
     } catch (InterruptedException interrupted) {
       throw new IllegalStateException(interrupted);
     }
+  }
+
+  /** Waits for a checkpoint that began after this call. */
+  public void awaitCheckpoint() {
+    Set<Optional<Path>> seen = new HashSet<>();
+    Waiting.until(
+        "two more checkpoints",
+        () -> {
+          try {
+            seen.add(config().state().latestCheckpoint());
+          } catch (UncheckedIOException | LockstepException beingReplaced) {
+            return false;
+          }
+          return seen.size() > 2;
+        });
   }
 
   /** A job on a cluster may take a while to be there. */

@@ -30,7 +30,7 @@ final class BigQueryCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables) {
+  public List<Advice> examine(List<Projection> tables, boolean trusted) {
     return List.of();
   }
 

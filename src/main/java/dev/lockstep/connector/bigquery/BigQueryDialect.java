@@ -67,7 +67,7 @@ record BigQueryDialect(Service service, @Nullable Long asOf) implements Dialect 
 
   @Override
   public String selected(Projection.Field field, String value) {
-    return text(field.column().type(), value);
+    return TypeMapping.text(field.column().type(), value, field.comparedAs() == Kind.JSON);
   }
 
   @Override

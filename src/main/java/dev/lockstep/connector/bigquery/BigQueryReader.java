@@ -146,6 +146,14 @@ final class BigQueryReader implements TableReader {
   }
 
   @Override
+  public boolean hasRows() {
+    Relation relation = relation(asOf());
+    List<Row> found = new ArrayList<>();
+    read(relation.dialect().anyRow(relation.from()), List.of(), found::add);
+    return !found.isEmpty();
+  }
+
+  @Override
   public boolean admits(Key bound) {
     List<Projection.Field> key = projection.keyFields();
     return IntStream.range(0, key.size())

@@ -163,6 +163,24 @@ final class BigQueryStore implements Store {
   @Override
   public synchronized void freeze() {
     frozen = true;
+    frozenAt = isRewound() ? frozenAt : null;
+  }
+
+  @Override
+  public String identity() {
+    Past rewound = past;
+    return "bigquery %s %s %s"
+        .formatted(service.login().emulator(), service.project(), rewound == null ? "" : rewound);
+  }
+
+  @Override
+  public boolean isImmutable() {
+    return isRewound();
+  }
+
+  @Override
+  public boolean isBilled() {
+    return true;
   }
 
   /** The moment is that of the first read after the store was frozen. */

@@ -181,10 +181,15 @@ enum TypeMapping {
 
   /** SQL for a value's text, which {@link #decoder} finishes. */
   static String text(Type type, String value) {
+    return text(type, value, false);
+  }
+
+  /** {@code ordered} keeps the elements of arrays in their order. */
+  static String text(Type type, String value, boolean ordered) {
     TypeMapping mapping = of(type);
     return switch (mapping) {
-      case ARRAY -> json(type, value, 0);
-      case STRUCT -> "IF(%s IS NULL, NULL, %s)".formatted(value, json(type, value, 0));
+      case ARRAY -> json(type, value, 0, ordered);
+      case STRUCT -> "IF(%s IS NULL, NULL, %s)".formatted(value, json(type, value, 0, ordered));
       case RANGE -> {
         // As PostgreSQL prints its ranges.
         Type end = type.members().get(0).type();
@@ -201,16 +206,17 @@ enum TypeMapping {
   }
 
   /**
-   * The value as other engines' arrays and composites are turned into JSON. Elements are sorted, so
-   * that two arrays that are the same multiset have the same text.
+   * The value as other engines' arrays and composites are turned into JSON. Unless they are
+   * ordered, elements are sorted, so that two arrays that are the same multiset have the same text.
    */
-  private static String json(Type type, String value, int depth) {
+  private static String json(Type type, String value, int depth, boolean ordered) {
     String made =
         switch (of(type)) {
           case ARRAY ->
-              "CONCAT('[', IFNULL((SELECT STRING_AGG(lockstep_text, ',' ORDER BY lockstep_text) FROM (SELECT %s AS lockstep_text FROM UNNEST(%s) AS lockstep_%s)), ''), ']')"
+              "CONCAT('[', IFNULL((SELECT STRING_AGG(lockstep_text, ',' ORDER BY lockstep_%s) FROM (SELECT %s AS lockstep_text, lockstep_place FROM UNNEST(%s) AS lockstep_%s WITH OFFSET AS lockstep_place)), ''), ']')"
                   .formatted(
-                      json(type.members().get(0).type(), "lockstep_" + depth, depth + 1),
+                      ordered ? "place" : "text",
+                      json(type.members().get(0).type(), "lockstep_" + depth, depth + 1, ordered),
                       value,
                       depth);
           case STRUCT ->
@@ -223,7 +229,8 @@ enum TypeMapping {
                                   json(
                                       member.type(),
                                       value + "." + Quoting.name(member.name()),
-                                      depth)))
+                                      depth,
+                                      ordered)))
                   .collect(
                       joining(
                           ", ',', ", "IF(" + value + " IS NULL, NULL, CONCAT('{', ", ", '}'))"));

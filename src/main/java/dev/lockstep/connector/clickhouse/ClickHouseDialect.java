@@ -7,6 +7,7 @@ import dev.lockstep.jdbc.ListingDialect;
 import dev.lockstep.jdbc.Values;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Spelling;
 import dev.lockstep.sql.Sql;
@@ -25,6 +26,13 @@ final class ClickHouseDialect extends ListingDialect {
 
   private ClickHouseDialect() {
     super("clickhouse", TypeMapping.ALL);
+  }
+
+  /** The server says whether a table exists only to an account that could see it. */
+  @Override
+  public Optional<Sql> seesAllTables(String schema) {
+    return Optional.of(
+        Sql.of("EXISTS TABLE " + table(new TableName(schema, "lockstep_no_such_table"))));
   }
 
   @Override

@@ -7,12 +7,22 @@ import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.Sql;
 import java.util.List;
 
 /** One database of a ClickHouse server. */
 final class ClickHouseStore extends PlainStore {
   ClickHouseStore(PlainDriver driver, Database database) {
     super(driver, database, ClickHouseDialect.INSTANCE, new SystemTables(database));
+  }
+
+  /** One server has all its databases under every URL. */
+  @Override
+  public String identity() {
+    return database()
+        .one(
+            Sql.of("SELECT concat('clickhouse ', toString(serverUUID()), ' ', hostName())"),
+            row -> row.getString(1));
   }
 
   /** ClickHouse keeps bytes in strings, so one that is compared with bytes is read as bytes. */

@@ -61,6 +61,11 @@ record SystemTables(Database database) implements Catalog {
                     + place
                     + " AND default_kind != 'EPHEMERAL' ORDER BY position"),
             row -> column(row.getString(1), row.getString(2)));
+    if (!columns.isEmpty()) {
+      // The catalog leaves out the columns that the user may not see, and this fails if there are
+      // any.
+      database.list(Sql.of("DESCRIBE TABLE " + DIALECT.table(table)), row -> true);
+    }
     return database
         .list(
             Sql.of(

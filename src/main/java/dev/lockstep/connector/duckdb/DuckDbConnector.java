@@ -17,7 +17,7 @@ public final class DuckDbConnector implements Connector {
 
   @Override
   public Store open(Side side, Endpoint endpoint, int connections) {
-    return new DuckDbStore(side, endpoint);
+    return DuckDbStore.open(side, endpoint);
   }
 
   @Override

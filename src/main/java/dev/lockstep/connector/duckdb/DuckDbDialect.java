@@ -11,6 +11,7 @@ import dev.lockstep.model.Type;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file the call that reads a data file, which stands for every table
  */
-record DuckDbDialect(@Nullable String file) implements Dialect {
+record DuckDbDialect(@Nullable Supplier<String> file) implements Dialect {
 
   @Override
   public String table(TableName table) {
-    return file == null ? Dialect.super.table(table) : file;
+    return file == null ? Dialect.super.table(table) : file.get();
   }
 
   @Override

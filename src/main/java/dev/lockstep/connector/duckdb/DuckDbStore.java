@@ -12,6 +12,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
@@ -19,6 +20,8 @@ import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.ResultTable;
+import dev.lockstep.spi.TableReader;
+import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.JdbcBench;
@@ -28,10 +31,16 @@ import dev.lockstep.sql.SqlResultTable;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.SqlWorkshop;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One DuckDB database, or one data file. It is open only while a query runs. */
 final class DuckDbStore extends SqlStore {
@@ -60,20 +69,56 @@ final class DuckDbStore extends SqlStore {
 
   private final Embedded embedded;
   private final DuckDbDialect dialect;
+
+  /** Null for a database. */
+  private final @Nullable DataFile file;
+
   private List<Long> listedWhen = List.of();
   private List<Entry> listed = List.of();
 
-  DuckDbStore(Side side, Endpoint endpoint) {
-    this(
-        new Embedded(side, endpoint, false),
-        new DuckDbDialect(
-            Endpoint.isDataFile(endpoint.database()) ? DataFile.reader(endpoint) : null));
+  static DuckDbStore open(Side side, Endpoint endpoint) {
+    Embedded embedded = new Embedded(side, endpoint, false);
+    Database database = new Database(embedded, 1);
+    DataFile file = embedded.isDatabase() ? null : new DataFile(endpoint, database);
+    return new DuckDbStore(
+        embedded,
+        database,
+        new DuckDbDialect(file == null ? null : () -> file.reading().from()),
+        file);
   }
 
-  private DuckDbStore(Embedded embedded, DuckDbDialect dialect) {
-    super(embedded.side(), new Database(embedded, 1), dialect);
+  private DuckDbStore(
+      Embedded embedded, Database database, DuckDbDialect dialect, @Nullable DataFile file) {
+    super(embedded.side(), database, dialect);
     this.embedded = embedded;
     this.dialect = dialect;
+    this.file = file;
+  }
+
+  /** The same file can be read in several ways, each of which is another table. */
+  @Override
+  public String identity() {
+    Path path = Path.of(embedded.endpoint().database());
+    try {
+      return "duckdb "
+          + (Files.exists(path) ? path.toRealPath() : path)
+          + (file == null ? "" : new TreeMap<>(embedded.endpoint().options()));
+    } catch (IOException unreadable) {
+      throw new LockstepException("cannot read " + path + ". Check its permissions", unreadable);
+    }
+  }
+
+  @Override
+  public boolean isImmutable() {
+    return file != null;
+  }
+
+  @Override
+  public TableReader reader(Projection projection) {
+    if (file != null) {
+      file.inspect();
+    }
+    return super.reader(projection);
   }
 
   /** They are listed again only when the file has been written, since that locks it. */
@@ -88,8 +133,8 @@ final class DuckDbStore extends SqlStore {
   }
 
   private List<Entry> list() {
-    if (!embedded.isDatabase()) {
-      return List.of(new Entry(DataFile.name(embedded.endpoint()), Place.ALONE, true));
+    if (file != null) {
+      return List.of(new Entry(file.name(), Place.ALONE, true));
     }
     return database()
         .list(
@@ -103,7 +148,7 @@ final class DuckDbStore extends SqlStore {
 
   @Override
   public String defaultSchema() {
-    return embedded.isDatabase() ? DEFAULT_SCHEMA : DataFile.name(embedded.endpoint()).schema();
+    return file == null ? DEFAULT_SCHEMA : file.name().schema();
   }
 
   @Override
@@ -111,8 +156,8 @@ final class DuckDbStore extends SqlStore {
     if (tables().stream().noneMatch(entry -> entry.name().equals(table))) {
       throw noSuchTable(embedded.side(), table);
     }
-    DataFile.requireOneSchema(embedded.endpoint(), database());
-    boolean typed = embedded.isDatabase() || DataFile.isTyped(embedded.endpoint());
+    Map<String, String> unreadable = file == null ? Map.of() : file.inspect().unreadable();
+    boolean typed = file == null || file.isTyped();
     List<String> definition =
         ofTable("SELECT sql FROM duckdb_tables()", "", table, row -> row.getString(1));
     // The catalog shows a collation only in the table's definition.
@@ -125,6 +170,16 @@ final class DuckDbStore extends SqlStore {
             .list(
                 Sql.of("DESCRIBE FROM " + dialect.table(table)),
                 row -> {
+                  String inexact = unreadable.get(row.getString("column_name"));
+                  if (inexact != null) {
+                    return new Column(
+                        row.getString("column_name"),
+                        Type.unreadable(inexact),
+                        true,
+                        null,
+                        null,
+                        null);
+                  }
                   Type type =
                       typed
                           ? TypeMapping.describe(row.getString("column_type"))
@@ -190,6 +245,7 @@ final class DuckDbStore extends SqlStore {
             this,
             dialect,
             REFERENCES,
+            Triggers.NONE,
             statements -> {
               Database writable = writable();
               whenFree(
@@ -232,8 +288,11 @@ final class DuckDbStore extends SqlStore {
 
   /** Changes whenever the file is written. */
   private List<Long> written() {
-    String file = embedded.endpoint().database();
-    return Stream.of(new File(file), new File(file + ".wal"))
+    if (file != null) {
+      return file.version();
+    }
+    String path = embedded.endpoint().database();
+    return Stream.of(new File(path), new File(path + ".wal"))
         .flatMap(each -> Stream.of(each.lastModified(), each.length()))
         .toList();
   }

@@ -9,6 +9,7 @@ import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Driver;
 import dev.lockstep.sql.Sql;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to open DuckDB, and how to explain what it answers.
@@ -24,6 +26,25 @@ import java.util.Properties;
  * @param writable true only while a result is written
  */
 record Embedded(Side side, Endpoint endpoint, boolean writable) implements Driver {
+
+  private static @Nullable Path spillFolder;
+
+  /** DuckDB would let every user read the rows that it spills, so it spills in a private folder. */
+  private static synchronized Path spillFolder() {
+    if (spillFolder == null) {
+      try {
+        spillFolder = Files.createTempDirectory("lockstep-duckdb");
+      } catch (IOException failure) {
+        throw new LockstepException(
+            "cannot write in "
+                + System.getProperty("java.io.tmpdir")
+                + ". Set -Djava.io.tmpdir in JAVA_OPTS",
+            failure);
+      }
+      spillFolder.toFile().deleteOnExit();
+    }
+    return spillFolder;
+  }
 
   /** Whether the endpoint is a database, and not a data file that an empty one in memory reads. */
   boolean isDatabase() {
@@ -56,16 +77,15 @@ record Embedded(Side side, Endpoint endpoint, boolean writable) implements Drive
     Properties properties = new Properties();
     properties.setProperty("autoinstall_known_extensions", "false");
     // Two sides that share a file must open it alike, and two files cannot share this folder.
-    String folder =
-        "lockstep-duckdb-%d-%x"
-            .formatted(ProcessHandle.current().pid(), endpoint.database().hashCode());
     properties.setProperty(
-        "temp_directory", Path.of(System.getProperty("java.io.tmpdir"), folder).toString());
+        "temp_directory",
+        spillFolder().resolve(Integer.toHexString(endpoint.database().hashCode())).toString());
     if (isDatabase()) {
       properties.putAll(endpoint.options());
       properties.setProperty("duckdb.read_only", Boolean.toString(!writable));
     }
-    properties.setProperty("jdbc_stream_results", "true");
+    // A result that is streamed loses its error, by which a repair knows why it was refused.
+    properties.setProperty("jdbc_stream_results", Boolean.toString(!writable));
     return properties;
   }
 

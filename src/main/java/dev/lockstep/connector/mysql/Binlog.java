@@ -145,7 +145,7 @@ record Binlog(Database database) {
         Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
   }
 
-  private <T> Optional<List<T>> unlessDenied(String query, Database.RowMapper<T> mapper) {
+  <T> Optional<List<T>> unlessDenied(String query, Database.RowMapper<T> mapper) {
     try {
       return Optional.of(database.list(Sql.of(query), mapper));
     } catch (LockstepException failure) {

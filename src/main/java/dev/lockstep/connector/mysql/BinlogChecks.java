@@ -33,13 +33,7 @@ final class BinlogChecks {
 
   /** An account that may neither write nor stream is taken to be meant that way. */
   Optional<String> absence() {
-    boolean writes =
-        database.list(Sql.of("SHOW GRANTS"), row -> row.getString(1)).stream()
-            .anyMatch(
-                grant ->
-                    grant.matches(
-                        "(?s)GRANT [^`]*?\\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE)\\b.* ON .*"));
-    return writes || mayStream()
+    return Grants.includeAny(database, "INSERT", "UPDATE", "DELETE") || mayStream()
         ? Optional.empty()
         : Optional.of("its user may only read. For a stream, run " + grant());
   }

@@ -207,7 +207,10 @@ final class BinlogReader implements ChangeLog.Reader {
     }
 
     private void add(StreamEvent event) {
-      events.add(event);
+      events.add(
+          event instanceof StreamEvent.Change change
+              ? change.inTransactionAt(new Position(cursor.offset()))
+              : event);
       if (lastBegun != cursor.offset()) {
         lastBegun = cursor.offset();
         transactions.gtid().ifPresent(gtids::add);

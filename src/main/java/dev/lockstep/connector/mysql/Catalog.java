@@ -163,7 +163,7 @@ final class Catalog {
           return new Stored(
               new Column(
                   column,
-                  type,
+                  TypeMapping.under(type, collation),
                   nullable,
                   TypeMapping.of(type).order(collation, mariaDb),
                   collation,

@@ -33,7 +33,7 @@ final class Charsets {
     this.database = database;
   }
 
-  /** Null if the server cannot decode it either. */
+  /** Null if the server cannot decode it either, or would put a question mark for some bytes. */
   @Nullable String decode(String charset, Bytes stored) {
     if (charset.startsWith("utf8")) {
       return stored.text(stored.remaining());
@@ -51,6 +51,14 @@ final class Charsets {
     if (unicode != null) {
       return new String(bytes, unicode);
     }
+    String text = byServer(charset, bytes);
+    return StringUtils.countMatches(text, '?')
+            > StringUtils.countMatches(new String(bytes, ISO_8859_1), '?')
+        ? null
+        : text;
+  }
+
+  private @Nullable String byServer(String charset, byte[] bytes) {
     String conversion = "CONVERT(UNHEX(?) USING " + charset + ")";
     Optional<@Nullable String[]> table = singleBytes.computeIfAbsent(charset, this::emptyTable);
     if (table.isEmpty()) {

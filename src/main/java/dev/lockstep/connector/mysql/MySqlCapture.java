@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.WriteCount;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.sql.Database;
@@ -20,23 +21,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What a watch needs of a binlog. It keeps nothing on the server. */
 final class MySqlCapture implements Capture {
-  /** The binlog shows a change of definition at once, so the stamps need not. */
+  /** The binlog shows nearly every change of definition at once, so the stamps need not. */
   private static final long STAMP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final Pattern CASCADE =
       Pattern.compile("FOREIGN KEY .* ON (DELETE|UPDATE) (CASCADE|SET )");
 
-  private record Stamp(String text, long readAt) {}
-
   private final Server server;
   private final Database database;
   private final Catalog catalog;
-  private final Map<TableName, Stamp> stamps = new HashMap<>();
+  private final WriteCounters counters;
+  private final Map<TableName, String> stamps = new HashMap<>();
+  private long freshUntil = System.nanoTime();
 
   MySqlCapture(Server server, Database database, Catalog catalog) {
     this.server = server;
     this.database = database;
     this.catalog = catalog;
+    this.counters = new WriteCounters(database);
   }
 
   @Override
@@ -45,7 +47,7 @@ final class MySqlCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables) {
+  public List<Advice> examine(List<Projection> tables, boolean trusted) {
     List<Advice> advice =
         new BinlogChecks(server, database)
             .run(tables.stream().map(table -> table.table().name().schema()).collect(toSet()));
@@ -70,7 +72,38 @@ final class MySqlCapture implements Capture {
                 server.side()));
       }
     }
+    List<TableName> names =
+        tables.stream()
+            .filter(table -> obstacle(table, definition(table)) == null)
+            .map(table -> table.table().name())
+            .toList();
+    counters.refresh();
+    if (!trusted && !counters.count(names).keySet().containsAll(names)) {
+      advice.add(
+          Advice.of(
+              Advice.Level.WARNING,
+              "a write under sql_log_bin = 0 would leave no trace that Lockstep can read on the %s,"
+                  + " so a verdict is as of the last sweep, and cutover waits for a fresh one. Turn"
+                  + " on performance_schema, and grant PROCESS and SELECT ON performance_schema.*;"
+                  + " or give this side trust-log: true",
+              server.side()));
+    }
     return advice;
+  }
+
+  @Override
+  public boolean canBeBypassed() {
+    return true;
+  }
+
+  @Override
+  public Map<TableName, WriteCount> countWrites(Collection<TableName> tables) {
+    return counters.count(tables);
+  }
+
+  @Override
+  public void expireStamps() {
+    freshUntil = System.nanoTime();
   }
 
   @Override
@@ -118,25 +151,28 @@ final class MySqlCapture implements Capture {
 
   @Override
   public Map<TableName, String> stamps(Collection<TableName> tables) {
+    if (System.nanoTime() - freshUntil >= 0) {
+      stamps.clear();
+      counters.refresh();
+      freshUntil = System.nanoTime() + STAMP_NANOS;
+    }
     Map<TableName, String> found = new HashMap<>();
     for (TableName name : tables) {
-      Stamp known = stamps.get(name);
-      if (known == null || System.nanoTime() - known.readAt() > STAMP_NANOS) {
-        stamps.remove(name);
-        catalog
-            .table(name)
-            .map(
-                table ->
-                    table.definition().isEmpty()
-                        ? catalog.columns(name, table).toString()
-                        : table.definition())
-            .ifPresent(
-                definition ->
-                    stamps.put(
-                        name, new Stamp(Digests.sha256(List.of(definition)), System.nanoTime())));
-      }
-      Stream.ofNullable(stamps.get(name)).forEach(stamp -> found.put(name, stamp.text()));
+      Stream.ofNullable(stamps.computeIfAbsent(name, this::stamp))
+          .forEach(stamp -> found.put(name, stamp));
     }
     return found;
+  }
+
+  private @Nullable String stamp(TableName name) {
+    return catalog
+        .table(name)
+        .map(
+            table ->
+                table.definition().isEmpty()
+                    ? catalog.columns(name, table).toString()
+                    : table.definition())
+        .map(definition -> Digests.sha256(List.of(definition, counters.id(name))))
+        .orElse(null);
   }
 }

@@ -9,6 +9,7 @@ import dev.lockstep.model.Type;
 import dev.lockstep.spi.ResultTable;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
+import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -17,6 +18,7 @@ import java.util.function.Function;
 final class MySqlDialect implements Dialect {
   static final MySqlDialect INSTANCE = new MySqlDialect();
 
+  private static final int PREVENTED_BY_READ_ONLY = 1290;
   private static final Set<String> TWINNED =
       Set.of("sjis", "cp932", "ujis", "eucjpms", "big5", "armscii8", "tis620");
 
@@ -64,15 +66,16 @@ final class MySqlDialect implements Dialect {
   @Override
   public boolean isAmbiguous(Column column, String value) {
     String charset = TypeMapping.charsetOf(requireNonNullElse(column.collation(), "utf8"));
-    return TWINNED.contains(charset)
-        || (value.contains("?") && !charset.startsWith("utf") && !charset.equals("latin1"));
+    return TWINNED.contains(charset) || (value.contains("?") && TypeMapping.hasGaps(charset));
   }
 
   /** Converting a text does not change its length, and takes longer than counting it. */
   @Override
   public String length(Type type, String value, String text) {
     return "CHAR_LENGTH("
-        + (TypeMapping.of(type) == TypeMapping.TEXT && text.equals(text(type, value))
+        + (TypeMapping.of(type) == TypeMapping.TEXT
+                && !TypeMapping.hasGaps(type)
+                && text.equals(text(type, value))
             ? value
             : text)
         + ")";
@@ -139,6 +142,11 @@ final class MySqlDialect implements Dialect {
           "(%s IS NULL) = (%s IS NULL) AND (%1$s IS NULL OR CAST(%s AS BINARY) = CAST(%s AS BINARY))"
               .formatted(one, other, text(type, one), text(type, other));
     };
+  }
+
+  @Override
+  public boolean meansReadOnly(SQLException failure) {
+    return failure.getErrorCode() == PREVENTED_BY_READ_ONLY || Dialect.super.meansReadOnly(failure);
   }
 
   @Override

@@ -72,7 +72,10 @@ final class MySqlSpelling implements Spelling {
     return switch (type) {
       case FLOAT -> type.selected(column.type(), name) + " = " + value(column, text);
       case CHAR, TEXT, ENUM, SET, JSON ->
-          "CONVERT(" + name + " USING utf8mb4) = " + exact(string(text));
+          "CONVERT("
+              + type.selected(column.type(), name)
+              + " USING utf8mb4) = "
+              + exact(string(text));
       default -> Spelling.super.holds(column, name, text);
     };
   }
@@ -80,6 +83,12 @@ final class MySqlSpelling implements Spelling {
   @Override
   public String textType() {
     return TypeMapping.describe("longtext", "longtext", 0, Type.UNLIMITED).stored();
+  }
+
+  /** Plain SQL has no way to raise an error, but an overflow quotes its expression. */
+  @Override
+  public String failIf(String condition, String message) {
+    return "SELECT ~0 + LEAST(LENGTH(%s),\n  %s)".formatted(string(message), condition);
   }
 
   /** It may be declared {@code ON UPDATE CURRENT_TIMESTAMP}. */

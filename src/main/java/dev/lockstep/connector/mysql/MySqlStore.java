@@ -4,15 +4,18 @@ import dev.lockstep.ledger.Entry;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Workshop;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.JdbcBench;
+import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.SqlWorkshop;
 import java.util.List;
+import java.util.Optional;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
 final class MySqlStore extends SqlStore {
@@ -21,6 +24,29 @@ final class MySqlStore extends SqlStore {
       SELECT table_schema, table_name, constraint_name, column_name,
         referenced_table_schema, referenced_table_name, referenced_column_name
       FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL ORDER BY ordinal_position
+      """;
+
+  /**
+   * A clone shares its server's UUID. A short UUID begins with the second of the server's start.
+   */
+  private static final String IDENTITY =
+      "SELECT CONCAT_WS(' ', 'mysql', @@hostname, @@port, @@datadir, @@server_id, UUID_SHORT() >>"
+          + " 24)";
+
+  /** A replica counts the row events that it applies under these names too. */
+  private static final String WRITING_STATEMENTS =
+      """
+      SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_insert', 'Com_insert_select', 'Com_update',
+        'Com_update_multi', 'Com_delete', 'Com_delete_multi', 'Com_replace', 'Com_replace_select',
+        'Com_load', 'Com_truncate')
+      """;
+
+  /** Only InnoDB keeps the time, and not for a view or a partitioned table. */
+  private static final String LAST_WRITE =
+      """
+      SELECT CONCAT('at ', IFNULL(update_time, '')) FROM information_schema.tables
+      WHERE table_schema = ? AND table_name = ? AND engine = 'InnoDB'
+        AND create_options NOT LIKE '%partitioned%'
       """;
 
   private final Server server;
@@ -49,6 +75,35 @@ final class MySqlStore extends SqlStore {
     return catalog.describe(table);
   }
 
+  @Override
+  public String identity() {
+    return database().one(Sql.of(IDENTITY), row -> row.getString(1));
+  }
+
+  @Override
+  public Optional<String> hiddenTables(String schema) {
+    return Grants.coverWholeSchema(database(), schema)
+        ? Optional.empty()
+        : Optional.of(
+            "the account sees only the tables on which it has a privilege. Run GRANT SELECT ON "
+                + MySqlDialect.INSTANCE.quote(schema)
+                + ".* for it");
+  }
+
+  @Override
+  public Activity activity(TableName table) {
+    String statements =
+        database().list(Sql.of(WRITING_STATEMENTS), row -> row.getString(2)).toString();
+    return new Activity(
+        statements,
+        database()
+            .list(Sql.of(LAST_WRITE, table.schema(), table.name()), row -> row.getString(1))
+            .stream()
+            .findFirst()
+            .orElse(statements),
+        false);
+  }
+
   /** A binlog that writes can bypass would stand still, and so seem to have been applied. */
   @Override
   public Position position() {
@@ -63,7 +118,12 @@ final class MySqlStore extends SqlStore {
   @Override
   public Workshop workshop() {
     return new SqlWorkshop(
-        new JdbcBench(this, MySqlDialect.INSTANCE, REFERENCES, database()::executeVerbatim),
+        new JdbcBench(
+            this,
+            MySqlDialect.INSTANCE,
+            REFERENCES,
+            new MySqlTriggers(database()),
+            database()::executeVerbatim),
         new MySqlSpelling());
   }
 

@@ -9,6 +9,7 @@ import dev.lockstep.compare.Floats;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
+import dev.lockstep.sql.Spelling;
 import dev.lockstep.sql.Sql;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -17,9 +18,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,10 @@ enum TypeMapping {
   OPAQUE(Kind.OPAQUE, "");
 
   private static final String PREFIX = "mysql:";
+
+  /** Ends the stored name of a text whose charset has bytes that are no character. */
+  private static final String GAPPY = " with gaps";
+
   private static final Pattern DATE_TIME =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?)?");
   private static final Pattern SPAN = Pattern.compile("-?\\d{2,3}:\\d\\d:\\d\\d(\\.\\d{1,6})?");
@@ -74,7 +81,43 @@ enum TypeMapping {
 
   /** The type's {@code data_type} in the catalog. */
   static String nameOf(Type type) {
-    return StringUtils.substringAfter(type.stored(), PREFIX);
+    return Strings.CS.removeEnd(StringUtils.substringAfter(type.stored(), PREFIX), GAPPY);
+  }
+
+  /** Whether the server reads some bytes of this charset as question marks. */
+  static boolean hasGaps(String charset) {
+    return !charset.matches("utf.*|ucs2|latin1|binary");
+  }
+
+  static boolean hasGaps(Type type) {
+    return type.stored().endsWith(GAPPY);
+  }
+
+  /** The type, as a column of this collation has it. */
+  static Type under(Type type, @Nullable String collation) {
+    return collation != null
+            && (of(type) == CHAR || of(type) == TEXT)
+            && hasGaps(charsetOf(collation))
+        ? Type.scalar(
+            type.declared(), type.stored() + GAPPY, type.kind(), type.precision(), type.size())
+        : type;
+  }
+
+  /**
+   * The server turns bytes that are no character into question marks, which would make unlike
+   * values equal. A text that gains one is therefore followed by its bytes.
+   */
+  private static String withInvalidBytes(String value) {
+    String converted = "CONVERT(" + value + " USING utf8mb4)";
+    UnaryOperator<String> questionMarks =
+        text -> "LENGTH(%s) - LENGTH(REPLACE(CAST(%1$s AS BINARY), X'3f', ''))".formatted(text);
+    return "IF(%s > %s, CONCAT(%s, _utf8mb4 X'%s', LOWER(HEX(%s))), %3$s)"
+        .formatted(
+            questionMarks.apply(converted),
+            questionMarks.apply(value),
+            converted,
+            Spelling.hex(Kind.INVALID_TEXT),
+            value);
   }
 
   /**
@@ -131,6 +174,9 @@ enum TypeMapping {
 
   /** A query prints a float with six digits, and one declared with a scale to that scale. */
   String selected(Type type, String value) {
+    if (hasGaps(type)) {
+      return withInvalidBytes(value);
+    }
     return this == FLOAT
         ? value + " + 0e0"
         : this == YEAR || isZeroFilled(type) ? value + " + 0" : value;
@@ -175,7 +221,7 @@ enum TypeMapping {
       case BIT -> "LPAD(BIN(" + value + "), " + type.size() + ", '0')";
       case BINARY, OPAQUE -> "CONCAT('\\\\x', LOWER(HEX(" + value + ")))";
       case CHAR, TEXT, ENUM, SET, JSON ->
-          "CONVERT(" + value + " USING utf8mb4) COLLATE utf8mb4_bin";
+          "CONVERT(" + selected(type, value) + " USING utf8mb4) COLLATE utf8mb4_bin";
       case SHAPE ->
           "IF(LENGTH(%s) < 4, '', CONCAT('SRID=', ST_SRID(%1$s), ';\\\\x', LOWER(HEX(SUBSTRING(%1$s, 5)))))"
               .formatted(value);

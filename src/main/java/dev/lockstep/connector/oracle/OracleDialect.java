@@ -1,6 +1,7 @@
 package dev.lockstep.connector.oracle;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
 
 import dev.lockstep.compare.Portable;
 import dev.lockstep.jdbc.Declared;
@@ -51,6 +52,16 @@ final class OracleDialect extends PlainDialect {
 
   OracleDialect() {
     super("oracle", TYPES);
+  }
+
+  @Override
+  public Optional<Sql> seesAllTables(String schema) {
+    return Optional.of(
+        string(schema)
+            .within(
+                "SELECT 1 FROM dual WHERE USER = ",
+                " OR EXISTS (SELECT 1 FROM session_privs WHERE privilege IN ('SELECT ANY TABLE',"
+                    + " 'READ ANY TABLE'))"));
   }
 
   /** One that is all fraction is printed without its first zero. */

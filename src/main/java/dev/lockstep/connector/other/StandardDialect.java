@@ -96,6 +96,12 @@ final class StandardDialect extends UnknownDialect {
         .map(spelt -> Sql.of("?", column.kind().isString() ? spelt : new BigDecimal(spelt)));
   }
 
+  /** An engine that is not known may have no way to stop at the first row. */
+  @Override
+  public Sql anyRow(String from) {
+    return Sql.of("SELECT count(*) FROM " + from);
+  }
+
   @Override
   public String limit(String order, long skipped, long rows) {
     return Dialect.fetchFirst(order, skipped, rows);

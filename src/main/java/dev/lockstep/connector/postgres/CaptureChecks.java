@@ -63,12 +63,14 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
 
   /** An account that may neither write the tables nor stream is taken to be meant that way. */
   Optional<String> absence(List<TableName> tables) {
+    // A source that has been frozen for its cut-over keeps the stream that it had.
+    boolean streamed = capture.exists();
     return database.one(
         Catalog.about(tables, ACCESS),
         row -> {
           if (row.getBoolean("standby")) {
             return Optional.of("it is a standby");
-          } else if (row.getBoolean("read_only")) {
+          } else if (row.getBoolean("read_only") && !streamed) {
             return Optional.of("default_transaction_read_only is on for its user");
           }
           return row.getBoolean("writes") || mayStream()

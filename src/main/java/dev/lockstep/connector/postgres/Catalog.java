@@ -64,9 +64,19 @@ final class Catalog {
       FROM tree JOIN pg_class c USING (oid) HAVING count(*) > 0
       """;
 
+  /**
+   * A NOT NULL counts only where it is enforced on every row that a query reads. It is not in a
+   * foreign table, in a child that lacks it, or while it is NOT VALID.
+   */
   private static final String COLUMNS =
 """
-SELECT attname, format_type(atttypid, atttypmod) AS declared, atttypid, atttypmod, NOT attnotnull AS nullable, attcollation,
+SELECT attname, format_type(atttypid, atttypmod) AS declared, atttypid, atttypmod, attcollation, EXISTS (
+          SELECT FROM tree JOIN pg_class c USING (oid)
+          JOIN pg_attribute own ON own.attrelid = c.oid AND own.attname = a.attname
+          WHERE NOT own.attnotnull OR relkind = 'f' OR EXISTS (
+            SELECT FROM pg_constraint
+            WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated AND own.attnum = ANY(conkey))
+        ) AS nullable,
   (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
    WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
 FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid

@@ -3,6 +3,7 @@ package dev.lockstep.connector.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -10,7 +11,6 @@ import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The publication and the replication slot of one watch on one side. They share a name. */
 final class PostgresCapture implements Capture {
@@ -42,12 +43,14 @@ final class PostgresCapture implements Capture {
 
   private final Server server;
   private final Database database;
+  private final String watch;
   private final String name;
   private final Publication publication;
 
   PostgresCapture(Server server, Database database, String watch) {
     this.server = server;
     this.database = database;
+    this.watch = watch;
     this.name = name(watch, server.side());
     this.publication = new Publication(database, name);
   }
@@ -89,7 +92,7 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables) {
+  public List<Advice> examine(List<Projection> tables, boolean trusted) {
     return new CaptureChecks(server, database, this).run(tables);
   }
 
@@ -153,18 +156,35 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
-  public List<String> remove() {
-    List<String> removed = new ArrayList<>();
-    if (dropSlot()) {
-      removed.add("replication slot " + name);
-    }
-    if (publication.exists()) {
-      publication.drop();
-      removed.add("publication " + name);
-    }
-    return removed;
+  public void release() {
+    database.list(
+        Sql.of(
+            "SELECT pg_terminate_backend(active_pid, 5000) FROM pg_replication_slots WHERE"
+                + " slot_name = ? AND active",
+            name),
+        row -> true);
+    dropSlot();
   }
 
+  @Override
+  public Optional<String> locator() {
+    return Optional.of(
+        database.one(
+            Sql.of("SELECT oid FROM pg_database WHERE datname = current_database()"),
+            row -> row.getString(1)));
+  }
+
+  @Override
+  public void remove(Optional<String> locator, Consumer<String> removed) {
+    new Cleanup(server, watch).remove(locator, removed);
+  }
+
+  @Override
+  public Optional<String> leftover() {
+    return new Cleanup(server, watch).leftover();
+  }
+
+  @CanIgnoreReturnValue
   boolean dropSlot() {
     boolean exists = exists();
     if (exists) {

@@ -17,6 +17,6 @@ public final class PostgresChangeStreams implements ChangeStreams {
 
   @Override
   public ChangeLog log(Side side, Endpoint endpoint, String watch, Set<TableName> tables) {
-    return () -> new SlotReader(new Server(side, endpoint), watch);
+    return () -> new SlotReader(new Server(side, endpoint), watch, tables);
   }
 }

@@ -75,6 +75,13 @@ final class PostgresSpelling implements Spelling {
     return "text";
   }
 
+  /** Plain SQL has no way to raise an error, but a cast that fails quotes its text. */
+  @Override
+  public String failIf(String condition, String message) {
+    return "SELECT CAST(CASE WHEN %s\n  THEN %s END AS integer)"
+        .formatted(condition, string(message));
+  }
+
   @Override
   public String beforeQuery() {
     return " OVERRIDING SYSTEM VALUE";

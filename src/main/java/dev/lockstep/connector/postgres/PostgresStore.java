@@ -5,6 +5,7 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Store;
@@ -31,6 +32,30 @@ final class PostgresStore extends SqlStore {
       JOIN pg_attribute ca ON ca.attrelid = c.oid AND ca.attnum = part.own
       JOIN pg_attribute pa ON pa.attrelid = p.oid AND pa.attnum = part.other
       WHERE k.contype = 'f' ORDER BY k.oid, part.place
+      """;
+
+  /**
+   * A standby and a clone share the system identifier, but not the moment at which they started.
+   */
+  private static final String IDENTITY =
+      """
+      SELECT concat_ws(' ', 'postgresql', extract(epoch FROM pg_postmaster_start_time()),
+        current_setting('port'), current_database())
+      """;
+
+  /** No counter tells of the writes to a view or on a standby, so any commit must count there. */
+  private static final String ACTIVITY =
+      """
+      SELECT pg_current_snapshot()::text,
+        coalesce((SELECT sum(pg_stat_get_tuples_inserted(c.oid) + pg_stat_get_tuples_updated(c.oid)
+            + pg_stat_get_tuples_deleted(c.oid)) || ' ' || sum(relfilenode::bigint)
+          FROM tree JOIN pg_class c USING (oid)
+          HAVING bool_and(relkind IN ('r', 'p')) AND NOT pg_is_in_recovery()
+            AND current_setting('track_counts')::boolean), pg_current_snapshot()::text),
+        EXISTS (SELECT FROM pg_stat_activity
+          WHERE datname = current_database() AND usesysid IS NOT NULL AND application_name <> ?
+            AND coalesce(backend_type = 'client backend'
+              AND (state = 'active' OR state_change > now() - interval '5 s'), true))
       """;
 
   private final Server server;
@@ -68,25 +93,45 @@ final class PostgresStore extends SqlStore {
         new PostgresHash(database(), relation));
   }
 
+  @Override
+  public String identity() {
+    return database().one(Sql.of(IDENTITY), row -> row.getString(1));
+  }
+
+  @Override
+  public Activity activity(TableName table) {
+    return database()
+        .one(
+            Catalog.about(List.of(table), ACTIVITY, Server.APPLICATION_NAME),
+            row -> new Activity(row.getString(1), row.getString(2), row.getBoolean(3)));
+  }
+
   /**
-   * Commits an empty message, which flushes the log and wakes every reader of it. The server's own
-   * functions will not do: the write position lags asynchronous commits, and the insert position
-   * may not be flushed for many seconds on an idle server. A standby's is what it has replayed.
+   * Takes the log's insert position, and commits an empty transaction just past it. The commit has
+   * the log flushed and its readers told of the position, which on an idle server could otherwise
+   * take many seconds, and it is no data to any of them. The write position will not do, as it lags
+   * asynchronous commits. A standby's position is what it has replayed.
    */
   @Override
   public Position position() {
     return database()
         .one(
             Sql.of(
-                "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE"
-                    + " pg_logical_emit_message(true, 'lockstep', '') END - '0/0'"),
+                "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() WHEN"
+                    + " pg_current_xact_id() IS NOT NULL THEN pg_current_wal_insert_lsn() END -"
+                    + " '0/0'"),
             row -> new Position(row.getLong(1)));
   }
 
   @Override
   public Workshop workshop() {
     return new SqlWorkshop(
-        new JdbcBench(this, PostgresDialect.INSTANCE, REFERENCES, database()::executeVerbatim),
+        new JdbcBench(
+            this,
+            PostgresDialect.INSTANCE,
+            REFERENCES,
+            new PostgresTriggers(database()),
+            database()::executeVerbatim),
         new PostgresSpelling());
   }
 

@@ -28,7 +28,8 @@ final class Publication {
 
   /**
    * A catalog row's {@code xmin} shows a change that was undone: a partition that was detached and
-   * attached again, or a table (and so its row type) that was renamed and renamed back.
+   * attached again, or a table (and so its row type) that was renamed and renamed back. A server
+   * that has restarted may have been put back from a snapshot, of which its log shows nothing.
    */
   private static final String STAMPS =
       """
@@ -41,7 +42,8 @@ final class Publication {
         WHERE part >= 16384),
       fact(n, text) AS (
         SELECT n, concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
-          (SELECT t.xmin FROM pg_type t WHERE t.oid = reltype),
+          (SELECT t.xmin FROM pg_type t WHERE t.oid = reltype), extract(epoch FROM pg_postmaster_start_time()),
+            (SELECT count(*) FROM pg_constraint WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated),
           (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnotnull, attcollation, attgenerated, attnum), ',' ORDER BY attnum)
            FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
           (SELECT string_agg(DISTINCT concat_ws(' ', indkey, indisprimary, indisreplident, indimmediate), ',')
@@ -87,11 +89,12 @@ final class Publication {
   }
 
   void create() {
-    database.execute(Sql.of("CREATE PUBLICATION " + Sql.quote(name) + " WITH " + OPTIONS));
+    database.executeEvenIfFrozen(
+        Sql.of("CREATE PUBLICATION " + Sql.quote(name) + " WITH " + OPTIONS));
   }
 
   void drop() {
-    database.execute(Sql.of("DROP PUBLICATION IF EXISTS " + Sql.quote(name)));
+    database.executeEvenIfFrozen(Sql.of("DROP PUBLICATION IF EXISTS " + Sql.quote(name)));
   }
 
   Map<TableName, String> stamps(List<TableName> tables) {
@@ -108,7 +111,8 @@ final class Publication {
   Set<TableName> keep(Set<TableName> wanted) {
     // Options and filters that someone else has set would keep changes out of the stream.
     if (!database.list(Sql.of(ALTERED, name), row -> true).isEmpty()) {
-      database.execute(Sql.of("ALTER PUBLICATION " + Sql.quote(name) + " SET " + OPTIONS));
+      database.executeEvenIfFrozen(
+          Sql.of("ALTER PUBLICATION " + Sql.quote(name) + " SET " + OPTIONS));
     }
     members().stream().filter(Member::filtered).forEach(member -> alter("DROP", member.table()));
     Set<TableName> present = members().stream().map(Member::table).collect(toSet());
@@ -121,7 +125,7 @@ final class Publication {
     List<Member> members = members();
     if (!members.stream().allMatch(Member::settled) && olderTransactionsEnded(members)) {
       String oids = members.stream().map(member -> " " + member.oid()).collect(joining());
-      database.execute(
+      database.executeEvenIfFrozen(
           Sql.of("COMMENT ON PUBLICATION " + Sql.quote(name) + " IS '" + COMMENT + oids + "'"));
       members = members();
     }
@@ -141,7 +145,7 @@ final class Publication {
   }
 
   private void alter(String action, TableName table) {
-    database.execute(
+    database.executeEvenIfFrozen(
         Sql.of(
             "ALTER PUBLICATION "
                 + Sql.quote(name)

@@ -63,6 +63,20 @@ record Server(Side side, Endpoint endpoint) implements Driver {
     return connect(properties);
   }
 
+  /** The same server and login, for another of its databases. */
+  Server in(String database) {
+    return new Server(
+        side,
+        new Endpoint(
+            endpoint.scheme(),
+            endpoint.host(),
+            endpoint.port(),
+            database,
+            endpoint.user(),
+            endpoint.password(),
+            endpoint.options()));
+  }
+
   private int port() {
     return endpoint.port() == 0 ? DEFAULT_PORT : endpoint.port();
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.stream.ChangeLog;
@@ -11,6 +12,7 @@ import dev.lockstep.stream.Outlet;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -36,6 +38,7 @@ final class SlotReader implements ChangeLog.Reader {
   private final Server server;
   private final Database database;
   private final PostgresCapture capture;
+  private final Set<TableName> tables;
 
   /** Written by the task's thread; all the other fields belong to the reading thread. */
   private volatile long checkpointed;
@@ -43,7 +46,8 @@ final class SlotReader implements ChangeLog.Reader {
   /** The server cannot get past a value that is invalid in its own encoding. A new slot can. */
   private boolean stuck;
 
-  SlotReader(Server server, String watch) {
+  SlotReader(Server server, String watch, Set<TableName> tables) {
+    this.tables = tables;
     this.server = server;
     this.database = new Database(server, 1);
     this.capture = new PostgresCapture(server, database, watch);
@@ -176,6 +180,13 @@ final class SlotReader implements ChangeLog.Reader {
 
     @Override
     public void event(StreamEvent event) {
+      // Only watched tables are published, so this one was written while its schema had another
+      // name.
+      if (event instanceof StreamEvent.Layout layout && !tables.contains(layout.table())) {
+        tables.stream()
+            .filter(table -> table.name().equals(layout.table().name()))
+            .forEach(table -> outlet.add(new StreamEvent.Truncated(table)));
+      }
       outlet.add(event);
     }
 

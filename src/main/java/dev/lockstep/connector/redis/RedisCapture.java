@@ -53,7 +53,7 @@ record RedisCapture(Deployment deployment, Databases databases) implements Captu
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables) {
+  public List<Advice> examine(List<Projection> tables, boolean trusted) {
     return List.of(
         Advice.of(
             Advice.Level.OK,

@@ -12,9 +12,11 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Heartbeat;
+import dev.lockstep.spi.Hosts;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
@@ -41,6 +43,22 @@ final class RedisStore implements Store {
   @Override
   public List<Entry> tables() {
     return databases.list();
+  }
+
+  @Override
+  public String identity() {
+    return "redis " + deployment.layout().readers().stream().map(this::identity).sorted().toList();
+  }
+
+  /** A user who may not ask for the process's id leaves only the address to go by. */
+  private String identity(Address node) {
+    try {
+      return deployment.link(node).info("server").getOrDefault("run_id", node.toString());
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException refused) {
+      return Hosts.resolved(node.host()) + ":" + node.port();
+    }
   }
 
   @Override

@@ -101,6 +101,17 @@ final class SqlServerDialect extends PlainDialect {
     super("sqlserver", TYPES);
   }
 
+  @Override
+  public Optional<Sql> seesAllTables(String schema) {
+    return Optional.of(
+        string(schema)
+            .within(
+                "SELECT 1 FROM (SELECT QUOTENAME(",
+                ") AS name) AS s WHERE SCHEMA_ID(PARSENAME(name, 1)) IS NULL OR 1 IN"
+                    + " (HAS_PERMS_BY_NAME(name, 'SCHEMA', 'SELECT'), HAS_PERMS_BY_NAME(name,"
+                    + " 'SCHEMA', 'VIEW DEFINITION'))"));
+  }
+
   private static Mapping integer(String names, int bits) {
     return Mapping.of(names, Kind.INTEGER).ofBits(bits).summedAs(NUMBER);
   }

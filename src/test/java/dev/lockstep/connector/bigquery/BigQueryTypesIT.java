@@ -342,12 +342,14 @@ class BigQueryTypesIT {
           daterange     | '[2026-01-01,)'           | RANGE<DATE>      | RANGE<DATE> '[2026-01-01, UNBOUNDED)' | true
           tstzrange     | '[2026-01-01,2026-01-02)' | RANGE<TIMESTAMP> | RANGE<TIMESTAMP> '[2026-01-01, 2026-01-02)' | true
           daterange     | '[2026-01-01,2026-01-02]' | RANGE<DATE>      | RANGE<DATE> '[2026-01-01, 2026-01-02)' | false
-          int[]         | '{10,9,9}'                | ARRAY<INT64>     | [9, 10, 9]                         | true
+          int[]         | '{10,9,9}'                | ARRAY<INT64>     | [10, 9, 9]                         | true
+          int[]         | '{10,9,9}'                | ARRAY<INT64>     | [9, 10, 9]                         | false
           int[]         | '{10,9,9}'                | ARRAY<INT64>     | [9, 10, 10]                        | false
           int[]         | NULL                      | ARRAY<INT64>     | []                                 | false
-          float8[]      | '{0.1,1e300,NaN}'         | ARRAY<FLOAT64>   | [CAST('nan' AS FLOAT64), 0.1, 1e300] | true
+          float8[]      | '{0.1,1e300,NaN}'         | ARRAY<FLOAT64>   | [0.1, 1e300, CAST('nan' AS FLOAT64)] | true
           timestamptz[] | '{2026-01-01 01:00+01}'   | ARRAY<TIMESTAMP> | [TIMESTAMP '2026-01-01']           | true
-          pair          | ROW(1.50, '{b,"a \\""}')  | STRUCT<y ARRAY<STRING>, x NUMERIC> | STRUCT(['a "', 'b'], 1.5) | true
+          pair          | ROW(1.50, '{b,"a \\""}')  | STRUCT<y ARRAY<STRING>, x NUMERIC> | STRUCT(['b', 'a "'], 1.5) | true
+          pair          | ROW(1.50, '{b,a}')        | STRUCT<y ARRAY<STRING>, x NUMERIC> | STRUCT(['a', 'b'], 1.5) | false
           pair          | ROW(NULL, '{}')           | STRUCT<y ARRAY<STRING>, x NUMERIC> | NULL             | false
           """)
   void valuesCompareByMeaningWithPostgres(

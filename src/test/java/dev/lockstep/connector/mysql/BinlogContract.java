@@ -352,7 +352,7 @@ abstract class BinlogContract {
           .map(List::of)
           .orElseGet(
               () ->
-                  capture.examine(List.of(table.projection(Side.SOURCE))).stream()
+                  capture.examine(List.of(table.projection(Side.SOURCE)), true).stream()
                       .filter(each -> each.level() != Advice.Level.OK)
                       .map(Advice::text)
                       .toList());

@@ -45,6 +45,15 @@ class RedisCommandIT {
   }
 
   @Test
+  void nothingComparedIsNotEqual() {
+    source.run("SET user:1 a");
+    compare("-f", "usr:*").isRefused("no row on either side meets");
+    compare("-f", "usr:*", "--allow-empty-tables").exits(0);
+    Redises.compare(source.address(), source.address().replace("127.0.0.1", "localhost"))
+        .isRefused("very same table");
+  }
+
+  @Test
   void itWritesTheFilesOfRedisFullCheck() throws Exception {
     source.run("SET a\tb 1", "HSET h f 1 g 2", "SET t 1", "SET same 1");
     target.run("SET stray 12", "HSET h f 2 k 3", "RPUSH t 1", "SET same 1");

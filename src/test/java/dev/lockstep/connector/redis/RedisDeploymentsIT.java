@@ -74,7 +74,8 @@ class RedisDeploymentsIT {
         KeyRun run =
             new KeyRun(
                 stores,
-                new KeyRun.Options(3, Duration.ZERO, Duration.ZERO, 1, Pace.UNLIMITED, options(10)),
+                new KeyRun.Options(
+                    3, Duration.ZERO, Duration.ZERO, 1, Pace.UNLIMITED, options(10), false),
                 new KeyListener() {
                   @Override
                   public Conflicts round(KeyListener.Round round) {

@@ -1,0 +1,123 @@
+package dev.lockstep.connector.mysql;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.WriteCount;
+import dev.lockstep.sql.Database;
+import dev.lockstep.sql.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server knows of writes apart from its binlog, which any session with the privilege can
+ * bypass: InnoDB's id of each table, and the performance schema's count of the rows written to it.
+ */
+final class WriteCounters {
+  /** Whether every write of every client is being counted. */
+  private static final String COUNTING =
+      """
+      SELECT UUID_SHORT() >> 24 FROM DUAL WHERE @@performance_schema
+        AND EXISTS (SELECT 1 FROM performance_schema.setup_instruments
+          WHERE name = 'wait/io/table/sql/handler' AND enabled = 'YES')
+        AND EXISTS (SELECT 1 FROM performance_schema.setup_consumers
+          WHERE name = 'global_instrumentation' AND enabled = 'YES')
+        AND (SELECT SUM(enabled = 'NO') = 0 AND SUM(object_schema = '%' AND object_name = '%') > 0
+          FROM performance_schema.setup_objects WHERE object_type = 'TABLE'
+            AND object_schema NOT IN ('mysql', 'performance_schema', 'information_schema'))
+        AND NOT EXISTS (SELECT 1 FROM performance_schema.setup_actors WHERE enabled = 'NO')
+        AND NOT EXISTS (SELECT 1 FROM performance_schema.threads
+          WHERE type = 'FOREGROUND' AND instrumented = 'NO')
+      """;
+
+  private static final String OPEN_WRITERS =
+      "SELECT trx_id FROM information_schema.innodb_trx WHERE trx_rows_modified > 0";
+
+  private final Database database;
+  private final Binlog binlog;
+  private Map<String, String> ids = Map.of();
+
+  /** Names this run of the server, or is null if it does not count or the user may not ask. */
+  private @Nullable String run;
+
+  WriteCounters(Database database) {
+    this.database = database;
+    this.binlog = new Binlog(database);
+  }
+
+  /** Reads the ids, and the settings, again. */
+  void refresh() {
+    ids =
+        binlog
+            .unlessDenied(
+                "SELECT name, table_id FROM information_schema."
+                    + (Version.of(database).mariaDb() ? "innodb_sys_tables" : "innodb_tables")
+                    + " ORDER BY 2",
+                // A partition is named after its table.
+                row -> Map.entry(row.getString(1).replaceFirst("(?is)#p#.*", ""), row.getString(2)))
+            .stream()
+            .flatMap(List::stream)
+            .collect(
+                toMap(Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one + " " + other));
+    run =
+        binlog.unlessDenied(COUNTING, row -> row.getString(1)).stream()
+            .flatMap(List::stream)
+            .findFirst()
+            .orElse(null);
+  }
+
+  /**
+   * It changes when the table is truncated, rebuilt or replaced. It is empty if it is not known.
+   */
+  String id(TableName table) {
+    return ids.getOrDefault(table.schema() + "/" + table.name(), "");
+  }
+
+  /** The counts of those tables for which every kind of write leaves a trace. */
+  Map<TableName, WriteCount> count(Collection<TableName> tables) {
+    Set<TableName> known = tables.stream().filter(table -> !id(table).isEmpty()).collect(toSet());
+    Optional<Position> before = known.isEmpty() || run == null ? Optional.empty() : end();
+    if (before.isEmpty()) {
+      return Map.of();
+    }
+    List<Map.Entry<TableName, Long>> counts =
+        database.list(
+            Sql.join(
+                    ", ",
+                    known.stream()
+                        .map(TableName::schema)
+                        .distinct()
+                        .map(schema -> Sql.of("?", schema))
+                        .toList())
+                .within(
+                    "SELECT object_schema, object_name, count_write FROM"
+                        + " performance_schema.table_io_waits_summary_by_table WHERE object_type ="
+                        + " 'TABLE' AND object_schema IN (",
+                    ")"),
+            row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getLong(3)));
+    Set<String> open = Set.copyOf(database.list(Sql.of(OPEN_WRITERS), row -> row.getString(1)));
+    boolean exact = open.isEmpty() && before.equals(end());
+    return counts.stream()
+        .filter(count -> known.contains(count.getKey()))
+        .collect(
+            toMap(
+                Map.Entry::getKey,
+                count ->
+                    new WriteCount(
+                        run + " " + id(count.getKey()),
+                        count.getValue(),
+                        before.get(),
+                        open,
+                        exact)));
+  }
+
+  private Optional<Position> end() {
+    return binlog.status().map(Binlog.Status::end);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.lockstep.spi;
+
+/**
+ * Signs of writing. Each mark is a text that changes when something is written, and is the same
+ * forever where the store cannot tell.
+ *
+ * @param server changes at once, but for a write to any table of the server
+ * @param table changes only for this table, but perhaps a second late
+ * @param clientsBusy whether other sessions may have been at work just now
+ */
+public record Activity(String server, String table, boolean clientsBusy) {
+  public static final Activity UNKNOWN = new Activity("", "", false);
+}
