@@ -12,7 +12,7 @@ state.backend.type: rocksdb
 taskmanager.memory.managed.size: 256m
 execution.checkpointing.incremental: true
 
-# A finding reaches Kafka, and a slot lets go of WAL, when a checkpoint completes.
+# A slot lets go of WAL when a checkpoint completes.
 execution.checkpointing.interval: 1s
 execution.checkpointing.timeout: 5min
 execution.checkpointing.num-retained: 1

@@ -22,7 +22,7 @@ execution.checkpointing.incremental: true
 execution.checkpointing.dir: file:///var/lib/lockstep/checkpoints
 execution.checkpointing.savepoint-dir: file:///var/lib/lockstep/savepoints
 
-# A finding reaches Kafka, and a slot lets go of WAL, when a checkpoint completes.
+# A slot lets go of WAL when a checkpoint completes.
 execution.checkpointing.interval: 5s
 execution.checkpointing.timeout: 5min
 execution.checkpointing.num-retained: 1
