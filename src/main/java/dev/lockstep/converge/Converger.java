@@ -35,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class Converger {
   private static final long SWEEP_RETRY_MILLIS = 5000;
 
-  /** What a healthy table may need to prove a probe, beside the waits that the rules name. */
-  private static final long SLACK_MILLIS = 10_000;
-
   /** One finding that still stands is enough to answer a request, so a few are read again. */
   private static final int RECONFIRMED = 16;
 
@@ -49,6 +46,7 @@ public final class Converger {
   private final Rounds rounds;
   private final Coverage coverage;
   private final Gathering gathering;
+  private final StatusReporter reporter;
   private final Proofs proofs = new Proofs();
   private final Streams streams = new Streams();
   private final Map<Side, WriteAudit> audits = new EnumMap<>(Side.class);
@@ -89,6 +87,8 @@ public final class Converger {
     this.rounds = new Rounds(rules, doubts, findings, effects);
     this.coverage = new Coverage(saved.sweeps());
     this.gathering = new Gathering(rules.thrift().gather());
+    this.reporter =
+        new StatusReporter(table, rules, findings, doubts, rounds, coverage, proofs, streams);
     this.comparison = saved.definition() == null ? null : new Comparison(saved.definition());
     this.catalog = saved.catalog();
     this.streamed = saved.streamed();
@@ -456,83 +456,10 @@ public final class Converger {
     }
     orderSweep();
     String outage = tick == null ? blockedBy : streams.interruption(streamed);
-    boolean drifted = outage == null && findings.count() > 0;
-    String reason = outage != null || drifted ? outage : whyNotInSync(requireNonNull(tick), now);
-    Verdict verdict =
-        drifted ? Verdict.DRIFTED : reason == null ? Verdict.IN_SYNC : Verdict.UNKNOWN;
-    Proofs.Proof proof = proofs.latest();
-    long proved = proof == null ? 0 : proof.request();
-    // A difference that stands after a request answers it, though not every row has been judged.
-    long refuted =
-        !drifted
-            ? 0
-            : findings.concernsSchema()
-                ? requireNonNull(tick).request()
-                : rounds.confirmedRequest();
-    boolean early = refuted > proved && (coverage.isSweeping() || sweep == null);
     effects.report(
-        new TableStatus(
-            table,
-            verdict,
-            reason,
-            findings.count(),
-            findings.unlisted(),
-            doubts.size(),
-            proof == null || early ? null : Instant.ofEpochMilli(proof.asOf()),
-            tick == null ? null : tick.evidence(),
-            early ? refuted : proved,
-            tick == null ? 0 : lagSeconds(tick),
-            coverage.rows(),
-            changes,
-            rounds.queried(),
-            new Gauges(
-                doubts.oldestAge(now) / 1000,
-                streams.lag(Side.SOURCE, now) / 1000,
-                streams.lag(Side.TARGET, now) / 1000,
-                coverage.progress(
-                    comparison == null ? 0 : comparison.definition().source().estimatedRows()),
-                loadBacklog)));
-  }
-
-  /** A lag past the limit is rounded up, so that it is past it in whole seconds too. */
-  private long lagSeconds(Input.Tick last) {
-    return (last.lagMillis() + (last.lagMillis() > rules.maxLag().toMillis() ? 999 : 0)) / 1000;
-  }
-
-  /** Null if a table with no finding is in sync. */
-  private @Nullable String whyNotInSync(Input.Tick last, long now) {
-    long maxLag = rules.maxLag().toMillis();
-    long waits = last.evidence() == Evidence.BARRIER ? 1 : rules.confirm() + 2L;
-    Proofs.Proof proof = proofs.latest();
-    if (last.lagMillis() > maxLag) {
-      return "replication is lagging";
-    } else if (rounds.failure() != null) {
-      return rounds.failure();
-    } else if (!requireNonNull(comparison).lacking().isEmpty()) {
-      return "the target lacks a column";
-    } else if (!comparison.notCompared().isEmpty()) {
-      return comparison.notCompared().get(0);
-    } else if (coverage.complete() == null) {
-      return (coverage.isSweeping() ? "sweeping: " : "waiting to sweep: ") + sweepCause;
-    } else if (findings.unlisted() > 0) {
-      return "not every differing row was listed";
-    } else if (rounds.unjudged() > 0) {
-      return "keys that no round can judge, as they never rest or have a type that is not known: "
-          + rounds.unjudged();
-    } else if (proof != null
-        && now - proof.probedAt()
-            <= waits * maxLag
-                + 2 * rules.grace().toMillis()
-                + rules.thrift().delay().toMillis()
-                + SLACK_MILLIS) {
-      return last.caveat();
-    }
-    Probe awaited = proofs.nextAwaited();
-    return awaited != null && now - awaited.at() > (waits > 1 ? maxLag : 0) + SLACK_MILLIS
-        ? streams
-            .behind(awaited, streamed)
-            .map(side -> "the " + side + "'s stream is behind")
-            .orElse("settling doubts")
-        : "settling doubts";
+        reporter.status(
+            new StatusReporter.Situation(
+                tick, comparison, streamed, outage, sweepCause, changes, loadBacklog),
+            now));
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
 import dev.lockstep.model.Endpoint;
@@ -12,6 +13,7 @@ import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Loading;
 import dev.lockstep.testing.Scratches;
+import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,6 +75,60 @@ class LoadCommandIT {
         .noneMatch(table -> table.getTableId().getTable().startsWith("lockstep_repair"));
     loading.run();
     assertThat(Launch.run(folder, "diff", file).exit()).isZero();
+  }
+
+  @Test
+  void aRepairKeepsTheColumnsThatAreNotLoaded() {
+    Loading loading = new Loading(scratches.on(Engine.POSTGRES), cloud, folder);
+    loading.table(4);
+    loading.config("");
+    cloud.create(cloud.t, "id INT64; note STRING; remark STRING");
+    loading.run();
+    cloud.sql(
+        "INSERT INTO {} (id, note, remark) SELECT id, note, CONCAT('mine ', CAST(id AS STRING))"
+            + " FROM {}");
+    cloud.sql("DELETE FROM {} WHERE remark IS NULL");
+    cloud.sql("INSERT INTO {} (id, note, remark) VALUES (20, 'twice', 'mine 20')");
+    loading.write(
+        "UPDATE {} SET note = 'new' WHERE id = 10",
+        "DELETE FROM {} WHERE id = 30",
+        "INSERT INTO {} VALUES (15, 'late')");
+
+    loading.expect(0, "sync", "--checksum", "--repair");
+
+    assertThat(cloud.sql("SELECT CONCAT(note, ', ', IFNULL(remark, 'none')) FROM {} ORDER BY id"))
+        .containsExactly("new, mine 10", "late, none", "row 2, mine 20", "row 4, mine 40");
+    assertThat(cloud.client.listTables(cloud.dataset).streamAll())
+        .noneMatch(table -> table.getTableId().getTable().startsWith("lockstep_repair"));
+  }
+
+  @Test
+  @Tag("postgis")
+  void aKeyWhoseNotNullIsNotValidatedIsRefused() throws IOException {
+    try (LocalPostgres server = Servers.postgres18()) {
+      server.execute(
+          "postgres",
+          "CREATE TABLE t (id int UNIQUE, note text)",
+          "INSERT INTO t VALUES (1, 'a'), (NULL, 'b')",
+          "ALTER TABLE t ADD CONSTRAINT nn NOT NULL id NOT VALID");
+      Path file =
+          Files.writeString(
+              folder.resolve("load.yaml"),
+              "name: test\nsource: %s\ntables: [t]\nbigquery: %s\n"
+                  .formatted(server.url("postgres"), cloud.section("")));
+      Launch run = Launch.run(folder, "load", "run", file);
+      assertThat(run.exit()).isEqualTo(2);
+      assertThat(run.err()).contains("cannot be loaded without a unique key");
+    }
+  }
+
+  @Test
+  void aColumnThatMatchesNothingIsRefused() {
+    Loading loading = new Loading(scratches.on(Engine.POSTGRES), cloud, folder);
+    loading.table(2);
+    loading.config("{source: %s, columns: [noet]}".formatted(cloud.t), "");
+    assertThat(loading.expect(2, "run").err()).contains("noet");
+    assertThat(cloud.client.getTable(cloud.id(cloud.t))).isNull();
   }
 
   /** The one range is larger than the heap, and takes several chunks to upload. */

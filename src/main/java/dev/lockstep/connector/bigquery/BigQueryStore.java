@@ -105,10 +105,7 @@ final class BigQueryStore implements Store {
                       new TableName(dataset, table.getTableId().getTable()),
                       dataset.equals(service.dataset()) ? Place.DEFAULT : Place.SCHEMA,
                       isStored(table)
-                          && !table
-                              .getTableId()
-                              .getTable()
-                              .startsWith(BigQueryWarehouse.STAGING))));
+                          && !table.getTableId().getTable().startsWith(RowReplacement.STAGING))));
     }
     Past rewound = past;
     if (rewound != null

@@ -1,7 +1,6 @@
 package dev.lockstep.connector.bigquery;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.bigquery.BigQueryError;
 import com.google.cloud.bigquery.Clustering;
@@ -22,9 +21,6 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
 import dev.lockstep.spi.Warehouse;
-import dev.lockstep.sql.Dialect;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,10 +30,7 @@ import java.util.Set;
 
 /** A dataset as the destination of loads. */
 final class BigQueryWarehouse implements Warehouse {
-  /** Begins the name of a table that holds a repair's rows for a while. */
-  static final String STAGING = "lockstep_repair_";
 
-  private static final Duration STAGING_LIFE = Duration.ofHours(12);
   private static final String OWNER = "lockstep_ledger";
   private static final int MOST_CLUSTERING = 4;
   private static final Set<Kind> UNCLUSTERED = EnumSet.of(Kind.BINARY, Kind.FLOAT, Kind.TIME);
@@ -172,7 +165,7 @@ final class BigQueryWarehouse implements Warehouse {
       public void send(String jobId) {
         JobId id = service.jobId(service.id(table).getDataset(), jobId);
         if (replaces) {
-          replace(table, rows, file, id);
+          new RowReplacement(store, table, rows).run(file, id);
         } else {
           new Upload(service, table, file).as(id);
         }
@@ -183,56 +176,6 @@ final class BigQueryWarehouse implements Warehouse {
         file.close();
       }
     };
-  }
-
-  /** Stages the rows in a table that expires, and swaps them in by one transaction. */
-  private void replace(TableName table, Projection rows, AvroFile file, JobId id) {
-    String dataset = service.id(table).getDataset();
-    TableName staging =
-        new TableName(dataset, STAGING + java.util.UUID.randomUUID().toString().replace("-", ""));
-    create(
-        TableInfo.newBuilder(
-                service.id(staging),
-                StandardTableDefinition.of(
-                    Schema.of(file.columns().stream().map(TypeMapping::field).toList())))
-            .setExpirationTime(Instant.now().plus(STAGING_LIFE).toEpochMilli())
-            .build());
-    new Upload(service, staging, file).andWait();
-    Dialect dialect = new BigQueryDialect(service, null);
-    String sameKey =
-        rows.keyFields().stream()
-            .map(
-                field ->
-                    "lockstep_new.%s = lockstep_old.%1$s"
-                        .formatted(dialect.quote(field.counterpart().name())))
-            .collect(joining(" AND "));
-    String partitions =
-        store.partitionFilters().of(store.describe(table)).stream()
-            .map(condition -> condition + " AND ")
-            .collect(joining());
-    String columns =
-        rows.fields().stream()
-            .map(field -> dialect.quote(field.counterpart().name()))
-            .collect(joining(", "));
-    String delete =
-        "DELETE FROM %s AS lockstep_old WHERE %s".formatted(dialect.table(table), partitions);
-    List<String> statements = new ArrayList<>();
-    statements.add(
-        delete
-            + "EXISTS (SELECT 1 FROM %s AS lockstep_new WHERE %s)"
-                .formatted(dialect.table(staging), sameKey));
-    // No row of the source has NULL in its key, and no equality finds it.
-    rows.keyFields().stream()
-        .map(Projection.Field::counterpart)
-        .filter(Column::nullable)
-        .forEach(key -> statements.add(delete + dialect.quote(key.name()) + " IS NULL"));
-    statements.add(
-        "INSERT INTO %s (%s) SELECT %2$s FROM %s WHERE NOT %s"
-            .formatted(
-                dialect.table(table), columns, dialect.table(staging), AvroFile.GONE.name()));
-    store.queries().startScript(id, statements, dataset);
-    service.await(id);
-    service.call(client -> client.delete(service.id(staging)));
   }
 
   @Override
