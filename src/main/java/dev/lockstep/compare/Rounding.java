@@ -77,6 +77,10 @@ interface Rounding {
     return Double.isFinite(value) ? new BigDecimal(value) : null;
   }
 
+  private static boolean isWhole(BigDecimal number) {
+    return number.stripTrailingZeros().scale() <= 0;
+  }
+
   private static boolean hasFraction(Type column) {
     return EnumSet.of(
             Kind.DECIMAL,
@@ -91,8 +95,15 @@ interface Rounding {
   private static @Nullable Rounding besideFloat(Type source, Type target) {
     if (target.kind() == Kind.FLOAT
         && (source.kind() != Kind.FLOAT || source.precision() > target.precision())) {
-      return (fine, coarse) ->
-          toFloat(target.precision(), Canonical.decimal(coarse), Canonical.decimal(fine));
+      return (fine, coarse) -> {
+        BigDecimal original = Canonical.decimal(fine);
+        BigDecimal copy = Canonical.decimal(coarse);
+        if (source.kind() != Kind.FLOAT && original != null && isWhole(original)) {
+          BigDecimal exact = binaryValue(target.precision(), copy);
+          return exact != null && exact.compareTo(original) == 0;
+        }
+        return toFloat(target.precision(), copy, original);
+      };
     }
     if (target.kind() == Kind.DECIMAL && target.precision() != Type.UNLIMITED) {
       return (fine, coarse) ->
@@ -120,6 +131,7 @@ interface Rounding {
     // Engines break ties in different directions, so both count as rounded.
     return coarse != null
         && fine != null
+        && !isWhole(fine)
         && Stream.of(RoundingMode.HALF_UP, RoundingMode.HALF_DOWN, RoundingMode.DOWN)
             .anyMatch(mode -> fine.setScale(digits, mode).compareTo(coarse) == 0);
   }

@@ -41,9 +41,10 @@ public record Saved(
       long streamedRows,
       long lastBegun,
       long rowsBeforeLast,
+      long accesses,
       @Nullable Surplus beforeRunningSweep,
       @Nullable Surplus beforeCompleteSweep) {
-    static final Audit EMPTY = new Audit(0, 0, 0, null, null);
+    static final Audit EMPTY = new Audit(0, 0, 0, 0, null, null);
   }
 
   /** The ordinals in use lie from {@code head} up to {@code tail}. */

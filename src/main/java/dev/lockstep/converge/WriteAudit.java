@@ -45,6 +45,7 @@ final class WriteAudit {
   private long horizon;
 
   private boolean counted;
+  private long accesses;
   private Saved.@Nullable Surplus beforeRunningSweep;
   private Saved.@Nullable Surplus beforeCompleteSweep;
   private Moment balanced = Moment.NEVER;
@@ -54,13 +55,19 @@ final class WriteAudit {
     this.streamedRows = saved.streamedRows();
     this.last = new Transaction(saved.lastBegun(), saved.rowsBeforeLast());
     this.horizon = saved.lastBegun();
+    this.accesses = saved.accesses();
     this.beforeRunningSweep = saved.beforeRunningSweep();
     this.beforeCompleteSweep = saved.beforeCompleteSweep();
   }
 
   Saved.Audit save() {
     return new Saved.Audit(
-        streamedRows, last.begun(), last.rowsBefore(), beforeRunningSweep, beforeCompleteSweep);
+        streamedRows,
+        last.begun(),
+        last.rowsBefore(),
+        accesses,
+        beforeRunningSweep,
+        beforeCompleteSweep);
   }
 
   void onChange(Position begun) {
@@ -99,6 +106,14 @@ final class WriteAudit {
       recent.clear();
       return;
     }
+    // Counts that were reset may show the very surplus that they had before.
+    if (count.accesses() < accesses) {
+      waiting.clear();
+      recent.clear();
+      beforeRunningSweep = null;
+      beforeCompleteSweep = null;
+    }
+    accesses = count.accesses();
     if (waiting.size() == MAX_WAITING) {
       waiting.removeLast();
     }

@@ -4,14 +4,17 @@ import dev.lockstep.bisect.Method;
 import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Key;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -98,12 +101,31 @@ final class LagFilter implements AutoCloseable {
       held = new HeldDifferences(comparison);
       if (carrier().isPresent()) {
         settlePastBarrier(found, writes, context.attempts().run(goal));
-      } else if (context.attempts().run(() -> writes.wereWrittenBy(lastFound))) {
+      } else if (context.attempts().run(() -> writes.wereWrittenBy(lastFound))
+          || (context.attempts().run(writes::mayMissWrites) && haveMoved(found))) {
         settleInTime(found);
       } else {
         found.forEach(out);
       }
     }
+  }
+
+  /** Reads one batch of the keys again, to see whether any has changed since it was found. */
+  private boolean haveMoved(HeldDifferences found) {
+    List<Boolean> moved = new ArrayList<>();
+    found.forEachBatch(
+        batch -> {
+          if (moved.isEmpty()) {
+            Collection<RowHistory> left = follower(batch, new RowFollower.Outcomes() {}).read();
+            moved.add(left.size() < batch.size() || left.stream().anyMatch(RowHistory::hasMoved));
+          }
+        });
+    return moved.contains(true);
+  }
+
+  private RowFollower follower(Map<Key, List<Difference>> batch, RowFollower.Outcomes outcomes) {
+    return new RowFollower(
+        context.stores(), comparison, context.attempts(), context.pace(), batch, outcomes);
   }
 
   private void settlePastBarrier(
@@ -216,16 +238,7 @@ final class LagFilter implements AutoCloseable {
             }
           }
         };
-    differences.forEachBatch(
-        found ->
-            action.accept(
-                new RowFollower(
-                    context.stores(),
-                    comparison,
-                    context.attempts(),
-                    context.pace(),
-                    found,
-                    outcomes)));
+    differences.forEachBatch(found -> action.accept(follower(found, outcomes)));
   }
 
   /** The counts of rows go by these differences, in place of the first ones. */

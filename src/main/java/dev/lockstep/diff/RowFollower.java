@@ -35,11 +35,11 @@ final class RowFollower {
 
   /** Hears what becomes of each key. */
   interface Outcomes {
-    void passed(RowHistory row);
+    default void passed(RowHistory row) {}
 
-    void differs(RowHistory row, List<Difference> differences);
+    default void differs(RowHistory row, List<Difference> differences) {}
 
-    void unjudged(RowHistory row);
+    default void unjudged(RowHistory row) {}
   }
 
   private final Stores stores;
@@ -68,6 +68,12 @@ final class RowFollower {
   /** Reads every key once more, and returns those that have not passed. */
   @CanIgnoreReturnValue
   Collection<RowHistory> read() {
+    return read(0);
+  }
+
+  /** See {@link RowHistory#passes} for {@code minAbsenceNanos}. */
+  @CanIgnoreReturnValue
+  private Collection<RowHistory> read(long minAbsenceNanos) {
     long began = System.nanoTime();
     Map<Key, List<Row>> source = read(Side.SOURCE);
     Map<Key, List<Row>> target = read(Side.TARGET);
@@ -79,7 +85,8 @@ final class RowFollower {
           .passes(
               source.getOrDefault(row.getKey(), List.of()),
               target.getOrDefault(row.getKey(), List.of()),
-              share)) {
+              share,
+              minAbsenceNanos)) {
         outcomes.passed(row.getValue());
         each.remove();
       }
@@ -153,7 +160,7 @@ final class RowFollower {
   private void readUntil(long deadline) {
     for (int reads = 1; !rows.isEmpty(); reads++) {
       boolean last = reads >= MIN_READS && isPast(deadline);
-      read();
+      read(MIN_OBSERVATION);
       if (last || rows.isEmpty()) {
         return;
       }

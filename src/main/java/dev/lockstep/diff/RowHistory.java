@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.RowDiff;
+import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
@@ -13,6 +14,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,17 @@ final class RowHistory {
   private long versionBytes;
   private boolean everMoved;
 
+  /** Whether both sides have been seen to hold the key at once, with different values. */
+  private boolean seenChanged;
+
+  private OptionalLong absentSince = OptionalLong.empty();
+
   RowHistory(Comparison comparison, List<Difference> first) {
     this.comparison = comparison;
     this.key = first.get(0).key();
     this.first = first;
     this.latest = first;
+    this.seenChanged = first.get(0).kind() == Finding.Type.CHANGED;
     this.neverShared = gaps(rows(first, Side.SOURCE), rows(first, Side.TARGET));
     sourceVersions.add(rows(first, Side.SOURCE));
   }
@@ -55,13 +63,23 @@ final class RowHistory {
 
   /**
    * Takes another read, and says whether the key has passed. The oldest versions are the ones to
-   * keep within {@code maxBytes}, as a target that lags shows them next.
+   * keep within {@code maxBytes}, as a target that lags shows them next. A row that differed and is
+   * gone from both sides may be back as wrong as before, so it must stay away for {@code
+   * minAbsenceNanos}.
    */
-  boolean passes(List<Row> sourceRows, List<Row> targetRows, long maxBytes) {
+  boolean passes(List<Row> sourceRows, List<Row> targetRows, long maxBytes, long minAbsenceNanos) {
     List<Difference> now = differences(sourceRows, targetRows);
+    if (seenChanged && sourceRows.isEmpty() && targetRows.isEmpty()) {
+      absentSince = OptionalLong.of(absentSince.orElseGet(System::nanoTime));
+      moved.values().forEach(columns -> columns.set(0, comparison.columns().size()));
+      everMoved = true;
+      return System.nanoTime() - absentSince.getAsLong() >= minAbsenceNanos;
+    }
+    absentSince = OptionalLong.empty();
     if (now.isEmpty()) {
       return true;
     }
+    seenChanged |= now.get(0).kind() == Finding.Type.CHANGED;
     List<Row> source = rows(now, Side.SOURCE);
     List<Row> target = rows(now, Side.TARGET);
     boolean sourceMoved = noteMoves(Side.SOURCE, source);
@@ -78,6 +96,9 @@ final class RowHistory {
   }
 
   private boolean agree(List<Row> source, List<Row> target) {
+    if (seenChanged && source.isEmpty()) {
+      return false;
+    }
     BitSet gaps = gaps(source, target);
     neverShared.and(gaps);
     return gaps.isEmpty();

@@ -45,6 +45,11 @@ final class WriteDetector {
     return !tooSoon && Stream.of(Side.values()).allMatch(this::isIdle);
   }
 
+  /** Whether a table may have been written though its mark does not show it. */
+  boolean mayMissWrites() {
+    return Stream.of(Side.values()).anyMatch(side -> now(side).tableMayLag() && !isIdle(side));
+  }
+
   /** Whether either table had been written by this moment. It waits until their marks can tell. */
   boolean wereWrittenBy(long moment) {
     while (true) {

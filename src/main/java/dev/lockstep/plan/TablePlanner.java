@@ -66,7 +66,8 @@ public final class TablePlanner {
 
   private static boolean isSymmetric(Scope scope) {
     return scope.sourceFilter().equals(scope.targetFilter())
-        && scope.renames().isEmpty()
+        && scope.renames().entrySet().stream()
+            .allMatch(names -> names.getKey().equals(names.getValue()))
         && scope.leeway().custom().isEmpty();
   }
 

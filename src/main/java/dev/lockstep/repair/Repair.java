@@ -6,15 +6,17 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.diff.ReplicationWait;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.spi.Editor;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.Workshop;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +38,7 @@ public final class Repair {
   /** So many refusals in a row mean that the fault is not with the rows. */
   private static final int MOST_REFUSALS = 1_000;
 
+  private final Stores stores;
   private final Workshop target;
   private final List<Ordering.Step> steps;
   private final List<TableMender> tables;
@@ -45,6 +48,7 @@ public final class Repair {
 
   /** {@code fireTriggers} has it write as any client does, and not as replication would. */
   public Repair(Stores stores, Suspects suspects, boolean fireTriggers, Listener listener) {
+    this.stores = stores;
     this.target = stores.target().workshop();
     List<Workshop.ForeignKey> foreignKeys = target.foreignKeys();
     this.tables =
@@ -55,7 +59,12 @@ public final class Repair {
     this.triggers = new TriggerPolicy(target.triggers(), tables, fireTriggers);
     this.fireTriggers = fireTriggers;
     this.listener = listener;
-    target.triggers().blindness().ifPresent(listener::note);
+    if (tables.stream().anyMatch(table -> table.pair().source().equals(table.target()))
+        && stores.source().identity().equals(stores.target().identity())) {
+      throw new LockstepException(
+          "the source and the target are one table, so a repair would change its own source. Check"
+              + " the URLs and the names");
+    }
   }
 
   /**
@@ -65,6 +74,8 @@ public final class Repair {
   public boolean awaitReplication(ReplicationWait replication) {
     List<TableMender> replicated =
         tables.stream().filter(table -> replication.carrier(table.pair()).isPresent()).toList();
+    tables.forEach(
+        table -> requireNoOtherReplication(table.pair(), replicated.contains(table), replication));
     if (replicated.isEmpty()) {
       return true;
     }
@@ -75,15 +86,43 @@ public final class Repair {
     return replicated.stream().allMatch(table -> replication.await(table.pair(), goal));
   }
 
-  private void nameTriggers() {
-    triggers
-        .fired()
-        .forEach(trigger -> listener.note("the statements fire the trigger " + trigger));
+  /**
+   * Refuses where replication may collide with the repair, and there is no telling when it cannot.
+   */
+  private void requireNoOtherReplication(
+      TablePair pair, boolean hasBarrier, ReplicationWait replication) {
+    Optional<String> risk =
+        new ReplicationWait(new Stores(stores.target(), stores.source()), replication.maxLag())
+            .carrier(new TablePair(pair.target(), pair.source(), Scope.WHOLE, false))
+            .map(
+                via ->
+                    "the source is a copy of the target, by "
+                        + via
+                        + ". Check the order of the URLs");
+    if (!hasBarrier) {
+      risk =
+          risk.or(() -> stores.target().replicationInto(pair, stores.source()))
+              .or(
+                  () ->
+                      stores
+                          .source()
+                          .staleness(pair.source())
+                          .map(
+                              why ->
+                                  "the source may lack rows that the target rightly has: "
+                                      + why
+                                      + ". Give the primary as the source"));
+    }
+    if (risk.isPresent()) {
+      throw new LockstepException(
+          "nothing was repaired in %s, as %s. If no such replication will run again, give --replication-is-dead"
+              .formatted(pair.target(), risk.get()));
+    }
   }
 
   /** Hands the statements over, and runs none. */
   public void plan() {
-    nameTriggers();
+    triggers.notes().forEach(listener::note);
     for (Ordering.Step step : steps) {
       step.batches().stream()
           .map(keys -> mends(step, keys))
@@ -97,14 +136,10 @@ public final class Repair {
    * may have been in its way.
    */
   public void apply() {
-    if (!fireTriggers && !triggers.fired().isEmpty()) {
-      throw new LockstepException(
-          "nothing was repaired, as it would fire the trigger "
-              + String.join(", and ", triggers.fired())
-              + ", which may change what is written. Disable it, or in PostgreSQL use an account"
-              + " that may set session_replication_role, or give --fire-triggers");
+    if (!fireTriggers) {
+      triggers.enforce();
     }
-    nameTriggers();
+    triggers.notes().forEach(listener::note);
     List<Ordering.Step> round = steps;
     while (!round.isEmpty()) {
       List<Ordering.Step> again = new ArrayList<>();
@@ -178,11 +213,7 @@ public final class Repair {
       throw gone;
     } catch (LockstepException refusal) {
       if (mends.size() == 1) {
-        refused.put(
-            mends.get(0).key(),
-            refusal.getMessage().contains(Editor.OUTSIDE_FILTER)
-                ? Editor.OUTSIDE_FILTER + ", by its own values or by a column's default"
-                : refusal.getMessage());
+        refused.put(mends.get(0).key(), WriteChecks.reason(refusal.getMessage()));
       } else {
         run(step, mends.subList(0, mends.size() / 2), refused);
         run(step, mends.subList(mends.size() / 2, mends.size()), refused);

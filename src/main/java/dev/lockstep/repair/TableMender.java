@@ -51,11 +51,7 @@ final class TableMender {
   private final List<Workshop.ForeignKey> referring;
   private final boolean readsPastFilter;
 
-  /** An editor under the target's own condition, if there is one. */
-  private final @Nullable Editor filtered;
-
-  /** Whether that condition is the source's too, so that an update may take a row out of it. */
-  private final boolean sharesCondition;
+  private final WriteChecks checks;
 
   /** By key, the digest of the source's rows before the wait for replication. */
   private final Map<Key, Long> pinned = new HashMap<>();
@@ -78,22 +74,12 @@ final class TableMender {
     this.editor = stores.target().workshop().editor(asStored, referring);
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
-    String condition = table.comparison().projection(Side.TARGET).filter().where();
-    this.sharesCondition =
-        Objects.equals(condition, table.comparison().projection(Side.SOURCE).filter().where());
-    this.filtered =
-        condition == null
-            ? null
-            : stores
-                .target()
-                .workshop()
-                .editor(
-                    new Projection(
-                        asStored.table(),
-                        asStored.fields(),
-                        asStored.key(),
-                        new Filter(condition, null)),
-                    List.of());
+    this.checks =
+        new WriteChecks(stores.target().workshop(), asStored, table.comparison(), foreignKeys);
+  }
+
+  WriteChecks checks() {
+    return checks;
   }
 
   /**
@@ -268,7 +254,7 @@ final class TableMender {
     Map<Row, Integer> deleted = new LinkedHashMap<>();
     Map<Row, Integer> inserted = new LinkedHashMap<>();
     List<String> updates = new ArrayList<>();
-    Row updated = null;
+    Map<Row, Set<Integer>> updated = new LinkedHashMap<>();
     for (Difference difference : differences) {
       Row source = difference.source();
       Row target = difference.target();
@@ -280,7 +266,7 @@ final class TableMender {
             .forEach(i -> values.put(i, storable(source, i)));
         if (!values.isEmpty()) {
           updates.add(editor.update(requireNonNull(held), values));
-          updated = held;
+          updated.put(held, values.keySet());
         }
       } else {
         Stream.ofNullable(held).forEach(row -> deleted.merge(row, 1, Integer::sum));
@@ -319,13 +305,12 @@ final class TableMender {
         rows += Math.min(left, MOST_COPIES);
       }
     }
-    // Only the target knows what its defaults and triggers make of a row, so it checks the result.
-    Row written =
-        inserted.isEmpty()
-            ? (sharesCondition ? null : updated)
-            : keyed.orElse(inserted.keySet().iterator().next());
-    if (filtered != null && written != null) {
-      statements.add(filtered.requireInFilter(written, rows));
+    for (Map.Entry<Row, Set<Integer>> each : updated.entrySet()) {
+      statements.addAll(checks.afterUpdate(each.getKey(), each.getValue(), rows));
+    }
+    if (!inserted.isEmpty()) {
+      statements.addAll(
+          checks.afterInsert(keyed.orElse(inserted.keySet().iterator().next()), rows));
     }
     return statements;
   }

@@ -70,6 +70,21 @@ public interface Store extends AutoCloseable {
     return Activity.UNKNOWN;
   }
 
+  /**
+   * Why a table may lack rows that its own source has, if this store is a replica that is behind.
+   */
+  default Optional<String> staleness(TableName table) {
+    return Optional.empty();
+  }
+
+  /**
+   * What replication may be writing a pair's target, which is in this store, and how to make its
+   * progress known. It is asked of a pair that has no barrier.
+   */
+  default Optional<String> replicationInto(TablePair pair, Store source) {
+    return Optional.empty();
+  }
+
   /** Whether it is a data file or a snapshot, which no change will ever reach. */
   default boolean isImmutable() {
     return false;

@@ -23,8 +23,8 @@ public interface Triggers {
     return Optional.empty();
   }
 
-  /** Why the account may not see them all, if so. */
-  default Optional<String> blindness() {
+  /** What else may fire: triggers that replication fires too, or that the account cannot see. */
+  default Optional<String> unpreventable(TableName table, Set<Event> events) {
     return Optional.empty();
   }
 }

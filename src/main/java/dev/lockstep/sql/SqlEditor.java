@@ -6,6 +6,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Editor;
 import dev.lockstep.spi.Workshop;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +84,48 @@ record SqlEditor(Spelling spelling, Relation relation, List<Workshop.ForeignKey>
                 rowsWithKey,
                 key.stream().map(i -> holds(i, keyed.get(i))).collect(joining(" AND "))),
         OUTSIDE_FILTER);
+  }
+
+  @Override
+  public String requireUnaltered(Row seen, Collection<Integer> fieldsSet) {
+    return spelling.failIf(
+        "NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
+            .formatted(
+                table(),
+                Stream.concat(
+                        Stream.of("1 = 1"),
+                        indexes()
+                            .filter(i -> !fieldsSet.contains(i) && column(i).generatedAs() == null)
+                            .map(i -> holds(i, seen.get(i))))
+                    .collect(joining(" AND "))),
+        ALTERED);
+  }
+
+  @Override
+  public String requireParent(Row keyed, List<Workshop.ForeignKey> alternatives) {
+    List<String> columns =
+        alternatives.get(0).columns().stream().map(relation.dialect()::quote).toList();
+    String own = columns.stream().map(column -> "child." + column).collect(joining(", "));
+    return spelling.failIf(
+        "EXISTS (SELECT 1 FROM %s AS child WHERE %s AND (%s) IS NOT NULL%s)"
+            .formatted(
+                table(),
+                relation.projection().key().stream()
+                    .map(i -> holds(i, keyed.get(i)))
+                    .collect(joining(" AND ")),
+                own,
+                alternatives.stream()
+                    .map(
+                        key ->
+                            "\n  AND NOT EXISTS (SELECT 1 FROM %s AS parent WHERE (%s) = (%s))"
+                                .formatted(
+                                    relation.dialect().table(key.parent()),
+                                    key.parentColumns().stream()
+                                        .map(relation.dialect()::quote)
+                                        .collect(joining(", ")),
+                                    own))
+                    .collect(joining())),
+        ORPHANED);
   }
 
   /**

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.testing.Databases;
+import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.Scratch;
+import dev.lockstep.testing.Scratches;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.testing.Writer;
@@ -14,9 +17,11 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,6 +33,8 @@ class LiveDiffIT {
   private static final String HOT = "UPDATE t SET n = n + 1 WHERE id = 1";
 
   @RegisterExtension final Databases db = new Databases();
+
+  @RegisterExtension final Scratches scratches = new Scratches();
 
   @BeforeEach
   void create() {
@@ -115,6 +122,20 @@ class LiveDiffIT {
   }
 
   @Test
+  @Tag("mysql")
+  void aWriteNowAndThenIsWaitedForInMySql() {
+    Scratch source = scratches.on(Engine.MYSQL_8_4);
+    Scratch target = scratches.on(Engine.MYSQL_8_4);
+    Stream.of(source, target)
+        .forEach(side -> side.fill("t", "id int PRIMARY KEY, n int", Stream.of("1, 0")));
+    try (Writer slow = new Writer(source, HOT + "; DO SLEEP(0.8)")) {
+      slow.awaitMore(1);
+      assertThat(Ran.between("diff", source, target, "--max-lag", "1s").err())
+          .contains("is being written");
+    }
+  }
+
+  @Test
   void aRowThatCannotBeJudgedIsNeitherEqualNorDifferent() {
     db.target(
         "INSERT INTO t SELECT generate_series(1, 100), -1", "UPDATE t SET n = 0 WHERE id > 1");
@@ -148,6 +169,69 @@ class LiveDiffIT {
       assertThat(ran.out().lines()).hasSize(100);
       assertThat(ran.err()).doesNotContain("read again", "unnest(?::text[]) AS k(");
     }
+  }
+
+  @Test
+  void aWrongColumnIsNotClearedByItsRowsAbsence() {
+    db.subscribe("t");
+    db.sabotage("t", "INSERT", "NEW.note = 'bad';");
+    try (Writer churn =
+        new Writer(
+            db,
+            (connection, number) -> {
+              try (Statement statement = connection.createStatement()) {
+                statement.execute("DELETE FROM t WHERE id = 2");
+                statement.execute("SELECT pg_sleep(0.005)");
+                statement.execute("INSERT INTO t VALUES (2)");
+                statement.execute("SELECT pg_sleep(0.045)");
+              }
+            })) {
+      churn.awaitMore(2);
+      // A scan that meets the row's absence finds equal tables, and rightly so.
+      Waiting.until("the row is named", () -> run("diff", "--max-lag", "1s").err().contains("[2]"));
+    }
+  }
+
+  @Test
+  void writesThatNoCounterShowsYetAreWaitedFor() {
+    db.target("INSERT INTO t (id) SELECT generate_series(1, 100)");
+    CompletableFuture<Void> call =
+        CompletableFuture.runAsync(
+            () ->
+                db.source(
+                    "DO $$BEGIN LOOP "
+                        + HOT
+                        + "; COMMIT; PERFORM pg_sleep(0.01); END LOOP; END$$"));
+    try {
+      Waiting.until(
+          "it is writing", () -> db.query(Side.SOURCE, "SELECT n FROM t WHERE n > 0").size() == 1);
+      assertThat(run("diff", "--max-lag", "2s").err()).contains("is being written");
+      assertThat(call).isNotDone();
+    } finally {
+      db.source(
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname ="
+              + " current_database() AND query LIKE 'DO %'");
+    }
+  }
+
+  @Test
+  void noRepairGoesAgainstReplicationOrPastItUnseen() {
+    db.subscribe("t");
+    db.stall();
+    db.source("INSERT INTO t VALUES (101)");
+    Ran.between("repair", db.scratch(Side.TARGET), db.scratch(Side.SOURCE), "--apply")
+        .isRefused("the source is a copy of the target");
+
+    Scratch other = scratches.on(Engine.POSTGRES);
+    other.execute("CREATE TABLE t AS SELECT generate_series(1, 101)::bigint AS id");
+    Ran.between("repair", other, db.scratch(Side.TARGET), "--apply")
+        .isRefused("subscription copy writes it");
+    Ran.between("repair", db.scratch(Side.TARGET), other, "--apply", "-c", "id", "-k", "id")
+        .isRefused("its own subscription copy is not running");
+    assertThat(
+            Stream.of(db.scratch(Side.SOURCE), db.scratch(Side.TARGET), other)
+                .flatMap(side -> side.query("SELECT count(*) FROM t").stream()))
+        .containsExactly("101", "100", "101");
   }
 
   @Test

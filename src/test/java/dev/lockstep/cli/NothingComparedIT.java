@@ -112,6 +112,19 @@ class NothingComparedIT {
     one.fill("u", "id int PRIMARY KEY, v int", Stream.of("1, 1", "2, 2"));
     String alias = one.url().replace("127.0.0.1", "localhost");
     Ran.lockstep("diff", one.url(), "t", "t").isRefused("very same table");
+    Ran.lockstep("diff", one.url(), "t", "t", "--rename", "id=id").isRefused("very same table");
+    Ran.lockstep(
+            "repair",
+            one.url(),
+            "t",
+            alias,
+            "t",
+            "-w",
+            "id = 1",
+            "--target-where",
+            "id = 2",
+            "--apply")
+        .isRefused("one table");
     Ran.lockstep("diff", one.url(), "*", alias, "*").isRefused("very same table");
     Ran.lockstep("diff", one.url(), "t", alias, "u").exits(0);
     Ran.lockstep("diff", one.url(), "t", alias, "t", "-w", "id = 1", "--target-where", "id = 2")
@@ -124,9 +137,19 @@ class NothingComparedIT {
     Path file = Files.writeString(folder.resolve("a.csv"), "id\n1\n");
     Ran.lockstep("diff", file, Files.createSymbolicLink(folder.resolve("b.csv"), file))
         .isRefused("very same table");
+    Ran.lockstep("diff", file, folder.resolve("a*.csv")).isRefused("very same table");
     Ran.lockstep("diff", file, Files.copy(file, folder.resolve("c.csv"))).exits(0);
     Ran.lockstep("watch", config(source.url().replace("127.0.0.1", "localhost"), "[t]"))
         .isRefused("very same table");
+  }
+
+  @Test
+  @Tag("duckdb")
+  void aColumnThatOnlyALaterFileHasIsNotPassedOver() throws IOException {
+    Files.writeString(folder.resolve("1.csv"), "id,v\n1,a\n");
+    Files.writeString(folder.resolve("2.csv"), "id,v,extra\n2,b,9\n");
+    target.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'a'", "2, 'b'"));
+    Ran.lockstep("diff", folder.resolve("*.csv"), target.url(), "t").isRefused("the column extra");
   }
 
   @Test

@@ -140,6 +140,57 @@ class RepairIT {
     Ran.between("repair", source, target, "--apply", "-w", "id = 2").exits(0);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRES", "MYSQL_8_4"})
+  @Tag("mysql")
+  void aTriggerThatCannotBeKnownOrSuspendedSpoilsNoOtherColumn(Engine engine) {
+    create(engine);
+    String columns = "id int PRIMARY KEY, v text, kept int";
+    source.fill("t", columns, Stream.of("1, 'right', 1", "2, 'right', 99"));
+    target.fill("t", columns, Stream.of("1, 'wrong', 1", "2, 'wrong', 99"));
+    String url = target.url();
+    if (engine == Engine.POSTGRES) {
+      target.execute(
+          "CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.kept = 99;"
+              + " RETURN NEW; END$$",
+          "CREATE TRIGGER on_update BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION stamp()",
+          "ALTER TABLE t ENABLE ALWAYS TRIGGER on_update");
+    } else {
+      target.execute(
+          "CREATE TRIGGER on_update BEFORE UPDATE ON t FOR EACH ROW SET NEW.kept = 99",
+          "CREATE USER " + target.name(),
+          "GRANT SELECT, UPDATE ON %s.* TO %1$s".formatted(target.name()),
+          "GRANT ALL ON unrelated.* TO " + target.name());
+      url = url.replace("root@", target.name() + "@");
+    }
+    assertThat(Ran.lockstep("repair", source.url(), "t", url, "t", "--apply").exits(1).err())
+        .contains("[1] is left as it is: a trigger would change its other columns");
+    assertThat(rows()).containsExactly("1 wrong", "2 right");
+    assertThat(target.query("SELECT kept FROM t ORDER BY id")).containsExactly("1", "99");
+  }
+
+  @Test
+  void suspendedTriggersBreakNoForeignKey() {
+    create(Engine.POSTGRES);
+    source.fill(
+        "t",
+        "id int PRIMARY KEY, v text, boss text",
+        Stream.of("1, 'new', NULL", "2, 'b', 'nobody'", "3, 'c', 'b2'", "4, 'b2', NULL"));
+    target.fill(
+        "t",
+        "id int PRIMARY KEY, v text UNIQUE, boss text REFERENCES t (v)",
+        Stream.of("1, 'old', NULL"));
+    target.execute(
+        "CREATE TABLE child (v text REFERENCES t (v) ON UPDATE CASCADE)",
+        "INSERT INTO child VALUES ('old')",
+        "CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RETURN NEW; END$$",
+        "CREATE TRIGGER on_update BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION nothing()");
+    assertThat(Ran.between("repair", source, target, "--apply").exits(1).err())
+        .contains(
+            "[1] is left as it is: rows of", "[2] is left as it is: a foreign key would be broken");
+    assertThat(rows()).containsExactly("1 old", "3 c", "4 b2");
+  }
+
   @Test
   @Tag("duckdb")
   void noArgumentIsIgnored(@TempDir Path folder) throws IOException {

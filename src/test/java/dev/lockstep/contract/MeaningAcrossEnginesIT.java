@@ -50,17 +50,17 @@ class MeaningAcrossEnginesIT {
           my tinyint(1)     | 21                           | pg boolean        | true                         | false
           my date           | '0000-00-00'                 | pg date           | NULL                         | false
           my datetime       | '0000-00-00 00:00:00'        | pg timestamp      | '1970-01-01'                 | false
-          my datetime       | '2026-02-01 00:00:00'        | pg timestamp      | '2026-01-31 23:59:59.7'      | true
+          my datetime       | '2026-02-01 00:00:00'        | pg timestamp      | '2026-01-31 23:59:59.7'      | backwards
           my datetime       | '2026-02-01 00:00:00'        | pg timestamp      | '2026-01-31 23:59:59.2'      | false
           my date           | '2026-01-31'                 | pg timestamptz(0) | '2026-01-31 01:00+01'        | true
           my date           | '0044-03-15'                 | pg date           | '0044-03-15 BC'              | false
           duck date         | '0044-03-15 (BC)'            | pg date           | '0044-03-15 BC'              | true
           duck timestamptz  | '0044-03-15 (BC) 01:00:00'   | pg timestamptz    | '0044-03-15 01:00+00 BC'     | true
           duck timestamp    | 'infinity'                   | pg timestamp      | '-infinity'                  | false
-          duck timestamp_ns | '2026-01-31 12:00:00.0000014' | pg timestamp     | '2026-01-31 12:00:00.000001' | true
+          duck timestamp_ns | '2026-01-31 12:00:00.0000014' | pg timestamp     | '2026-01-31 12:00:00.000001' | forwards
           duck double       | 'inf'                        | pg float8         | 'Infinity'                   | true
           duck double       | 'nan'                        | pg numeric        | 'NaN'                        | true
-          my float          | 0.1234567890123              | pg float8         | 0.1234567890123              | true
+          my float          | 0.1234567890123              | pg float8         | 0.1234567890123              | backwards
           my float          | 0.1234567                    | pg real           | 0.1234568                    | false
           my decimal(9, 2)  | -1234.5                      | pg money          | '-1234.50'                   | true
           my decimal(9, 2)  | 10.10                        | pg numeric        | 10.40                        | false
@@ -79,7 +79,7 @@ class MeaningAcrossEnginesIT {
           my set('b', 'a')  | 'a,b'                        | pg text[]         | '{a,b}'                      | true
           my set('b', 'a')  | 'a,b'                        | pg text[]         | '{"a,b"}'                    | false
           my set('b', 'a')  | 'a,b'                        | pg text           | 'a,b'                        | true
-          my time           | '-01:00:00'                  | pg interval       | '-01:00:00.4'                | true
+          my time           | '-01:00:00'                  | pg interval       | '-01:00:00.4'                | backwards
           my time           | '24:00:00'                   | pg interval       | '1 day'                      | false
           duck interval     | '14 months -3 days 4 hours'  | pg interval       | '1 year 2 mons -3 days 4:00' | true
           duck varchar[]    | ['a b', NULL, 'null', '"']   | pg text[]         | ARRAY['a b', NULL, 'null', '"'] | true
@@ -89,11 +89,14 @@ class MeaningAcrossEnginesIT {
           duck struct(x decimal(4, 2), y varchar[]) | row(NULL, NULL)  | pg pair | NULL                       | false
           """)
   void valuesCompareByMeaning(
-      String sourceType, String sourceValue, String targetType, String targetValue, boolean equal) {
+      String sourceType, String sourceValue, String targetType, String targetValue, String equal) {
     Scratch one = oneValue(sourceType, sourceValue);
     Scratch other = oneValue(targetType, targetValue);
-    assertThat(Pair.of(one, other).diff()).isEqualTo(equal ? List.of() : List.of("changed [33]"));
-    assertThat(Pair.of(other, one).diff()).isEqualTo(equal ? List.of() : List.of("changed [33]"));
+    // Rounding is excused only in the direction of the coarser column.
+    assertThat(Pair.of(one, other).diff())
+        .isEqualTo(equal.matches("true|forwards") ? List.of() : List.of("changed [33]"));
+    assertThat(Pair.of(other, one).diff())
+        .isEqualTo(equal.matches("true|backwards") ? List.of() : List.of("changed [33]"));
     Pair.of(one, other, "v").assertEveryRowIsFoundByItsKey();
   }
 

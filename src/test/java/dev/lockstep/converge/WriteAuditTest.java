@@ -18,7 +18,12 @@ class WriteAuditTest {
     now++;
     audit.onCount(
         new WriteCount(
-            "epoch", rows, new Position(position), Set.of(openWriters), openWriters.length == 0),
+            "epoch",
+            rows,
+            now,
+            new Position(position),
+            Set.of(openWriters),
+            openWriters.length == 0),
         new WriteAudit.Moment(now, now));
   }
 

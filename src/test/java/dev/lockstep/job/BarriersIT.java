@@ -2,6 +2,7 @@ package dev.lockstep.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
@@ -83,7 +84,8 @@ class BarriersIT {
         Statement statement = gate.createStatement()) {
       statement.execute("SELECT pg_advisory_lock(1)");
       // The watch is there first, since a slot cannot be made while the copy's transaction is open.
-      try (Stores stores = db.open()) {
+      try (Stores stores = db.open();
+          StateDirectory.Claim unused = watch.config().state().claim()) {
         new Footprint(watch.config(), stores, note -> {})
             .create(Set.of(Side.values()), reason -> {});
       }

@@ -3,6 +3,7 @@ package dev.lockstep.job;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Side;
@@ -74,6 +75,12 @@ class NoStreamIT {
         .set("rounds", "{grace: 500ms, max-lag: 4s}");
     assertThat(watch.command("doctor").out())
         .contains("it is a standby", "the barrier is the standby's replay", "ready to watch");
+
+    standby.execute("postgres", "SELECT pg_wal_replay_pause()");
+    watch.db.target("CREATE TABLE t AS SELECT 1001 AS id, 0 AS n");
+    Ran.lockstep("repair", standby.url("postgres"), "t", watch.db.url(Side.TARGET), "t", "--apply")
+        .isRefused("a standby that is not following its primary");
+    standby.execute("postgres", "SELECT pg_wal_replay_resume()");
 
     watch.start();
     // The hot row is on another page, as replay would write the damaged one anew.

@@ -73,6 +73,19 @@ class UnloggedWritesIT {
     watch.expect("missing t 3");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"MYSQL_8_4", "MARIADB"})
+  void neitherAColumnAddedAnewNorResetCountersHideThem(Engine engine) throws IOException {
+    copy(engine, "--performance-schema=ON");
+    String reset = "TRUNCATE performance_schema.table_io_waits_summary_by_table";
+    target.execute(reset);
+    watch.startInSync();
+    unlogged("DELETE FROM t WHERE id = 1; " + reset);
+    watch.expect("missing t 1");
+    unlogged("ALTER TABLE t DROP COLUMN n, ADD COLUMN n int, ALGORITHM = INSTANT");
+    watch.expect("missing t 1", "changed t 2 [n]");
+  }
+
   @Test
   void withNoCountersAVerdictIsAsOfASweep() throws IOException {
     copy(Engine.MARIADB);

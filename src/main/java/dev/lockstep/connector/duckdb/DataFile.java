@@ -43,6 +43,7 @@ final class DataFile {
           "allow_quoted_nulls", "false");
 
   private static final String HIVE = "hive_partitioning";
+  private static final String UNION = "union_by_name";
   private static final String INT96 = "int96_as";
   private static final String INT96_PARTS = "STRUCT(date DATE, \"time\" TIME_NS)";
   private static final int MAX_DECIMAL_DIGITS = 38;
@@ -108,6 +109,8 @@ final class DataFile {
         wideDecimals()
             .forEach(column -> unreadable.put(column, "a Parquet decimal of over 38 digits"));
         readNanoseconds(options, unreadable);
+      } else if (files().size() > 1 && !options.containsKey(UNION)) {
+        requireOneHeader(options);
       }
       reading = new Reading(withOwnColumnsFirst(options), unreadable);
       inspectedWhen = now;
@@ -115,9 +118,27 @@ final class DataFile {
     return reading;
   }
 
+  /** The paths that the name or the pattern stands for. */
+  List<String> files() {
+    return Files.exists(Path.of(file.database()))
+        ? List.of(file.database())
+        : database.list(Sql.of("FROM glob(" + path() + ") ORDER BY 1"), row -> row.getString(1));
+  }
+
+  /** The reader would pass over the columns that the first file lacks. */
+  private void requireOneHeader(Map<String, String> options) {
+    Set<String> passedOver = columns(call(with(options, UNION, "true"))).keySet();
+    passedOver.removeAll(columns(call(options)).keySet());
+    if (!passedOver.isEmpty()) {
+      throw new LockstepException(
+          "only some of the files %s have the column %s. Compare them apart, or have DuckDB fill in NULL with ?union_by_name=true in a duckdb:/// URL"
+              .formatted(file.database(), passedOver.iterator().next()));
+    }
+  }
+
   /** The reader would cast every file to the types of the first, and so round their values. */
   private void requireOneSchema() {
-    if (Boolean.parseBoolean(file.options().get("union_by_name"))) {
+    if (Boolean.parseBoolean(file.options().get(UNION))) {
       return;
     }
     List<String> unlike =

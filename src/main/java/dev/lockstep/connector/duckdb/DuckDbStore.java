@@ -98,7 +98,8 @@ final class DuckDbStore extends SqlStore {
   /** The same file can be read in several ways, each of which is another table. */
   @Override
   public String identity() {
-    Path path = Path.of(embedded.endpoint().database());
+    List<String> files = file == null ? List.of() : file.files();
+    Path path = Path.of(files.size() == 1 ? files.get(0) : embedded.endpoint().database());
     try {
       return "duckdb "
           + (Files.exists(path) ? path.toRealPath() : path)

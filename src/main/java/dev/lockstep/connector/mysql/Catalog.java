@@ -51,8 +51,11 @@ final class Catalog {
   /** A column, and whether its values are computed when read, so that the binlog lacks them. */
   record Stored(Column column, boolean virtual) {}
 
-  /** {@code definition} is the table's {@code CREATE TABLE}, or empty for a view. */
-  record Table(String definition, long rows) {}
+  /**
+   * @param definition the table's {@code CREATE TABLE}, or empty for a view
+   * @param created changes when the table is altered, even into what it was
+   */
+  record Table(String definition, long rows, String created) {}
 
   private final Side side;
   private final Database database;
@@ -79,18 +82,21 @@ final class Catalog {
 
   /** Empty if there is no such table. */
   Optional<Table> table(TableName name) {
-    record Found(boolean view, long rows) {}
+    record Found(boolean view, long rows, String created) {}
     return database
         .list(
             Sql.of(
-                "SELECT table_type LIKE '%VIEW', table_rows FROM information_schema.tables"
+                "SELECT table_type LIKE '%VIEW', table_rows, CONCAT('at ', IFNULL(create_time, ''))"
+                    + " FROM information_schema.tables"
                     + ONE_TABLE,
                 name.schema(),
                 name.name()),
-            row -> new Found(row.getBoolean(1), row.getLong(2)))
+            row -> new Found(row.getBoolean(1), row.getLong(2), row.getString(3)))
         .stream()
         .findFirst()
-        .map(found -> new Table(found.view() ? "" : definition(name), found.rows()));
+        .map(
+            found ->
+                new Table(found.view() ? "" : definition(name), found.rows(), found.created()));
   }
 
   /** The catalog's own tables hide foreign keys and checks from a user who may only read. */

@@ -3,6 +3,7 @@ package dev.lockstep.connector.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.model.Kind;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import java.nio.charset.Charset;
@@ -33,7 +34,7 @@ final class Charsets {
     this.database = database;
   }
 
-  /** Null if the server cannot decode it either, or would put a question mark for some bytes. */
+  /** Null if the server cannot decode it either. Invalid bytes are marked as a query marks them. */
   @Nullable String decode(String charset, Bytes stored) {
     if (charset.startsWith("utf8")) {
       return stored.text(stored.remaining());
@@ -54,7 +55,7 @@ final class Charsets {
     String text = byServer(charset, bytes);
     return StringUtils.countMatches(text, '?')
             > StringUtils.countMatches(new String(bytes, ISO_8859_1), '?')
-        ? null
+        ? text + Kind.INVALID_TEXT + HexFormat.of().formatHex(bytes)
         : text;
   }
 

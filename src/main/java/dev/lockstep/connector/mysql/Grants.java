@@ -5,6 +5,8 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
 import java.sql.SQLException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What the account may do. */
 final class Grants {
@@ -19,6 +21,25 @@ final class Grants {
         "(?s)GRANT [^`]*?\\b(ALL PRIVILEGES|" + String.join("|", privileges) + ")\\b.* ON .*";
     return database.list(Sql.of("SHOW GRANTS"), row -> row.getString(1)).stream()
         .anyMatch(line -> line.matches(grant));
+  }
+
+  /** Whether it has a privilege on this table, by a grant on it, on its database or on all. */
+  static boolean include(Database database, String privilege, TableName table) {
+    Pattern grant =
+        Pattern.compile(
+            "(?s)GRANT [^`]*?\\b(?:ALL PRIVILEGES|"
+                + privilege
+                + ")\\b.*? ON (\\*|`(?:[^`]|``)+`)\\.(\\*|`(?:[^`]|``)+`) TO .*");
+    return database.list(Sql.of("SHOW GRANTS"), row -> grant.matcher(row.getString(1))).stream()
+        .filter(Matcher::matches)
+        .anyMatch(
+            on ->
+                (on.group(1).equals("*")
+                        || on.group(1)
+                            .replace("\\", "")
+                            .equals(MySqlDialect.INSTANCE.quote(table.schema())))
+                    && (on.group(2).equals("*")
+                        || on.group(2).equals(MySqlDialect.INSTANCE.quote(table.name()))));
   }
 
   /**

@@ -171,7 +171,7 @@ final class MySqlCapture implements Capture {
             table ->
                 table.definition().isEmpty()
                     ? catalog.columns(name, table).toString()
-                    : table.definition())
+                    : table.definition() + table.created())
         .map(definition -> Digests.sha256(List.of(definition, counters.id(name))))
         .orElse(null);
   }

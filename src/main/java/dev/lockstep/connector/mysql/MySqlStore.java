@@ -3,6 +3,7 @@ package dev.lockstep.connector.mysql;
 import dev.lockstep.ledger.Entry;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
@@ -15,6 +16,7 @@ import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.SqlWorkshop;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
@@ -44,7 +46,8 @@ final class MySqlStore extends SqlStore {
   /** Only InnoDB keeps the time, and not for a view or a partitioned table. */
   private static final String LAST_WRITE =
       """
-      SELECT CONCAT('at ', IFNULL(update_time, '')) FROM information_schema.tables
+      SELECT CONCAT('at ', IFNULL(update_time, '')), update_time >= NOW() - INTERVAL 2 SECOND
+      FROM information_schema.tables
       WHERE table_schema = ? AND table_name = ? AND engine = 'InnoDB'
         AND create_options NOT LIKE '%partitioned%'
       """;
@@ -94,14 +97,42 @@ final class MySqlStore extends SqlStore {
   public Activity activity(TableName table) {
     String statements =
         database().list(Sql.of(WRITING_STATEMENTS), row -> row.getString(2)).toString();
-    return new Activity(
-        statements,
-        database()
-            .list(Sql.of(LAST_WRITE, table.schema(), table.name()), row -> row.getString(1))
-            .stream()
-            .findFirst()
-            .orElse(statements),
-        false);
+    return database()
+        .list(
+            Sql.of(LAST_WRITE, table.schema(), table.name()),
+            row -> new Activity(statements, row.getString(1), row.getBoolean(2), false))
+        .stream()
+        .findFirst()
+        .orElse(new Activity(statements, statements, false, false));
+  }
+
+  @Override
+  public Optional<String> staleness(TableName table) {
+    return binlog.channels().stream()
+        .flatMap(List::stream)
+        .filter(channel -> !"0".equals(channel.get("Seconds_Behind_Source")))
+        .findFirst()
+        .map(channel -> "it is a replica that is not following its own source, or is behind it");
+  }
+
+  /** Replication keeps a table's name, so a table under another is fed by something else. */
+  @Override
+  public Optional<String> replicationInto(TablePair pair, Store source) {
+    if (!(source instanceof MySqlStore) || !pair.source().equals(pair.target())) {
+      return Optional.empty();
+    }
+    Optional<List<Map<String, String>>> channels = binlog.channels();
+    if (channels.isEmpty()) {
+      return Optional.of(
+          "the account may not ask whether the target is a replica. Grant it REPLICATION CLIENT, or"
+              + " in MariaDB REPLICA MONITOR");
+    }
+    return channels.get().stream()
+        .findFirst()
+        .map(
+            channel ->
+                "the target is a replica, and how far it has come cannot be read on this source."
+                    + " Give its own source, with REPLICATION CLIENT there");
   }
 
   /** A binlog that writes can bypass would stand still, and so seem to have been applied. */

@@ -30,10 +30,12 @@ record MySqlTriggers(Database database) implements Triggers {
   }
 
   @Override
-  public Optional<String> blindness() {
-    return Grants.includeAny(database, "TRIGGER")
+  public Optional<String> unpreventable(TableName table, Set<Event> events) {
+    return Grants.include(database, "TRIGGER", table)
         ? Optional.empty()
         : Optional.of(
-            "the account lacks the TRIGGER privilege, so it may not see the target's triggers");
+            "the account lacks the TRIGGER privilege on "
+                + table
+                + ", so it may not see its triggers");
   }
 }

@@ -8,6 +8,8 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -56,11 +58,11 @@ final class WriteCounters {
     ids =
         binlog
             .unlessDenied(
-                "SELECT name, table_id FROM information_schema."
+                "SELECT * FROM information_schema."
                     + (Version.of(database).mariaDb() ? "innodb_sys_tables" : "innodb_tables")
-                    + " ORDER BY 2",
+                    + " ORDER BY table_id",
                 // A partition is named after its table.
-                row -> Map.entry(row.getString(1).replaceFirst("(?is)#p#.*", ""), row.getString(2)))
+                row -> Map.entry(row.getString("name").replaceFirst("(?is)#p#.*", ""), idIn(row)))
             .stream()
             .flatMap(List::stream)
             .collect(
@@ -70,6 +72,19 @@ final class WriteCounters {
             .flatMap(List::stream)
             .findFirst()
             .orElse(null);
+  }
+
+  /**
+   * A column that is added or dropped without a rebuild leaves the id, and raises the row version.
+   */
+  private static String idIn(ResultSet table) throws SQLException {
+    String id = table.getString("table_id");
+    for (int i = 1; i <= table.getMetaData().getColumnCount(); i++) {
+      if (table.getMetaData().getColumnLabel(i).equalsIgnoreCase("total_row_versions")) {
+        return id + "." + table.getString(i);
+      }
+    }
+    return id;
   }
 
   /**
@@ -86,7 +101,8 @@ final class WriteCounters {
     if (before.isEmpty()) {
       return Map.of();
     }
-    List<Map.Entry<TableName, Long>> counts =
+    record Counted(TableName table, long writes, long accesses) {}
+    List<Counted> counts =
         database.list(
             Sql.join(
                     ", ",
@@ -96,22 +112,27 @@ final class WriteCounters {
                         .map(schema -> Sql.of("?", schema))
                         .toList())
                 .within(
-                    "SELECT object_schema, object_name, count_write FROM"
+                    "SELECT object_schema, object_name, count_write, count_star FROM"
                         + " performance_schema.table_io_waits_summary_by_table WHERE object_type ="
                         + " 'TABLE' AND object_schema IN (",
                     ")"),
-            row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getLong(3)));
+            row ->
+                new Counted(
+                    new TableName(row.getString(1), row.getString(2)),
+                    row.getLong(3),
+                    row.getLong(4)));
     Set<String> open = Set.copyOf(database.list(Sql.of(OPEN_WRITERS), row -> row.getString(1)));
     boolean exact = open.isEmpty() && before.equals(end());
     return counts.stream()
-        .filter(count -> known.contains(count.getKey()))
+        .filter(count -> known.contains(count.table()))
         .collect(
             toMap(
-                Map.Entry::getKey,
+                Counted::table,
                 count ->
                     new WriteCount(
-                        run + " " + id(count.getKey()),
-                        count.getValue(),
+                        run + " " + id(count.table()),
+                        count.writes(),
+                        count.accesses(),
                         before.get(),
                         open,
                         exact)));

@@ -4,6 +4,7 @@ import dev.lockstep.ledger.Entry;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
@@ -20,6 +21,7 @@ import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.SqlWorkshop;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One PostgreSQL database. */
 final class PostgresStore extends SqlStore {
@@ -43,7 +45,10 @@ final class PostgresStore extends SqlStore {
         current_setting('port'), current_database())
       """;
 
-  /** No counter tells of the writes to a view or on a standby, so any commit must count there. */
+  /**
+   * No counter tells of the writes to a view or on a standby, so any commit must count there. A
+   * procedure's writes are counted only once its call has ended.
+   */
   private static final String ACTIVITY =
       """
       SELECT pg_current_snapshot()::text,
@@ -55,7 +60,33 @@ final class PostgresStore extends SqlStore {
         EXISTS (SELECT FROM pg_stat_activity
           WHERE datname = current_database() AND usesysid IS NOT NULL AND application_name <> ?
             AND coalesce(backend_type = 'client backend'
-              AND (state = 'active' OR state_change > now() - interval '5 s'), true))
+              AND (state = 'active' OR state_change > now() - interval '5 s'), true)),
+        EXISTS (SELECT FROM pg_stat_activity
+          WHERE datname = current_database() AND usesysid IS NOT NULL AND application_name <> ?
+            AND coalesce(backend_type = 'client backend'
+              AND state = 'active' AND query_start < now() - interval '1 s', true))
+      """;
+
+  /** The position, and whether the WAL writer may be slow to flush it. */
+  private static final String POSITION =
+      """
+      SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()
+          WHEN pg_current_xact_id() IS NOT NULL THEN pg_current_wal_insert_lsn() END - '0/0',
+        NOT pg_is_in_recovery() AND current_setting('wal_writer_delay')::interval > '500 ms'
+      """;
+
+  private static final String STALENESS =
+      """
+      SELECT 'it is a standby that is not following its primary, or is behind it'
+      WHERE pg_is_in_recovery() AND (pg_is_wal_replay_paused()
+        OR NOT EXISTS (SELECT FROM pg_stat_wal_receiver)
+        OR (pg_last_wal_receive_lsn() > pg_last_wal_replay_lsn()
+          AND pg_last_xact_replay_timestamp() < now() - interval '1 s'))
+      UNION ALL
+      SELECT 'its own subscription ' || subname || ' is not running'
+      FROM (TABLE tree UNION TABLE ancestor) AS family
+      JOIN pg_subscription_rel ON srrelid = family.oid JOIN pg_subscription s ON s.oid = srsubid
+      WHERE NOT EXISTS (SELECT FROM pg_stat_subscription w WHERE w.subid = s.oid AND pid IS NOT NULL)
       """;
 
   private final Server server;
@@ -102,8 +133,29 @@ final class PostgresStore extends SqlStore {
   public Activity activity(TableName table) {
     return database()
         .one(
-            Catalog.about(List.of(table), ACTIVITY, Server.APPLICATION_NAME),
-            row -> new Activity(row.getString(1), row.getString(2), row.getBoolean(3)));
+            Catalog.about(
+                List.of(table), ACTIVITY, Server.APPLICATION_NAME, Server.APPLICATION_NAME),
+            row ->
+                new Activity(
+                    row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)));
+  }
+
+  @Override
+  public Optional<String> staleness(TableName table) {
+    return database()
+        .list(Catalog.about(List.of(table), STALENESS), row -> row.getString(1))
+        .stream()
+        .findFirst();
+  }
+
+  @Override
+  public Optional<String> replicationInto(TablePair pair, Store source) {
+    return SubscriptionBarrier.subscriptions(database(), List.of(pair.target())).stream()
+        .findFirst()
+        .map(
+            subscribed ->
+                "subscription %s writes it, and its slot is not on the source. Give that subscription's publisher as the source"
+                    .formatted(subscribed.name()));
   }
 
   /**
@@ -114,13 +166,18 @@ final class PostgresStore extends SqlStore {
    */
   @Override
   public Position position() {
-    return database()
-        .one(
-            Sql.of(
-                "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() WHEN"
-                    + " pg_current_xact_id() IS NOT NULL THEN pg_current_wal_insert_lsn() END -"
-                    + " '0/0'"),
-            row -> new Position(row.getLong(1)));
+    Map.Entry<Long, Boolean> taken =
+        database().one(Sql.of(POSITION), row -> Map.entry(row.getLong(1), row.getBoolean(2)));
+    if (taken.getValue()) {
+      // The commit of an empty transaction waits for the WAL writer. One that has written and
+      // rolled back a record is flushed at once, and readers still get no record from it.
+      database()
+          .execute(
+              Sql.of("SAVEPOINT unseen"),
+              Sql.of("SELECT pg_logical_emit_message(true, 'lockstep', '')"),
+              Sql.of("ROLLBACK TO unseen"));
+    }
+    return new Position(taken.getKey());
   }
 
   @Override

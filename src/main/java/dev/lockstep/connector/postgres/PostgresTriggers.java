@@ -17,11 +17,11 @@ record PostgresTriggers(Database database) implements Triggers {
       """
       SELECT tgname::text FROM tree JOIN pg_trigger ON tgrelid = tree.oid,
         (VALUES ('INSERT', 4), ('DELETE', 8), ('UPDATE', 16)) AS events(event, flag)
-      WHERE NOT tgisinternal AND tgenabled = 'O' AND tgtype & flag <> 0 AND event = ANY(?::text[])
+      WHERE NOT tgisinternal AND tgenabled::text = ANY(?::text[]) AND tgtype & flag <> 0 AND event = ANY(?::text[])
       UNION
       SELECT rulename::text FROM tree JOIN pg_rewrite ON ev_class = tree.oid,
         (VALUES ('UPDATE', '2'), ('INSERT', '3'), ('DELETE', '4')) AS events(event, code)
-      WHERE ev_enabled = 'O' AND ev_type::text = code AND event = ANY(?::text[])
+      WHERE ev_enabled::text = ANY(?::text[]) AND ev_type::text = code AND event = ANY(?::text[])
       ORDER BY 1
       """;
 
@@ -29,9 +29,24 @@ record PostgresTriggers(Database database) implements Triggers {
 
   @Override
   public List<String> firedBy(TableName table, Set<Event> events) {
+    return enabledAs(List.of("O"), table, events);
+  }
+
+  @Override
+  public Optional<String> unpreventable(TableName table, Set<Event> events) {
+    return enabledAs(List.of("A", "R"), table, events).stream()
+        .reduce((one, other) -> one + " and " + other)
+        .map(
+            names ->
+                "replication fires the trigger %s on %s, and so may the statements"
+                    .formatted(names, table));
+  }
+
+  private List<String> enabledAs(List<String> modes, TableName table, Set<Event> events) {
     List<Event> listed = List.copyOf(events);
     return database.list(
-        Catalog.about(List.of(table), FIRED, listed, listed), row -> row.getString(1));
+        Catalog.about(List.of(table), FIRED, modes, listed, modes, listed),
+        row -> row.getString(1));
   }
 
   /** Managed services grant the setting in ways of their own, so only trying it tells. */

@@ -33,7 +33,7 @@ final class SubscriptionBarrier implements Barrier {
       """;
 
   /** {@code received} is 0 while the subscription has no worker. */
-  private record Subscribed(
+  record Subscribed(
       TableName table, String name, @Nullable String slot, boolean copying, long received) {}
 
   private record Slot(String name, long confirmed, long written) {}
@@ -49,17 +49,8 @@ final class SubscriptionBarrier implements Barrier {
   @Override
   public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
     // The states are read first: a slot's position speaks for a table only once the table is ready.
-    List<TableName> tables = pairs.stream().map(TablePair::target).toList();
     List<Subscribed> subscribed =
-        target.list(
-            Catalog.about(tables, SUBSCRIBED),
-            row ->
-                new Subscribed(
-                    tables.get(row.getInt("n") - 1),
-                    row.getString("subname"),
-                    row.getString("subslotname"),
-                    row.getBoolean("copying"),
-                    row.getLong("received")));
+        subscriptions(target, pairs.stream().map(TablePair::target).toList());
     if (subscribed.isEmpty()) {
       return Map.of();
     }
@@ -93,6 +84,18 @@ final class SubscriptionBarrier implements Barrier {
       }
     }
     return progress;
+  }
+
+  static List<Subscribed> subscriptions(Database target, List<TableName> tables) {
+    return target.list(
+        Catalog.about(tables, SUBSCRIBED),
+        row ->
+            new Subscribed(
+                tables.get(row.getInt("n") - 1),
+                row.getString("subname"),
+                row.getString("subslotname"),
+                row.getBoolean("copying"),
+                row.getLong("received")));
   }
 
   private static Progress slower(Progress one, Progress other) {

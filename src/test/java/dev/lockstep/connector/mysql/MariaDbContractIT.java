@@ -32,16 +32,6 @@ class MariaDbContractIT extends MySqlContract {
         Sample.of("inet4", "0.0.0.0", "10.0.0.0", "10.0.0.1"));
   }
 
-  /** In a write, MariaDB refuses to read a byte that is no character of its charset. */
-  @Override
-  protected List<Sample> repairable() {
-    return samples().stream()
-        .map(
-            sample ->
-                sample.type().endsWith("cp1250") ? Sample.of(sample.type(), "a", "\u0161") : sample)
-        .toList();
-  }
-
   @Test
   void aRowWithAByteThatIsNoCharacterIsLeftWithTheReason() {
     String columns = "id int PRIMARY KEY, v varchar(9) CHARACTER SET cp1250";

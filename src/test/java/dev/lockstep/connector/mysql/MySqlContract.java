@@ -9,6 +9,18 @@ import java.util.List;
 
 /** The types that MySQL and MariaDB share. */
 abstract class MySqlContract extends WritableContract {
+  /**
+   * A text with a byte that is no character of its charset is left, which has a test of its own.
+   */
+  @Override
+  protected List<Sample> repairable() {
+    return samples().stream()
+        .map(
+            sample ->
+                sample.type().endsWith("cp1250") ? Sample.of(sample.type(), "a", "\u0161") : sample)
+        .toList();
+  }
+
   @Override
   protected List<Sample> samples() {
     String[] words = {"", "a", "A", "a ", "\u00e5"};

@@ -140,7 +140,8 @@ class RedisDeploymentsIT {
         "ACL SETUSER default resetpass >own");
     String url = "redis://:secret@" + sentinel.address() + "?sentinel_password=own";
     Redises.compare(url, primary.address(), "-a", "secret").isRefused("main, other");
-    Redises.compare(url + "&master=main", primary.address(), "-a", "secret").exits(0);
+    Redises.compare(url + "&master=main", primary.address(), "-a", "secret")
+        .isRefused("the very same");
   }
 
   @ParameterizedTest
