@@ -167,6 +167,8 @@ public final class DiffRun {
     bisector.note().ifPresent(note -> listener.note(table + ": " + note));
     new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
     TableRun run = new TableRun(bisector, lag, allowed);
+    // A table that the listener refuses has no counts.
+    listener.begin(comparison, bisector.fingerprint());
     begun.add(run);
     whole.add(run);
     end(

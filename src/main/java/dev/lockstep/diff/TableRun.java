@@ -86,7 +86,7 @@ final class TableRun implements AutoCloseable {
   }
 
   private @Nullable Throwable scan(Step step) {
-    listener.begin(bisector.comparison(), bisector.fingerprint());
+
     try {
       return attempt(step);
     } finally {

@@ -92,8 +92,12 @@ public final class Repair {
   private void requireNoOtherReplication(
       TablePair pair, boolean hasBarrier, ReplicationWait replication) {
     Optional<String> risk =
-        new ReplicationWait(new Stores(stores.target(), stores.source()), replication.maxLag())
-            .carrier(new TablePair(pair.target(), pair.source(), Scope.WHOLE, false))
+        new ReplicationWait(
+                new Stores(/* source= */ stores.target(), /* target= */ stores.source()),
+                replication.maxLag())
+            .carrier(
+                new TablePair(
+                    /* source= */ pair.target(), /* target= */ pair.source(), Scope.WHOLE, false))
             .map(
                 via ->
                     "the source is a copy of the target, by "

@@ -31,7 +31,7 @@ class ArchiveIT {
                               "(org/apache/flink/runtime/[a-z]+/|kafka/|io/zonky/|org/rocksdb/|scala/).*class|postgres-.*"))
                   .limit(5))
           .isEmpty();
-      assertThat(jar.getEntry("org/apache/flink/connector/kafka/sink/KafkaSink.class")).isNotNull();
+      assertThat(jar.getEntry("org/apache/kafka/clients/producer/KafkaProducer.class")).isNotNull();
     }
   }
 

@@ -196,7 +196,7 @@ class ClusterIT {
         flink.run(List.of(), "diff", watch.file(), "--limit", 5, "--format", "jsonl").exits(1);
     assertThat(limited.out().lines().filter(line -> line.contains("\"finding\""))).hasSize(5);
     Waiting.until("the job is cancelled", () -> flink.jobs().isEmpty());
-    Ran.lockstep("diff", url(Side.SOURCE), "t", "export.csv", "x", "--cluster", flink.address())
+    Ran.lockstep("diff", url(Side.SOURCE), "t", "./export.csv", "--cluster", flink.address())
         .isRefused("a file on this machine");
   }
 
