@@ -10,6 +10,7 @@ import dev.lockstep.job.WatchClient;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Leeway;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.Summary;
 import dev.lockstep.model.TablePair;
@@ -204,7 +205,9 @@ final class RepairCommand extends ComparingCommand {
   private Repair mend(TableArguments.Request request, Stores stores, Suspects suspects) {
     RepairTerminal terminal =
         new RepairTerminal(
-            !apply || verbose, request.values(), stores.target().workshop().settings());
+            !apply || verbose,
+            request.values(),
+            stores.writable(Side.TARGET).workshop().settings());
     Repair repair = new Repair(stores, suspects, fireTriggers, terminal);
     if (apply
         && !replicationIsDead

@@ -87,7 +87,7 @@ final class TimeOptions {
         request.requireOneTable("a snapshot");
         TableSpec table = request.tables().get(0);
         stores
-            .on(side)
+            .withHistory(side)
             .rewind(
                 side == Side.SOURCE ? table.source() : requireNonNull(table.target()),
                 moment(written),

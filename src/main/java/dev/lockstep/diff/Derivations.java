@@ -41,7 +41,9 @@ final class Derivations {
         .forEach(
             (name, kind) -> {
               ColumnPair column = find(plain, name);
-              replace(column, side -> stores.on(side).workshop().quantiles(column.on(side), kind));
+              replace(
+                  column,
+                  side -> stores.writable(side).workshop().quantiles(column.on(side), kind));
             });
     leeway
         .custom()
@@ -54,10 +56,13 @@ final class Derivations {
                   side ->
                       side == Side.SOURCE
                           ? stores
-                              .source()
+                              .writable(Side.SOURCE)
                               .workshop()
                               .ruled(column.field(side), plain.projection(Side.TARGET), condition)
-                          : stores.target().workshop().ruled(column.field(side), null, null));
+                          : stores
+                              .writable(Side.TARGET)
+                              .workshop()
+                              .ruled(column.field(side), null, null));
             });
     return derived;
   }
@@ -66,7 +71,7 @@ final class Derivations {
     for (Side side : Side.values()) {
       Projection rows = plain.projection(side);
       if (!rows.keyIsEnforced()
-          && stores.on(side).workshop().inspector(rows).repeats().keys() > 0) {
+          && stores.writable(side).workshop().inspector(rows).repeats().keys() > 0) {
         throw new LockstepException(
             "--custom-eq needs a key that pairs rows one to one, and (%s) repeats in the %s. Choose another key"
                 .formatted(String.join(", ", plain.keyNames()), side));

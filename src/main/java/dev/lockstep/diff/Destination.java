@@ -28,7 +28,7 @@ public record Destination(
       throw new LockstepException(
           name + " is being compared, so it will not be written. Choose another name");
     }
-    boolean exists = stores.on(side).workshop().exists(name);
+    boolean exists = stores.writable(side).workshop().exists(name);
     if (exists && whenExists == WhenExists.ERROR) {
       throw new LockstepException(
           "%s exists on the %s. Choose another name, or give --write-mode replace"
@@ -48,7 +48,7 @@ public record Destination(
 
   void expire(Stores stores) {
     if (expiry != null) {
-      stores.on(side).workshop().expire(name, expiry);
+      stores.writable(side).workshop().expire(name, expiry);
     }
   }
 }

@@ -17,7 +17,6 @@ import dev.lockstep.model.TableSpec;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Pairing;
-import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,7 +107,7 @@ public final class DiffRun {
 
   /** An interrupt cancels it, and the summary then names what was left. */
   public Summary compare(List<TableSpec> tables, @Nullable String heartbeat) {
-    Stream.of(Side.values()).map(stores::on).forEach(Store::freeze);
+    stores.freeze();
     stores.caveats().forEach(listener::note);
     try {
       attempt("", () -> scan(TablePlanner.plan(stores, tables, heartbeat, this::comparison)));

@@ -7,8 +7,8 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
-import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsBilling;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -165,10 +164,10 @@ final class LagFilter implements AutoCloseable {
               "%s is being written, so the keys that differ are read again, for up to %d s"
                   .formatted(pair.id(), maxLag.toSeconds()));
     }
-    if (Stream.of(Side.values()).anyMatch(side -> context.stores().on(side).isBilled())) {
+    if (!context.stores().supporting(SupportsBilling.class).isEmpty()) {
       // Each read is billed, so there is only one.
       Pause.nanos(restingDeadline - System.nanoTime());
-      Stream.of(Side.values()).map(context.stores()::on).forEach(Store::freeze);
+      context.stores().freeze();
       forEachBatch(
           found,
           batch -> {

@@ -119,7 +119,7 @@ public final class Materializer implements TableWriter {
       addEqualRows(stores, comparison);
     }
     FlatRows flat = new FlatRows(comparison);
-    ResultTable table = stores.source().create(name, flat.headings());
+    ResultTable table = stores.writable(Side.SOURCE).create(name, flat.headings());
     batches(rows).forEach(batch -> table.append(batch.stream().map(flat::of).toList()));
     return "wrote %d rows to %s%s"
         .formatted(rows.size(), name, cut ? ", which is all that --table-write-limit allows" : "");

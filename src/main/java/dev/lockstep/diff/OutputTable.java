@@ -125,7 +125,7 @@ public abstract sealed class OutputTable implements TableWriter {
                           || comparison.key().contains(column));
       ResultTable table =
           stores
-              .on(destination().side())
+              .writable(destination().side())
               .create(destination().name(), kept.stream().map(flat.headings()::get).toList());
       destination().expire(stores);
       return drain(
@@ -180,7 +180,7 @@ public abstract sealed class OutputTable implements TableWriter {
     @Override
     public String write(Stores stores, Comparison comparison) {
       Projection rows = comparison.projection(destination().side());
-      Workshop workshop = stores.on(destination().side()).workshop();
+      Workshop workshop = stores.writable(destination().side()).workshop();
       workshop.createLike(destination().name(), rows.table().name());
       destination().expire(stores);
       return drain(

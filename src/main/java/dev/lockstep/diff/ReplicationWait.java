@@ -25,7 +25,7 @@ public final class ReplicationWait {
 
   public ReplicationWait(Stores stores, Duration maxLag) {
     this.source = stores.source();
-    this.barrier = stores.target().barrierFrom(source);
+    this.barrier = stores.barrier();
     this.maxLag = maxLag;
   }
 

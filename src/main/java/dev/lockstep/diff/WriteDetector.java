@@ -6,6 +6,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsWriteDetection;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -29,7 +30,9 @@ final class WriteDetector {
   }
 
   private Activity now(Side side) {
-    return stores.on(side).activity(pair.on(side));
+    return stores.on(side) instanceof SupportsWriteDetection store
+        ? store.activity(pair.on(side))
+        : Activity.UNKNOWN;
   }
 
   /** Whether nothing at all has been written on a side's server. */

@@ -150,7 +150,7 @@ final class DifferingKeys implements AutoCloseable {
     if (!admits(stores, Side.TARGET, median)) {
       return Optional.empty();
     }
-    Inspector target = stores.target().study().inspector(comparison.projection(Side.TARGET));
+    Inspector target = stores.study(Side.TARGET).inspector(comparison.projection(Side.TARGET));
     Key below = target.next(median, false).map(comparison::keyOfParts).orElse(null);
     Key above = target.next(median, true).map(comparison::keyOfParts).orElse(null);
     if (!admits(stores, Side.SOURCE, below)
@@ -158,7 +158,7 @@ final class DifferingKeys implements AutoCloseable {
         || target.count(below, above) > 0) {
       return Optional.empty();
     }
-    Inspector source = stores.source().study().inspector(comparison.projection(Side.SOURCE));
+    Inspector source = stores.study(Side.SOURCE).inspector(comparison.projection(Side.SOURCE));
     long run = Math.min(missing, source.count(below, above));
     return run < 2 || run * 2 <= missing
         ? Optional.empty()

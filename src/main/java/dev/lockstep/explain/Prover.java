@@ -89,8 +89,7 @@ record Prover(Stores stores, Comparison comparison, boolean oneDatabase) {
             .flatMap(
                 side ->
                     stores
-                        .on(side)
-                        .study()
+                        .study(side)
                         .summingProof(narrowed(side, covered), oneSided.get(), SEED)
                         .stream())
             .toList();
@@ -101,8 +100,7 @@ record Prover(Stores stores, Comparison comparison, boolean oneDatabase) {
 
   private Optional<String> joining(List<Integer> columns) {
     return stores
-        .source()
-        .study()
+        .study(Side.SOURCE)
         .joiningProof(narrowed(Side.SOURCE, columns), narrowed(Side.TARGET, columns));
   }
 

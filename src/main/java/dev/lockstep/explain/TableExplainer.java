@@ -181,7 +181,7 @@ final class TableExplainer implements AutoCloseable {
   }
 
   private Inspector inspector(Side side) {
-    return stores.on(side).study().inspector(comparison.projection(side));
+    return stores.study(side).inspector(comparison.projection(side));
   }
 
   @Override

@@ -10,10 +10,9 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Hosts;
-import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Study;
+import dev.lockstep.spi.SupportsProfiling;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.Workshop;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.NoStream;
 import dev.lockstep.sql.PortableHash;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * A database that Lockstep only reads, and that has no stream. Its checksums are used only where a
  * {@link Probe} vouches for them.
  */
-public class PlainStore extends SqlStore {
+public class PlainStore extends SqlStore implements SupportsProfiling {
   /** A watch looks at the catalog far more often than these engines like to be asked. */
   private static final long CATALOG_NANOS = Duration.ofSeconds(5).toNanos();
 
@@ -143,22 +142,6 @@ public class PlainStore extends SqlStore {
   @Override
   public final Study study() {
     return new PlainStudy(this, dialect, probe);
-  }
-
-  @Override
-  public final Workshop workshop() {
-    throw onlyRead();
-  }
-
-  @Override
-  public final ResultTable create(TableName table, List<ResultTable.Heading> headings) {
-    throw onlyRead();
-  }
-
-  private LockstepException onlyRead() {
-    return new LockstepException(
-        "the %s (%s) can be compared and summarized, but repairs, result tables and --custom-eq need PostgreSQL, MySQL, BigQuery or DuckDB"
-            .formatted(driver.side(), driver.endpoint()));
   }
 
   /** This machine's. No two of these engines tell theirs alike. */

@@ -12,6 +12,7 @@ import dev.lockstep.model.TablePair;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsHeartbeat;
 import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -67,7 +68,7 @@ final class Barriers {
     this.stores = stores;
     this.config = config;
     this.pairs = pairs;
-    this.replication = stores.target().barrierFrom(stores.source());
+    this.replication = stores.barrier();
     this.heartbeats = heartbeats;
   }
 
@@ -79,11 +80,11 @@ final class Barriers {
       TableFinder sources = new TableFinder(Side.SOURCE, stores.source());
       TableFinder targets = new TableFinder(Side.TARGET, stores.target());
       TableName source = sources.find(table);
-      rows.put(Side.SOURCE, stores.source().heartbeat(source, config.name()));
+      rows.put(
+          Side.SOURCE, SupportsHeartbeat.require(stores.source()).heartbeat(source, config.name()));
       rows.put(
           Side.TARGET,
-          stores
-              .target()
+          SupportsHeartbeat.require(stores.target())
               .heartbeat(
                   targets.copyOf(source, sources).orElseGet(() -> targets.find(table)),
                   config.name()));

@@ -177,7 +177,7 @@ public final class Doctor {
 
   private void checkLoad(TablePair pair) {
     Store dataset = stores.target() instanceof TwoTargets two ? two.loaded() : stores.target();
-    Warehouse warehouse = dataset.warehouse().orElseThrow();
+    Warehouse warehouse = new Stores(stores.source(), dataset).warehouse();
     boolean exists =
         dataset.tables().stream()
             .anyMatch(entry -> entry.name().name().equals(pair.target().name()));

@@ -48,19 +48,16 @@ final class Keyspaces {
                     Duration.of(column.parts().get(0).absolute().longValue(), ChronoUnit.MICROS))
             .orElse(Keyspace.Options.TOLERANCE);
     Optional<Keyspace> keyspace =
-        stores
-            .source()
-            .keyspace(
-                stores.target(),
-                pair,
-                new Keyspace.Options(
-                    Keyspace.Depth.VALUES,
-                    0,
-                    expiry.isPresent(),
-                    tolerance,
-                    Keyspace.Options.BATCH,
-                    Keyspace.Options.BATCH_BYTES,
-                    MOST_PARTS));
+        stores.keyspace(
+            pair,
+            new Keyspace.Options(
+                Keyspace.Depth.VALUES,
+                0,
+                expiry.isPresent(),
+                tolerance,
+                Keyspace.Options.BATCH,
+                Keyspace.Options.BATCH_BYTES,
+                MOST_PARTS));
     if (keyspace.isPresent()
         && !(scope.key().isEmpty()
             && scope.columns().isEmpty()

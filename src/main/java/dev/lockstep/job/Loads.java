@@ -161,7 +161,7 @@ public final class Loads implements AutoCloseable {
 
   /** Waits a while for any other loader of the table to end. */
   public StateDirectory.Claim lock(TablePair pair) {
-    String table = stores.target().warehouse().orElseThrow().fullName(pair.target());
+    String table = stores.warehouse().fullName(pair.target());
     Optional<StateDirectory.Claim> claim =
         Ledgers.areShared(config)
             ? ledger.lock(table, LOCK_PATIENCE).map(release -> release::run)

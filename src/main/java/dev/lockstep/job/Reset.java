@@ -10,6 +10,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsHeartbeat;
 import dev.lockstep.spi.TableFinder;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -91,7 +92,7 @@ public final class Reset {
     if (heartbeat != null) {
       new TableFinder(site.side(), store)
           .lookFor(heartbeat)
-          .map(table -> store.heartbeat(table, config.name()))
+          .map(table -> SupportsHeartbeat.require(store).heartbeat(table, config.name()))
           .filter(row -> !row.read().equals(Position.NONE))
           .ifPresent(
               row -> {

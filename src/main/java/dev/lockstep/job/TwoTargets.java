@@ -10,8 +10,11 @@ import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Budget;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Heartbeat;
-import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsHeartbeat;
+import dev.lockstep.spi.SupportsReplication;
 import dev.lockstep.spi.TableReader;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +22,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A target, and beside it the dataset that is loaded. A table's name tells which it is in. */
-record TwoTargets(Store target, Store loaded) implements Store {
+record TwoTargets(Store target, Store loaded)
+    implements SupportsBilling, SupportsReplication, SupportsHeartbeat {
   private Store holding(TableName table) {
     return TablePair.isBeside(table) ? loaded : target;
   }
@@ -61,17 +65,12 @@ record TwoTargets(Store target, Store loaded) implements Store {
 
   @Override
   public void spendFrom(Budget budget) {
-    Stream.of(target, loaded).forEach(store -> store.spendFrom(budget));
+    var unused = new Stores(loaded, target).spendingFrom(budget);
   }
 
   @Override
   public Instant now() {
     return target.now();
-  }
-
-  @Override
-  public ResultTable create(TableName table, List<ResultTable.Heading> headings) {
-    return holding(table).create(table, headings);
   }
 
   @Override
@@ -86,12 +85,12 @@ record TwoTargets(Store target, Store loaded) implements Store {
 
   @Override
   public Barrier barrierFrom(Store source) {
-    return target.barrierFrom(source);
+    return new Stores(source, target).barrier();
   }
 
   @Override
   public Heartbeat heartbeat(TableName table, String watch) {
-    return target.heartbeat(table, watch);
+    return SupportsHeartbeat.require(target).heartbeat(table, watch);
   }
 
   @Override

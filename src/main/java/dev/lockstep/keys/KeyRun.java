@@ -81,7 +81,7 @@ public final class KeyRun implements AutoCloseable {
     this.options = options;
     this.listener = listener;
     this.retries = new Retries(cause -> listener.note("trying again: " + cause));
-    this.barrier = stores.target().barrierFrom(stores.source());
+    this.barrier = stores.barrier();
   }
 
   public Summary compare(List<TableSpec> specs) throws InterruptedException {
@@ -116,10 +116,7 @@ public final class KeyRun implements AutoCloseable {
       if (onlyIn == null) {
         tables.add(
             new TableRounds(
-                pair,
-                stores.source().keyspace(stores.target(), pair, options.keyspace()).orElseThrow(),
-                options,
-                retries));
+                pair, stores.keyspace(pair, options.keyspace()).orElseThrow(), options, retries));
       } else {
         listener.finding(Finding.ofTable(pair.on(onlyIn).toString(), onlyIn));
         oneSided.add(pair.on(onlyIn).toString());

@@ -76,7 +76,7 @@ public final class LoadedTable {
   /** Creates the copy, or adds the columns that it lacks. */
   public static LoadedTable provide(Stores stores, TablePair pair) {
     Comparison own = survey(stores.source().describe(pair.source()), pair);
-    Warehouse warehouse = stores.target().warehouse().orElseThrow();
+    Warehouse warehouse = stores.warehouse();
     warehouse.provide(
         pair.target(),
         columnsFor(own, pair, warehouse),
@@ -252,7 +252,7 @@ public final class LoadedTable {
   }
 
   Warehouse warehouse() {
-    return stores.target().warehouse().orElseThrow();
+    return stores.warehouse();
   }
 
   /** Of every column that can be compared. */

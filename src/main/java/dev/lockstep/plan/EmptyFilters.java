@@ -86,7 +86,7 @@ public record EmptyFilters(Stores stores) {
         side -> new Filter(meetingCondition ? pair.scope().filter(side).where() : null, null);
     TablePair asked =
         pair.with(Scope.WHOLE.filtered(filter.apply(Side.SOURCE), filter.apply(Side.TARGET)));
-    Optional<Keyspace> keyspace = stores.source().keyspace(stores.target(), asked, ANY_KEY);
+    Optional<Keyspace> keyspace = stores.keyspace(asked, ANY_KEY);
     if (keyspace.isPresent()) {
       return Stream.generate(keyspace.get().scan()::next)
           .takeWhile(Optional::isPresent)

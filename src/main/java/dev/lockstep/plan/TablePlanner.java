@@ -11,6 +11,7 @@ import dev.lockstep.model.TableSpec;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsTimeTravel;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +45,8 @@ public final class TablePlanner {
   /** The pairs whose two sides are the same rows of one table, each with why it is refused. */
   public static Map<TablePair, String> selfComparisons(Stores stores, List<TablePair> pairs) {
     // A file has the name of its path, and one file may have several paths.
-    boolean namesCount = !stores.source().isImmutable() || stores.source().isBilled();
+    boolean namesCount =
+        !stores.source().isImmutable() || stores.source() instanceof SupportsTimeTravel;
     List<TablePair> alike =
         pairs.stream()
             .filter(

@@ -7,10 +7,12 @@ import dev.lockstep.diff.ReplicationWait;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Scope;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsReplication;
 import dev.lockstep.spi.Workshop;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,7 +51,7 @@ public final class Repair {
   /** {@code fireTriggers} has it write as any client does, and not as replication would. */
   public Repair(Stores stores, Suspects suspects, boolean fireTriggers, Listener listener) {
     this.stores = stores;
-    this.target = stores.target().workshop();
+    this.target = stores.writable(Side.TARGET).workshop();
     List<Workshop.ForeignKey> foreignKeys = target.foreignKeys();
     this.tables =
         suspects.tables().stream()
@@ -103,19 +105,20 @@ public final class Repair {
                     "the source is a copy of the target, by "
                         + via
                         + ". Check the order of the URLs");
-    if (!hasBarrier) {
+    if (!hasBarrier && stores.target() instanceof SupportsReplication replica) {
+      risk = risk.or(() -> replica.replicationInto(pair, stores.source()));
+    }
+    if (!hasBarrier && stores.source() instanceof SupportsReplication replica) {
       risk =
-          risk.or(() -> stores.target().replicationInto(pair, stores.source()))
-              .or(
-                  () ->
-                      stores
-                          .source()
-                          .staleness(pair.source())
-                          .map(
-                              why ->
-                                  "the source may lack rows that the target rightly has: "
-                                      + why
-                                      + ". Give the primary as the source"));
+          risk.or(
+              () ->
+                  replica
+                      .staleness(pair.source())
+                      .map(
+                          why ->
+                              "the source may lack rows that the target rightly has: "
+                                  + why
+                                  + ". Give the primary as the source"));
     }
     if (risk.isPresent()) {
       throw new LockstepException(

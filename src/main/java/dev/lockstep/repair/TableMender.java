@@ -71,11 +71,12 @@ final class TableMender {
             target.filter());
     this.referring =
         foreignKeys.stream().filter(key -> key.parent().equals(target.table().name())).toList();
-    this.editor = stores.target().workshop().editor(asStored, referring);
+    this.editor = stores.writable(Side.TARGET).workshop().editor(asStored, referring);
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
     this.checks =
-        new WriteChecks(stores.target().workshop(), asStored, table.comparison(), foreignKeys);
+        new WriteChecks(
+            stores.writable(Side.TARGET).workshop(), asStored, table.comparison(), foreignKeys);
   }
 
   WriteChecks checks() {

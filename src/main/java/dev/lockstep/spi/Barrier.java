@@ -8,6 +8,9 @@ import java.util.Map;
 
 /** Tells how far replication has come. */
 public interface Barrier {
+  /** That of tables which the engine's own replication does not carry. */
+  Barrier NONE = pairs -> Map.of();
+
   /**
    * How far one target table has come.
    *

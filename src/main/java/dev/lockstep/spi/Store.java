@@ -1,18 +1,19 @@
 package dev.lockstep.spi;
 
-import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** One database. Safe for use by several threads. */
+/**
+ * One database, as far as every store can serve: its tables, their rows, and a position in time.
+ * Each further ability is an interface whose name begins with {@code Supports}, which a store
+ * implements or does not. Safe for use by several threads.
+ */
 public interface Store extends AutoCloseable {
   /** Where a table lies, seen from the URL. */
   enum Place {
@@ -46,6 +47,11 @@ public interface Store extends AutoCloseable {
 
   List<Entry> tables();
 
+  /** Why {@link #tables} may lack some of a schema's tables, and the remedy. */
+  default Optional<String> hiddenTables(String schema) {
+    return Optional.empty();
+  }
+
   /** The schema in which a table with a bare name would be made. */
   String defaultSchema();
 
@@ -61,37 +67,8 @@ public interface Store extends AutoCloseable {
    */
   String identity();
 
-  /** Why {@link #tables} may lack some of a schema's tables, and the remedy. */
-  default Optional<String> hiddenTables(String schema) {
-    return Optional.empty();
-  }
-
-  default Activity activity(TableName table) {
-    return Activity.UNKNOWN;
-  }
-
-  /**
-   * Why a table may lack rows that its own source has, if this store is a replica that is behind.
-   */
-  default Optional<String> staleness(TableName table) {
-    return Optional.empty();
-  }
-
-  /**
-   * What replication may be writing a pair's target, which is in this store, and how to make its
-   * progress known. It is asked of a pair that has no barrier.
-   */
-  default Optional<String> replicationInto(TablePair pair, Store source) {
-    return Optional.empty();
-  }
-
   /** Whether it is a data file or a snapshot, which no change will ever reach. */
   default boolean isImmutable() {
-    return false;
-  }
-
-  /** Whether each query costs money. */
-  default boolean isBilled() {
     return false;
   }
 
@@ -100,46 +77,8 @@ public interface Store extends AutoCloseable {
     return Optional.empty();
   }
 
-  /** Has the store's queries charged to a budget, if they are billed. */
-  default void spendFrom(Budget budget) {}
-
-  /** Has all later reads see the tables as of one new moment, if that holds nothing open. */
-  default void freeze() {}
-
-  /** The store as the destination of loads, if it can be one. */
-  default Optional<Warehouse> warehouse() {
-    return Optional.empty();
-  }
-
-  /** Empty unless the store holds keys, and not rows. Fails if the target is not of its kind. */
-  default Optional<Keyspace> keyspace(Store target, TablePair pair, Keyspace.Options options) {
-    return Optional.empty();
-  }
-
-  /** Fails if the store has none. */
-  default Study study() {
-    return workshop();
-  }
-
-  /** Fails if the store has none. */
-  default Workshop workshop() {
-    throw new LockstepException("this store can only be compared. Use lockstep diff");
-  }
-
-  /**
-   * Has all later reads see a table as it was. One that has since been deleted is first restored
-   * into the scratch schema. Fails if the store keeps no history.
-   */
-  default void rewind(String table, Instant moment, @Nullable String scratch) {
-    throw new LockstepException(
-        "only a table in BigQuery can be read as of a time. Leave the snapshot out");
-  }
-
   /** The time by the store's clock. */
   Instant now();
-
-  /** Makes a table for a diff's result, in place of any of that name. */
-  ResultTable create(TableName table, List<ResultTable.Heading> headings);
 
   /**
    * Takes a position now. The change stream, if there is one, reaches it even if the database is
@@ -149,12 +88,6 @@ public interface Store extends AutoCloseable {
 
   /** The server's half of the change stream of the watch with this name. */
   Capture capture(String watch);
-
-  /** The barrier of the engine's own replication from {@code source} into this store. */
-  Barrier barrierFrom(Store source);
-
-  /** The row that the watch with this name keeps in a heartbeat table. */
-  Heartbeat heartbeat(TableName table, String watch);
 
   @Override
   void close();

@@ -7,6 +7,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TablePair;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
@@ -48,9 +49,68 @@ public record Stores(Store source, Store target) implements AutoCloseable {
   }
 
   public Stores spendingFrom(Budget budget) {
-    source.spendFrom(budget);
-    target.spendFrom(budget);
+    supporting(SupportsBilling.class).forEach(store -> store.spendFrom(budget));
     return this;
+  }
+
+  /** Those of the two that have an ability. */
+  public <T extends Store> List<T> supporting(Class<T> ability) {
+    return Stream.of(source, target).filter(ability::isInstance).map(ability::cast).toList();
+  }
+
+  /** Has all later reads see the tables as of one new moment, where that holds nothing open. */
+  public void freeze() {
+    supporting(SupportsTimeTravel.class).forEach(SupportsTimeTravel::freeze);
+  }
+
+  /** The barrier of the engine's own replication from the source into the target. */
+  public Barrier barrier() {
+    return target instanceof SupportsReplication replica
+        ? replica.barrierFrom(source)
+        : Barrier.NONE;
+  }
+
+  /** Empty for a pair of tables that hold rows. */
+  public Optional<Keyspace> keyspace(TablePair pair, Keyspace.Options options) {
+    return source instanceof SupportsKeyspaces keys
+        ? Optional.of(keys.keyspace(target, pair, options))
+        : Optional.empty();
+  }
+
+  /** Fails if the side cannot be written. */
+  public SupportsWrites writable(Side side) {
+    return require(
+        side,
+        SupportsWrites.class,
+        "can be compared and summarized, but repairs, result tables and --custom-eq need"
+            + " PostgreSQL, MySQL, BigQuery or DuckDB");
+  }
+
+  /** Fails if the side's differences cannot be explained. */
+  public Study study(Side side) {
+    return require(side, SupportsProfiling.class, "can only be compared").study();
+  }
+
+  /** Fails if the target cannot be loaded. */
+  public Warehouse warehouse() {
+    return require(Side.TARGET, SupportsLoading.class, "cannot be loaded. Only BigQuery can")
+        .warehouse();
+  }
+
+  /** Fails if the side keeps no history. */
+  public SupportsTimeTravel withHistory(Side side) {
+    return require(
+        side,
+        SupportsTimeTravel.class,
+        "keeps no history: only a table in BigQuery can be read as of a time. Leave the snapshot"
+            + " out");
+  }
+
+  private <T extends Store> T require(Side side, Class<T> ability, String otherwise) {
+    if (!ability.isInstance(on(side))) {
+      throw new LockstepException("the " + side + " " + otherwise);
+    }
+    return ability.cast(on(side));
   }
 
   public Definition describe(TablePair pair) {

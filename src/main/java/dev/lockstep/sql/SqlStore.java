@@ -6,20 +6,18 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.ResultTable;
-import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsHeartbeat;
 import dev.lockstep.spi.TableReader;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 
 /** What every store that speaks SQL does in the same way. */
-public abstract class SqlStore implements Store {
+public abstract class SqlStore implements SupportsHeartbeat {
   private final Side side;
   private final Database database;
   private final Dialect dialect;
@@ -65,19 +63,15 @@ public abstract class SqlStore implements Store {
                 .toInstant(ZoneOffset.UTC));
   }
 
-  @Override
-  public ResultTable create(TableName table, List<ResultTable.Heading> headings) {
+  /** For the subclasses that support writes. */
+  protected final ResultTable createResultTable(
+      TableName table, List<ResultTable.Heading> headings) {
     return new SqlResultTable(database, dialect, table, headings);
   }
 
   @Override
   public Position position() {
     return byClock();
-  }
-
-  @Override
-  public Barrier barrierFrom(Store source) {
-    return pairs -> Map.of();
   }
 
   @Override

@@ -129,7 +129,7 @@ public abstract class WritableContract extends ConnectorContract {
   void aResultIsWrittenAsItIs() {
     try (Stores stores = source.against(target)) {
       stores
-          .source()
+          .writable(Side.SOURCE)
           .create(
               source.table("a result"),
               List.of(

@@ -16,18 +16,19 @@ import dev.lockstep.ledger.Entry;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Filter;
-import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
-import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Budget;
 import dev.lockstep.spi.Capture;
-import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsLoading;
+import dev.lockstep.spi.SupportsTimeTravel;
+import dev.lockstep.spi.SupportsWrites;
 import dev.lockstep.spi.TableFinder;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.Warehouse;
@@ -39,12 +40,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One dataset, or every dataset of a project. */
-final class BigQueryStore implements Store {
+final class BigQueryStore
+    implements SupportsWrites, SupportsLoading, SupportsBilling, SupportsTimeTravel {
   private final Service service;
   private final Queries queries;
   private final PartitionFilters partitionFilters;
@@ -175,11 +176,6 @@ final class BigQueryStore implements Store {
     return isRewound();
   }
 
-  @Override
-  public boolean isBilled() {
-    return true;
-  }
-
   /** The moment is that of the first read after the store was frozen. */
   synchronized Optional<Long> frozenAt() {
     if (frozen && frozenAt == null) {
@@ -213,8 +209,8 @@ final class BigQueryStore implements Store {
   }
 
   @Override
-  public Optional<Warehouse> warehouse() {
-    return Optional.of(new BigQueryWarehouse(this));
+  public Warehouse warehouse() {
+    return new BigQueryWarehouse(this);
   }
 
   @Override
@@ -269,17 +265,6 @@ final class BigQueryStore implements Store {
   @Override
   public Capture capture(String watch) {
     return new BigQueryCapture(service);
-  }
-
-  @Override
-  public Barrier barrierFrom(Store source) {
-    return pairs -> Map.of();
-  }
-
-  @Override
-  public Heartbeat heartbeat(TableName table, String watch) {
-    throw new LockstepException(
-        "a heartbeat in BigQuery would be billed twice a second. Take it out of the config");
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.ResultTable;
+import dev.lockstep.spi.SupportsWrites;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.Triggers;
 import dev.lockstep.spi.Workshop;
@@ -43,7 +44,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One DuckDB database, or one data file. It is open only while a query runs. */
-final class DuckDbStore extends SqlStore {
+final class DuckDbStore extends SqlStore implements SupportsWrites {
   private static final String TABLES =
       """
       SELECT table_schema, table_name, table_type = 'BASE TABLE' FROM information_schema.tables

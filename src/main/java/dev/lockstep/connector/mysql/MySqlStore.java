@@ -8,7 +8,11 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
+import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsReplication;
+import dev.lockstep.spi.SupportsWriteDetection;
+import dev.lockstep.spi.SupportsWrites;
 import dev.lockstep.spi.Workshop;
 import dev.lockstep.sql.Database;
 import dev.lockstep.sql.JdbcBench;
@@ -20,7 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
-final class MySqlStore extends SqlStore {
+final class MySqlStore extends SqlStore
+    implements SupportsWrites, SupportsReplication, SupportsWriteDetection {
   private static final String REFERENCES =
       """
       SELECT table_schema, table_name, constraint_name, column_name,
@@ -159,6 +164,11 @@ final class MySqlStore extends SqlStore {
   }
 
   @Override
+  public ResultTable create(TableName table, List<ResultTable.Heading> headings) {
+    return createResultTable(table, headings);
+  }
+
+  @Override
   public Capture capture(String watch) {
     return new MySqlCapture(server, database(), catalog);
   }
@@ -167,6 +177,6 @@ final class MySqlStore extends SqlStore {
   public Barrier barrierFrom(Store source) {
     return source instanceof MySqlStore primary
         ? new ReplicaBarrier(primary, database())
-        : super.barrierFrom(source);
+        : Barrier.NONE;
   }
 }

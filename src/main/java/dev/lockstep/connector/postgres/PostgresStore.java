@@ -9,7 +9,11 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Activity;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
+import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsReplication;
+import dev.lockstep.spi.SupportsWriteDetection;
+import dev.lockstep.spi.SupportsWrites;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.Workshop;
 import dev.lockstep.sql.Database;
@@ -24,7 +28,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** One PostgreSQL database. */
-final class PostgresStore extends SqlStore {
+final class PostgresStore extends SqlStore
+    implements SupportsWrites, SupportsReplication, SupportsWriteDetection {
   private static final String REFERENCES =
       """
       SELECT cn.nspname, c.relname, k.conname, ca.attname, pn.nspname, p.relname, pa.attname
@@ -193,6 +198,11 @@ final class PostgresStore extends SqlStore {
   }
 
   @Override
+  public ResultTable create(TableName table, List<ResultTable.Heading> headings) {
+    return createResultTable(table, headings);
+  }
+
+  @Override
   public Capture capture(String watch) {
     return new PostgresCapture(server, database(), watch);
   }
@@ -200,7 +210,7 @@ final class PostgresStore extends SqlStore {
   @Override
   public Barrier barrierFrom(Store source) {
     if (!(source instanceof PostgresStore primary)) {
-      return super.barrierFrom(source);
+      return Barrier.NONE;
     }
     Barrier standby = new StandbyBarrier(primary.database(), database());
     Barrier subscription = new SubscriptionBarrier(primary.database(), database());

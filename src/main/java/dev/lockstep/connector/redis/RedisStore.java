@@ -15,23 +15,21 @@ import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Barrier;
 import dev.lockstep.spi.Capture;
-import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Hosts;
 import dev.lockstep.spi.Keyspace;
-import dev.lockstep.spi.ResultTable;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsKeyspaces;
+import dev.lockstep.spi.SupportsReplication;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.Workshop;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A deployment of Redis. Its tables are its databases, and its positions are times by its clock.
  */
-final class RedisStore implements Store {
+final class RedisStore implements SupportsKeyspaces, SupportsReplication {
   private final Deployment deployment;
   private final Databases databases;
 
@@ -92,19 +90,18 @@ final class RedisStore implements Store {
   }
 
   @Override
-  public Optional<Keyspace> keyspace(Store target, TablePair pair, Keyspace.Options options) {
+  public Keyspace keyspace(Store target, TablePair pair, Keyspace.Options options) {
     if (!(target instanceof RedisStore other)) {
       throw onlyKeys();
     }
-    return Optional.of(
-        new RedisKeyspace(
-            Map.of(
-                Side.SOURCE,
-                new Exchange.End(deployment, Databases.number(pair.source())),
-                Side.TARGET,
-                new Exchange.End(other.deployment, Databases.number(pair.target()))),
-            KeyPatterns.parse(pair.scope().sourceFilter().where()),
-            options));
+    return new RedisKeyspace(
+        Map.of(
+            Side.SOURCE,
+            new Exchange.End(deployment, Databases.number(pair.source())),
+            Side.TARGET,
+            new Exchange.End(other.deployment, Databases.number(pair.target()))),
+        KeyPatterns.parse(pair.scope().sourceFilter().where()),
+        options);
   }
 
   @Override
@@ -126,26 +123,11 @@ final class RedisStore implements Store {
   public Barrier barrierFrom(Store source) {
     return source instanceof RedisStore other
         ? new OffsetBarrier(other.deployment, deployment)
-        : pairs -> Map.of();
+        : Barrier.NONE;
   }
 
   @Override
   public TableReader reader(Projection projection) {
-    throw onlyKeys();
-  }
-
-  @Override
-  public Workshop workshop() {
-    throw onlyKeys();
-  }
-
-  @Override
-  public ResultTable create(TableName table, List<ResultTable.Heading> headings) {
-    throw onlyKeys();
-  }
-
-  @Override
-  public Heartbeat heartbeat(TableName table, String watch) {
     throw onlyKeys();
   }
 

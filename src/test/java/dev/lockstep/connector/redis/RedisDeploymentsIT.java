@@ -189,9 +189,7 @@ class RedisDeploymentsIT {
     try (Stores stores = open(from, target)) {
       Keyspace keyspace =
           stores
-              .source()
               .keyspace(
-                  stores.target(),
                   new TablePair(Databases.name(0), Databases.name(0), Scope.WHOLE, false),
                   options(100))
               .orElseThrow();

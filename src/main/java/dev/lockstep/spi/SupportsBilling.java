@@ -1,0 +1,6 @@
+package dev.lockstep.spi;
+
+/** A store in which each query costs money. */
+public interface SupportsBilling extends Store {
+  void spendFrom(Budget budget);
+}
