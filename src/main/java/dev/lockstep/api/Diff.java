@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.bisect.Tuning;
+import dev.lockstep.diff.Algorithm;
 import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.Filter;
@@ -160,7 +161,7 @@ public final class Diff {
           Stores.open(source.endpoint, target.endpoint, threads + 1),
           new TableSpec(source.name, target.name, scope),
           new DiffRun.Options(
-              null,
+              Algorithm.AUTO.fingerprint(source.endpoint, target.endpoint, null, null),
               Tuning.DEFAULT,
               threads,
               Long.MAX_VALUE,

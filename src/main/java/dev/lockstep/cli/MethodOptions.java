@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.bisect.Tuning;
 import dev.lockstep.config.Config;
+import dev.lockstep.diff.Algorithm;
 import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.Fingerprint;
@@ -16,12 +17,6 @@ import picocli.CommandLine.Option;
 /** The options that say how {@code diff} goes about its work. */
 final class MethodOptions {
   private static final int MOST_THREADS = 256;
-
-  enum Algorithm {
-    AUTO,
-    HASHDIFF,
-    JOINDIFF
-  }
 
   @Option(
       names = {"-a", "--algorithm"},
@@ -106,7 +101,11 @@ final class MethodOptions {
             ? rowsPerSecond
             : config == null ? Pace.UNLIMITED : config.sweep().maxRowsPerSecond();
     return new DiffRun.Options(
-        choose(request),
+        algorithm.fingerprint(
+            request.source(),
+            request.target(),
+            fingerprint,
+            config == null ? null : config.sweep().fingerprint()),
         Tuning.DEFAULT.splitting(factor, threshold),
         oneAtATime ? 1 : count,
         limit,
@@ -119,21 +118,5 @@ final class MethodOptions {
     Config config = request.config();
     return requireNonNullElse(
         maxLag, config == null ? DiffRun.Options.MAX_LAG : config.rounds().maxLag());
-  }
-
-  private @Nullable Fingerprint choose(TableArguments.Request request) {
-    boolean oneDatabase = request.source().isOneDatabaseWith(request.target());
-    if (algorithm == Algorithm.JOINDIFF || fingerprint == Fingerprint.JOIN) {
-      if (!oneDatabase || (fingerprint != null && fingerprint != Fingerprint.JOIN)) {
-        throw new LockstepException(
-            "joindiff needs both tables behind one URL, and no --fingerprint. Use -a hashdiff");
-      }
-      return Fingerprint.JOIN;
-    }
-    Fingerprint asked =
-        fingerprint != null || request.config() == null
-            ? fingerprint
-            : request.config().sweep().fingerprint();
-    return asked == null && algorithm == Algorithm.AUTO && oneDatabase ? Fingerprint.JOIN : asked;
   }
 }

@@ -3,17 +3,14 @@ package dev.lockstep.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.ReplicationWait;
 import dev.lockstep.job.WatchClient;
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Leeway;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.Summary;
-import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
 import dev.lockstep.plan.TablePlanner;
@@ -153,22 +150,10 @@ final class RepairCommand extends ComparingCommand {
         Stores stores = rewound(request)) {
       Suspects suspects = new Suspects();
       Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
-      if (!pairing.problems().isEmpty()) {
-        throw new LockstepException(String.join("\n", pairing.problems()));
-      }
       Status status = watch.status();
-      long unmendable = status.total(TableStatus::unlisted) + pairing.onlyIn().size();
-      for (TablePair pair : pairing.pairs()) {
-        List<Finding> open =
-            pairing.onlyIn().containsKey(pair) ? List.of() : watch.openFindings(pair.id());
-        if (!open.isEmpty()) {
-          Comparison comparison = new Comparison(stores.describe(pair));
-          suspects.begin(comparison);
-          for (Finding finding : open) {
-            unmendable += suspects.add(comparison, finding) ? 0 : 1;
-          }
-        }
-      }
+      long unmendable =
+          status.total(TableStatus::unlisted)
+              + suspects.addFindings(stores, pairing, watch::openFindings);
       if (unmendable > 0) {
         Console.note(
             "note: "

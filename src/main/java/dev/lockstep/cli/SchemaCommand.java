@@ -2,16 +2,9 @@ package dev.lockstep.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.compare.SchemaDiff;
-import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.SchemaDifference;
-import dev.lockstep.model.Side;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.plan.TablePlanner;
-import dev.lockstep.spi.Pairing;
+import dev.lockstep.diff.SchemaRun;
+import dev.lockstep.model.Summary;
 import dev.lockstep.spi.Stores;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -36,39 +29,13 @@ final class SchemaCommand implements Callable<Integer> {
     TableArguments.Request request = tables.resolve(requireNonNull(spec));
     try (Stores stores = Stores.open(request.source(), request.target(), 1)) {
       stores.caveats().forEach(caveat -> Console.note("note: " + caveat));
-      Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
-      List<String> problems = new ArrayList<>(pairing.problems());
-      int found = 0;
-      for (TablePair pair : pairing.pairs()) {
-        try {
-          List<SchemaDifference> differences =
-              differences(stores, pair, pairing.onlyIn().get(pair));
-          differences.forEach(difference -> format.print(difference, request.name()));
-          found += differences.size();
-        } catch (LockstepException failure) {
-          problems.add(failure.getMessage());
-        }
-      }
-      problems.forEach(Console::error);
-      if (found == 0 && problems.isEmpty()) {
+      SchemaRun.Result result = SchemaRun.compare(stores, request.tables(), request.heartbeat());
+      result.differences().forEach(difference -> format.print(difference, request.name()));
+      result.problems().forEach(Console::error);
+      if (result.verdict() == Summary.Outcome.EQUAL) {
         Console.note("the definitions agree");
       }
-      return found > 0 ? Exit.DIFFERENT : problems.isEmpty() ? Exit.SAME : Exit.NO_VERDICT;
+      return Exit.of(result.verdict());
     }
-  }
-
-  private static List<SchemaDifference> differences(
-      Stores stores, TablePair pair, @Nullable Side onlyIn) {
-    if (onlyIn == null) {
-      return SchemaDiff.of(stores.describe(pair));
-    }
-    String name = pair.on(onlyIn).toString();
-    return List.of(
-        new SchemaDifference(
-            name,
-            SchemaDifference.Aspect.TABLE,
-            null,
-            onlyIn == Side.SOURCE ? name : null,
-            onlyIn == Side.TARGET ? name : null));
   }
 }

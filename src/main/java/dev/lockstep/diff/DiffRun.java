@@ -2,7 +2,6 @@ package dev.lockstep.diff;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.failsafe.FailsafeException;
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Method;
 import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
@@ -154,19 +153,17 @@ public final class DiffRun {
       new EmptyFilters(stores).requireLiveRows(comparison);
     }
     long seed = ThreadLocalRandom.current().nextLong();
-    Bisector bisector =
-        options
-            .pace()
-            .bisector(
-                stores,
-                comparison,
-                new Method(
-                    options.fingerprint(), options.tuning(), seed, retries, System::nanoTime));
-    bisector.note().ifPresent(note -> listener.note(table + ": " + note));
+    ChunkComparer chunks =
+        new ChunkComparer(
+            stores,
+            comparison,
+            new Method(options.fingerprint(), options.tuning(), seed, retries, System::nanoTime),
+            options.pace());
+    chunks.note().ifPresent(note -> listener.note(table + ": " + note));
     new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
-    TableRun run = new TableRun(bisector, lag, allowed);
+    TableRun run = new TableRun(chunks, lag, allowed);
     // A table that the listener refuses has no counts.
-    listener.begin(comparison, bisector.fingerprint());
+    listener.begin(comparison, chunks.fingerprint());
     begun.add(run);
     whole.add(run);
     end(
@@ -178,7 +175,7 @@ public final class DiffRun {
                 new Workers.Assignment(
                     comparison.definition(),
                     measuring,
-                    bisector.fingerprint(),
+                    chunks.fingerprint(),
                     options.tuning(),
                     seed,
                     options.threads(),

@@ -1,6 +1,5 @@
 package dev.lockstep.diff;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Chunk;
 import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Comparison;
@@ -9,6 +8,7 @@ import dev.lockstep.model.Finding;
 import dev.lockstep.model.Summary;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +36,7 @@ final class TableRun implements AutoCloseable {
 
   private static final long BATCH_BYTES = 4 << 20;
 
-  private final Bisector bisector;
-  private final AgeWindow window;
+  private final ChunkComparer table;
   private final DiffListener listener;
   private final ReplicationWait replication;
   private final LagFilter lag;
@@ -47,17 +46,16 @@ final class TableRun implements AutoCloseable {
   private boolean stopped;
 
   /** {@code allowed} counts down the differences that the whole run may still report. */
-  TableRun(Bisector bisector, LagFilter.Context context, AtomicLong allowed) {
-    this.bisector = bisector;
-    this.window = new AgeWindow(context.stores(), bisector.comparison(), context.attempts());
+  TableRun(ChunkComparer table, LagFilter.Context context, AtomicLong allowed) {
+    this.table = table;
     this.listener = context.listener();
     this.replication = context.replication();
     this.allowed = allowed;
-    this.lag = new LagFilter(context, bisector.comparison(), this::report);
+    this.lag = new LagFilter(context, table.comparison(), this::report);
   }
 
   Comparison comparison() {
-    return bisector.comparison();
+    return table.comparison();
   }
 
   /** Returns what cut it short, if anything did. No difference is reported afterwards. */
@@ -135,14 +133,13 @@ final class TableRun implements AutoCloseable {
   /** Cuts chunks on this thread, one ahead of the pool. */
   private void compareChunks(ExecutorCompletionService<Tally> pool, int threads)
       throws InterruptedException, ExecutionException {
-    Chunk next = bisector.chunkFrom(null);
+    Iterator<Chunk> chunks = table.chunks();
     int running = 0;
-    while (next != null || running > 0) {
-      if (next != null && running <= threads) {
-        Chunk chunk = next;
+    while (chunks.hasNext() || running > 0) {
+      if (chunks.hasNext() && running <= threads) {
+        Chunk chunk = chunks.next();
         var unused = pool.submit(() -> compare(chunk));
         running++;
-        next = chunk.isLast() ? null : bisector.chunkFrom(chunk.range().upper());
       } else {
         count(pool.take().get());
         running--;
@@ -152,7 +149,7 @@ final class TableRun implements AutoCloseable {
 
   private Tally compare(Chunk chunk) {
     Batch batch = new Batch();
-    Tally rows = window.compare(bisector, chunk, batch);
+    Tally rows = table.compare(chunk, batch);
     batch.flush();
     return rows;
   }
@@ -224,7 +221,7 @@ final class TableRun implements AutoCloseable {
     Tally rows = tally.plus(lag.correction());
     return new Summary.Table(
         comparison().table(),
-        bisector.fingerprint(),
+        table.fingerprint(),
         Math.max(0, rows.sourceRows()),
         Math.max(0, rows.targetRows()),
         counts.getOrDefault(Finding.Type.MISSING, 0L),

@@ -144,7 +144,7 @@ final class Catalogs {
     if (!wildcards) {
       return Optional.empty();
     }
-    Pairing now = WatchStores.pairing(config, stores);
+    Pairing now = TablePlanner.pairWatch(config, stores);
     return now.pairs().stream()
         .filter(pair -> pair.byWildcard() && !pairs.contains(pair))
         .findFirst()

@@ -3,8 +3,6 @@ package dev.lockstep.job;
 import dev.lockstep.config.Config;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.spi.Advice;
-import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -37,34 +35,33 @@ public final class ClusterWatch {
     if (cluster instanceof RestCluster rest) {
       requireFit(rest);
     }
-    try (Stores stores = WatchStores.unbudgeted(config, 1)) {
-      Doctor.Report report = examine(cluster, stores);
-      WatchSpec spec = new WatchSpec(config, report.pairs(), report.streamed(), null);
-      Footprint footprint = new Footprint(config, stores, notes);
-      try (Ledger ledger = spec.openLedger()) {
-        // After a failover, the job that is found running is this very one.
-        if (!cluster.hostsThisProgram()) {
-          Ledgers.requireUnattended(config, ledger);
-          spec.streamed().forEach(footprint::requireFree);
-        }
-        StreamExecutionEnvironment flink =
-            cluster.lasting(settings(cluster, start, ledger.recall(STOPPED_AT)));
-        WatchJob.define(flink, spec);
-        Preamble notYet = new Preamble(spec);
-        notYet.begin();
-        footprint.create(spec.streamed(), notYet);
-        long before = ledger.reportedAt();
-        JobID job = flink.executeAsync().getJobID();
-        if (cluster instanceof RestCluster rest) {
-          awaitReport(rest, job, () -> ledger.reportedAt() != before);
-        }
-        ledger.remember(STOPPED_AT, "");
-        return job.toHexString();
-      } catch (Exception failure) {
-        footprint.undo();
-        throw failure instanceof LockstepException known ? known : Cluster.failed(failure);
-      }
+    WatchStartup.Host host =
+        cluster.hostsThisProgram() ? WatchStartup.Host.JOB_MANAGER : WatchStartup.Host.CLUSTER;
+    try (WatchStartup startup = new WatchStartup(config, host, notes)) {
+      return startup.run(
+          null,
+          spec -> {
+            StreamExecutionEnvironment flink =
+                cluster.lasting(settings(cluster, start, startup.ledger().recall(STOPPED_AT)));
+            WatchJob.define(flink, spec);
+            return () -> submit(cluster, flink, startup.ledger());
+          });
     }
+  }
+
+  private String submit(Cluster cluster, StreamExecutionEnvironment flink, Ledger ledger) {
+    long before = ledger.reportedAt();
+    JobID job;
+    try {
+      job = flink.executeAsync().getJobID();
+    } catch (Exception failure) {
+      throw failure instanceof LockstepException known ? known : Cluster.failed(failure);
+    }
+    if (cluster instanceof RestCluster rest) {
+      awaitReport(rest, job, () -> ledger.reportedAt() != before);
+    }
+    ledger.remember(STOPPED_AT, "");
+    return job.toHexString();
   }
 
   private void requireFit(RestCluster cluster) {
@@ -81,21 +78,6 @@ public final class ClusterWatch {
           "the cluster has nowhere to keep checkpoints. Set execution.checkpointing.dir in its"
               + " settings, to storage that all its machines share");
     }
-  }
-
-  /**
-   * A JobManager whose program fails gives its job up, so there it waits for a server that is away.
-   */
-  private Doctor.Report examine(Cluster cluster, Stores stores) {
-    Doctor.Report report = Doctor.examine(config, stores, false);
-    while (cluster.hostsThisProgram() && !report.at(Advice.Level.ERROR).isEmpty()) {
-      report.at(Advice.Level.ERROR).forEach(error -> notes.accept("waiting: " + error));
-      Loads.CLOCK.sleep(10_000);
-      report = Doctor.examine(config, stores, false);
-    }
-    report.requireNoError();
-    report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
-    return report;
   }
 
   private Configuration settings(Cluster cluster, Start start, String stoppedAt) {

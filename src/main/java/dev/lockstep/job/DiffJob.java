@@ -3,13 +3,14 @@ package dev.lockstep.job;
 import dev.lockstep.bisect.Chunk;
 import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.Workers;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.spi.Stores;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -135,7 +136,7 @@ public final class DiffJob implements Workers {
     private final Endpoint target;
     private final Assignment table;
     private transient @Nullable Stores stores;
-    private transient @Nullable Worker worker;
+    private transient @Nullable ChunkComparer worker;
 
     Task(DiffJob job, Assignment table) {
       this.source = job.source;
@@ -143,7 +144,7 @@ public final class DiffJob implements Workers {
       this.table = table;
     }
 
-    Worker worker() {
+    ChunkComparer worker() {
       if (worker == null) {
         DriverRelease.afterJob(getRuntimeContext());
         stores = Stores.open(source, target, 2);
@@ -169,13 +170,10 @@ public final class DiffJob implements Workers {
 
     @Override
     public void flatMap(Long start, Collector<Piece> out) {
-      Key from = null;
       long number = 0;
-      do {
-        Chunk chunk = worker().chunkFrom(from);
-        out.collect(new Cut(number++, chunk));
-        from = chunk.range().upper();
-      } while (from != null);
+      for (Iterator<Chunk> chunks = worker().chunks(); chunks.hasNext(); ) {
+        out.collect(new Cut(number++, chunks.next()));
+      }
     }
   }
 

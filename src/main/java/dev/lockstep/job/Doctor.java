@@ -2,10 +2,10 @@ package dev.lockstep.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
+import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.load.LoadedTable;
@@ -16,6 +16,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.plan.EmptyFilters;
+import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.report.Words;
 import dev.lockstep.spi.Advice;
 import dev.lockstep.spi.Advice.Level;
@@ -136,7 +137,7 @@ public final class Doctor {
   }
 
   private void checkTables() {
-    Pairing pairing = WatchStores.plan(config, stores);
+    Pairing pairing = TablePlanner.planWatch(config, stores, LoadedTable::survey);
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
     pairs.addAll(pairing.pairs());
     for (TablePair pair : pairs) {
@@ -232,16 +233,16 @@ public final class Doctor {
             String.join(", ", table.keyNames()));
       }
     }
-    Bisector bisector =
-        Sweeper.bisector(stores, config, table, new Pace(config.sweep().maxRowsPerSecond(), 1));
+    ChunkComparer chunks =
+        Sweeper.comparer(stores, config, table, new Pace(config.sweep().maxRowsPerSecond(), 1));
     add(
         Level.OK,
         "%s is compared with %s by %s, with the %s fingerprint",
         table.table(),
         table.definition().target().name(),
         table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
-        Words.of(bisector.fingerprint()));
-    bisector.note().ifPresent(note -> add(Level.NOTE, "%s: %s", table.table(), note));
+        Words.of(chunks.fingerprint()));
+    chunks.note().ifPresent(note -> add(Level.NOTE, "%s: %s", table.table(), note));
     table
         .notCompared()
         .forEach(

@@ -72,6 +72,7 @@ final class EmbeddedFlink implements AutoCloseable {
       cluster.start();
       cluster.submitJob(job).get();
     } catch (Exception failure) {
+      close();
       throw failed(failure);
     }
   }

@@ -1,9 +1,7 @@
 package dev.lockstep.job;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Digests;
-import dev.lockstep.compare.NamedOption;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.ledger.LoadLedger;
@@ -14,22 +12,16 @@ import dev.lockstep.load.Shipper;
 import dev.lockstep.load.Time;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
-import dev.lockstep.model.TableSpec;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Budget;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.TableFinder;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -90,73 +82,7 @@ public final class Loads implements AutoCloseable {
   /** Fails if the dataset is not there, or may not be seen. */
   public Pairing pairing() {
     var unused = stores.target().tables();
-    return plan(config, stores.source());
-  }
-
-  /** The list of tables may be the other target's too, and so name columns that only that has. */
-  static Pairing plan(Config config, Store source) {
-    return TablePlanner.withOptionsChecked(
-        pairing(config, source),
-        pair -> LoadedTable.survey(source.describe(pair.source()), pair),
-        option ->
-            option.purpose() == NamedOption.Purpose.COMPARE
-                || !config.hasOtherTarget()
-                || config.tables().stream()
-                    .flatMap(table -> NamedOption.in(table.scope()))
-                    .noneMatch(option::equals));
-  }
-
-  /** Each table is loaded under its own name, unless the config gives it another. */
-  static Pairing pairing(Config config, Store source) {
-    Config.Loading loading = requireNonNull(config.loading());
-    String dataset =
-        (config.hasOtherTarget() ? TablePair.BESIDE : "") + loading.dataset().database();
-    TableFinder finder = new TableFinder(Side.SOURCE, source);
-    Pairing pairing = new Pairing(new ArrayList<>(), Map.of(), new ArrayList<>());
-    for (TableSpec spec :
-        loading.tables().stream()
-            .sorted(Comparator.comparing(each -> TableFinder.isWildcard(each.source())))
-            .toList()) {
-      try {
-        List<TableName> tables = finder.findAll(spec.source());
-        if (TableFinder.isWildcard(spec.source())) {
-          finder.hiddenTables(tables.get(0).schema()).ifPresent(pairing.problems()::add);
-        }
-        for (TableName table : tables) {
-          String name =
-              spec.target() == null || TableFinder.isWildcard(spec.target())
-                  ? table.name()
-                  : finder.newName(spec.target()).name();
-          add(
-              pairing,
-              new TablePair(
-                  table,
-                  new TableName(dataset, name),
-                  spec.scope(),
-                  TableFinder.isWildcard(spec.source())));
-        }
-      } catch (LockstepException problem) {
-        pairing.problems().add(problem.getMessage());
-      }
-    }
-    return pairing;
-  }
-
-  private static void add(Pairing pairing, TablePair pair) {
-    for (TablePair other : pairing.pairs()) {
-      if (other.source().equals(pair.source()) && pair.byWildcard()) {
-        return;
-      }
-      if (other.source().equals(pair.source()) || other.target().equals(pair.target())) {
-        pairing
-            .problems()
-            .add(
-                "%s and %s are listed for loading with the same source or the same target. Keep one, or give one a target of its own"
-                    .formatted(other.source(), pair.source()));
-        return;
-      }
-    }
-    pairing.pairs().add(pair);
+    return TablePlanner.planLoads(config, stores.source(), LoadedTable::survey);
   }
 
   /** Waits a while for any other loader of the table to end. */

@@ -1,8 +1,8 @@
 package dev.lockstep.job;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Chunk;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -29,20 +29,20 @@ sealed interface Sweep {
    */
   long compare(Chunk chunk, Consumer<Key> suspects);
 
-  record OfRows(Bisector bisector) implements Sweep {
+  record OfRows(ChunkComparer table) implements Sweep {
     @Override
     public Comparison comparison() {
-      return bisector.comparison();
+      return table.comparison();
     }
 
     @Override
     public Chunk chunkFrom(@Nullable Key from) {
-      return bisector.chunkFrom(from);
+      return table.chunkFrom(from);
     }
 
     @Override
     public long compare(Chunk chunk, Consumer<Key> suspects) {
-      return bisector.compare(chunk, difference -> suspects.accept(difference.key())).sourceRows();
+      return table.compare(chunk, difference -> suspects.accept(difference.key())).sourceRows();
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.lockstep.job;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.bisect.Method;
 import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
+import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.Pace;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.plan.EmptyFilters;
@@ -40,8 +40,8 @@ final class Sweeper implements AutoCloseable {
     this.pace = new Pace(cap == Pace.UNLIMITED ? cap : Math.max(1, cap / among), 1);
   }
 
-  static Bisector bisector(Stores stores, Config config, Comparison comparison, Pace pace) {
-    return pace.bisector(
+  static ChunkComparer comparer(Stores stores, Config config, Comparison comparison, Pace pace) {
+    return new ChunkComparer(
         stores,
         comparison,
         new Method(
@@ -49,7 +49,8 @@ final class Sweeper implements AutoCloseable {
             Tuning.DEFAULT,
             ThreadLocalRandom.current().nextLong(),
             Method.Attempts.ONE,
-            System::nanoTime));
+            System::nanoTime),
+        pace);
   }
 
   Sweep sweep(TablePair pair, long attempt) {
@@ -61,7 +62,7 @@ final class Sweeper implements AutoCloseable {
               attempt,
               Keyspaces.of(stores, comparison)
                   .<Sweep>map(keyspace -> new Sweep.OfKeys(comparison, keyspace, pace))
-                  .orElseGet(() -> new Sweep.OfRows(bisector(stores, config, comparison, pace))));
+                  .orElseGet(() -> new Sweep.OfRows(comparer(stores, config, comparison, pace))));
       prepared.put(pair, known);
       if (prepared.size() > maxTables) {
         finish(prepared.keySet().iterator().next());

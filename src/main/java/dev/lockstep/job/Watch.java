@@ -2,11 +2,8 @@ package dev.lockstep.job;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.report.Format;
-import dev.lockstep.spi.Advice;
-import dev.lockstep.spi.Stores;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -16,21 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A watch that is running in this process. */
 public final class Watch implements AutoCloseable {
-  private final StateDirectory.Claim claim;
-  private final Ledger ledger;
+  private final WatchStartup startup;
   private final StateDirectory state;
   private final Supplier<EmbeddedFlink> jobs;
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile EmbeddedFlink flink;
 
   private Watch(
-      StateDirectory.Claim claim,
-      Ledger ledger,
+      WatchStartup startup,
       StateDirectory state,
       Supplier<EmbeddedFlink> jobs,
       EmbeddedFlink flink) {
-    this.claim = claim;
-    this.ledger = ledger;
+    this.startup = startup;
     this.state = state;
     this.jobs = jobs;
     this.flink = flink;
@@ -60,50 +54,29 @@ public final class Watch implements AutoCloseable {
               + " delete "
               + state.checkpoints());
     }
-    try (Stores stores = WatchStores.unbudgeted(config, 1)) {
-      Doctor.Report report = Doctor.examine(config, stores);
-      report.requireNoError();
-      StateDirectory.Claim claim = state.claim();
-      Footprint footprint = new Footprint(config, stores, notes);
-      Ledger ledger = null;
-      EmbeddedFlink flink = null;
-      try {
-        WatchSpec spec = new WatchSpec(config, report.pairs(), report.streamed(), terminal);
-        ledger = spec.openLedger();
-        Ledgers.requireUnattended(config, ledger);
-        Preamble notYet = new Preamble(spec);
-        notYet.begin();
-        ledger.attend();
-        onClaimed.accept(state);
-        report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
-        state
-            .latestCheckpoint()
-            .flatMap(checkpoint -> CheckpointCheck.flaw(checkpoint, state.checkpoints()))
-            .ifPresent(flaw -> giveUpCheckpoints(state, flaw, notes));
-        Supplier<EmbeddedFlink> jobs =
-            () -> {
-              state.clearScratch();
-              return new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
-            };
-        flink = jobs.get();
-        spec.streamed().forEach(footprint::requireFree);
-        footprint.create(spec.streamed(), notYet);
-        notes.accept(
-            (state.latestCheckpoint().isPresent() ? "resuming from " : "keeping state in ")
-                + state.root());
-        flink.start();
-        return new Watch(claim, ledger, state, jobs, flink);
-      } catch (RuntimeException failure) {
-        try (claim;
-            Ledger unusedLedger = ledger) {
-          if (flink != null) {
-            flink.close();
-          }
-          footprint.undo();
-        }
-        throw failure;
-      }
-    }
+    WatchStartup startup = new WatchStartup(config, WatchStartup.Host.THIS_PROCESS, notes);
+    return startup.run(
+        terminal,
+        spec -> {
+          onClaimed.accept(state);
+          state
+              .latestCheckpoint()
+              .flatMap(checkpoint -> CheckpointCheck.flaw(checkpoint, state.checkpoints()))
+              .ifPresent(flaw -> giveUpCheckpoints(state, flaw, notes));
+          Supplier<EmbeddedFlink> jobs =
+              () -> {
+                state.clearScratch();
+                return new EmbeddedFlink(settings, WatchJob.graph(spec, settings), state.scratch());
+              };
+          EmbeddedFlink flink = jobs.get();
+          return () -> {
+            notes.accept(
+                (state.latestCheckpoint().isPresent() ? "resuming from " : "keeping state in ")
+                    + state.root());
+            flink.start();
+            return new Watch(startup, state, jobs, flink);
+          };
+        });
   }
 
   private static void giveUpCheckpoints(StateDirectory state, String why, Consumer<String> notes) {
@@ -140,8 +113,7 @@ public final class Watch implements AutoCloseable {
   @Override
   public void close() {
     if (closed.compareAndSet(false, true)) {
-      try (claim;
-          ledger) {
+      try (startup) {
         flink.close();
       }
     }

@@ -4,20 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.NamedOption;
+import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Scope;
 import dev.lockstep.model.TablePair;
+import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.TableSpec;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Pairing;
+import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.SupportsTimeTravel;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +46,57 @@ public final class TablePlanner {
 
   public static Pairing plan(Stores stores, List<TableSpec> tables, @Nullable String heartbeat) {
     return plan(stores, tables, heartbeat, pair -> new Comparison(stores.describe(pair)));
+  }
+
+  /**
+   * The tables that a config loads. Its list may be the other target's too, and so name columns
+   * that only that has.
+   *
+   * @param survey says which of a source's columns are loaded
+   */
+  public static Pairing planLoads(
+      Config config, Store source, BiFunction<TableSchema, TablePair, Comparison> survey) {
+    return withOptionsChecked(
+        LoadPairing.of(config, source),
+        pair -> survey.apply(source.describe(pair.source()), pair),
+        option ->
+            option.purpose() == NamedOption.Purpose.COMPARE
+                || !config.hasOtherTarget()
+                || config.tables().stream()
+                    .flatMap(table -> NamedOption.in(table.scope()))
+                    .noneMatch(option::equals));
+  }
+
+  /** A watch's pairs with its target, and then those with the copies that it loads. */
+  public static Pairing planWatch(
+      Config config, Stores stores, BiFunction<TableSchema, TablePair, Comparison> survey) {
+    return joined(
+        config,
+        () -> plan(stores, config.tables(), config.heartbeat()),
+        () -> planLoads(config, stores.source(), survey));
+  }
+
+  /** The same with no check that needs a table's columns, for a watch that is running. */
+  public static Pairing pairWatch(Config config, Stores stores) {
+    return joined(
+        config,
+        () -> Pairing.of(stores, config.tables(), config.heartbeat()),
+        () -> LoadPairing.of(config, stores.source()));
+  }
+
+  private static Pairing joined(
+      Config config, Supplier<Pairing> withTarget, Supplier<Pairing> loaded) {
+    List<Pairing> parts = new ArrayList<>();
+    if (config.hasOtherTarget()) {
+      parts.add(withTarget.get());
+    }
+    if (config.loading() != null) {
+      parts.add(loaded.get());
+    }
+    return new Pairing(
+        parts.stream().flatMap(part -> part.pairs().stream()).toList(),
+        parts.get(0).onlyIn(),
+        parts.stream().flatMap(part -> part.problems().stream()).distinct().toList());
   }
 
   /** The pairs whose two sides are the same rows of one table, each with why it is refused. */
@@ -74,7 +131,7 @@ public final class TablePlanner {
   }
 
   /** Refuses the pairs whose options match nothing, among the options that are to be checked. */
-  public static Pairing withOptionsChecked(
+  private static Pairing withOptionsChecked(
       Pairing pairing, Function<TablePair, Comparison> compare, Predicate<NamedOption> checked) {
     Map<TablePair, Comparison> tables = new LinkedHashMap<>();
     for (TablePair pair : pairing.twoSided()) {

@@ -15,10 +15,14 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.spi.Pairing;
+import dev.lockstep.spi.Stores;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +69,30 @@ public final class Suspects implements Collector {
             whole ? digest(comparison, Stream.ofNullable(difference.target()).toList()) : null));
   }
 
-  /** Takes a watch's finding. Returns false if it names no key of this comparison. */
-  public boolean add(Comparison comparison, Finding finding) {
+  /**
+   * Takes a watch's open findings, and returns how many of them name no key that can be repaired.
+   */
+  public long addFindings(
+      Stores stores, Pairing pairing, Function<String, List<Finding>> openOfTable) {
+    if (!pairing.problems().isEmpty()) {
+      throw new LockstepException(String.join("\n", pairing.problems()));
+    }
+    long keyless = pairing.onlyIn().size();
+    for (TablePair pair : pairing.twoSided()) {
+      List<Finding> open = openOfTable.apply(pair.id());
+      if (!open.isEmpty()) {
+        Comparison comparison = new Comparison(stores.describe(pair));
+        begin(comparison);
+        for (Finding finding : open) {
+          keyless += add(comparison, finding) ? 0 : 1;
+        }
+      }
+    }
+    return keyless;
+  }
+
+  /** Returns false if the finding names no key of this comparison. */
+  private boolean add(Comparison comparison, Finding finding) {
     Optional<Key> key = new FindingWriter(comparison, true, Long.MAX_VALUE).keyOf(finding);
     key.ifPresent(found -> add(comparison, found, new Suspect(finding.kind(), null)));
     return key.isPresent();

@@ -1,0 +1,58 @@
+package dev.lockstep.diff;
+
+import dev.lockstep.compare.SchemaDiff;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.SchemaDifference;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.Summary;
+import dev.lockstep.model.TablePair;
+import dev.lockstep.model.TableSpec;
+import dev.lockstep.plan.TablePlanner;
+import dev.lockstep.spi.Pairing;
+import dev.lockstep.spi.Stores;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run of {@code schema}, which compares the tables' definitions and reads no rows. */
+public final class SchemaRun {
+  /** {@code problems} say what could not be compared. */
+  public record Result(List<SchemaDifference> differences, List<String> problems) {
+    public Summary.Outcome verdict() {
+      return !differences.isEmpty()
+          ? Summary.Outcome.DIFFERENT
+          : problems.isEmpty() ? Summary.Outcome.EQUAL : Summary.Outcome.INCOMPLETE;
+    }
+  }
+
+  private SchemaRun() {}
+
+  public static Result compare(Stores stores, List<TableSpec> tables, @Nullable String heartbeat) {
+    Pairing pairing = TablePlanner.plan(stores, tables, heartbeat);
+    Result result = new Result(new ArrayList<>(), new ArrayList<>(pairing.problems()));
+    for (TablePair pair : pairing.pairs()) {
+      Side onlyIn = pairing.onlyIn().get(pair);
+      try {
+        result
+            .differences()
+            .addAll(
+                onlyIn == null
+                    ? SchemaDiff.of(stores.describe(pair))
+                    : List.of(oneSided(pair, onlyIn)));
+      } catch (LockstepException failure) {
+        result.problems().add(failure.getMessage());
+      }
+    }
+    return result;
+  }
+
+  private static SchemaDifference oneSided(TablePair pair, Side onlyIn) {
+    String name = pair.on(onlyIn).toString();
+    return new SchemaDifference(
+        name,
+        SchemaDifference.Aspect.TABLE,
+        null,
+        onlyIn == Side.SOURCE ? name : null,
+        onlyIn == Side.TARGET ? name : null);
+  }
+}
