@@ -8,13 +8,13 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
-/** Sends the libraries' logs, which are otherwise off, to a file. */
+/** Sends Lockstep's changes of state, and the libraries' warnings, to a file. */
 final class Logs {
   private static final int FILE_BYTES = 10 << 20;
   private static final int FILES = 3;
 
   /** Held here because a logger that nobody holds loses its level. */
-  private static final Logger METRICS = Logger.getLogger("org.apache.flink.metrics.MetricGroup");
+  private static final Logger OWN = Logger.getLogger("dev.lockstep");
 
   private Logs() {}
 
@@ -28,8 +28,7 @@ final class Logs {
       Logger root = Logger.getLogger("");
       root.setLevel(detailed ? Level.INFO : Level.WARNING);
       root.addHandler(handler);
-      // Flink warns of a metric's name at every checkpoint of the Kafka sink.
-      METRICS.setLevel(Level.SEVERE);
+      OWN.setLevel(Level.INFO);
     } catch (IOException failure) {
       throw new LockstepException(
           "cannot write the log " + file + " (" + failure + "). Check the folder's permissions",

@@ -14,6 +14,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableSchema;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -245,7 +246,7 @@ public final class Comparison {
                     Stream.of(Side.values())
                         .map(side -> pair.on(side).name() + " " + pair.on(side).declared()));
     Stream<String> filters =
-        projections.values().stream().map(projection -> projection.filter().toString());
+        projections.values().stream().map(projection -> StoredText.of(projection.filter()));
     return Digests.sha256(
         Stream.of(
                 Stream.of(definition.target().name().toString(), key.toString()),
@@ -255,7 +256,7 @@ public final class Comparison {
                 notCompared.stream(),
                 Stream.of(definition.pair().scope().leeway())
                     .filter(leeway -> !leeway.equals(Leeway.NONE))
-                    .map(Leeway::toString))
+                    .map(StoredText::of))
             .flatMap(part -> part)
             .toList());
   }

@@ -5,6 +5,7 @@ import dev.lockstep.model.Finding;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSpec;
 import java.io.Serial;
@@ -131,10 +132,12 @@ public record Config(
   public String scope() {
     return Stream.of(source, target).map(Endpoint::address).toList()
         + " "
-        + tables
+        + StoredText.ofTables(tables)
         + " "
         + heartbeat
-        + (loading == null ? "" : " " + loading.dataset() + " " + loading.tables());
+        + (loading == null
+            ? ""
+            : " " + loading.dataset() + " " + StoredText.ofTables(loading.tables()));
   }
 
   /** False if the only target is the dataset that is loaded. */

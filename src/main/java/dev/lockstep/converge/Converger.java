@@ -9,6 +9,7 @@ import dev.lockstep.model.Finding;
 import dev.lockstep.model.Gauges;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
@@ -31,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * <p>It rests on one invariant. Once a sweep is complete, a key that is neither in doubt nor a
  * finding is equal on both sides, as far as their streams have been read. Whatever could break that
  * goes through {@link #forget}.
+ *
+ * <p>It is made from a checkpoint, or empty, when the table's first input comes, and is blocked
+ * until its first tick. It then orders a sweep, and has a verdict once that sweep's doubts are
+ * settled. One thread owns it, and it has no clock: each call says what time it is.
  */
 public final class Converger {
   private static final long SWEEP_RETRY_MILLIS = 5000;
@@ -58,7 +63,7 @@ public final class Converger {
   /** Null while the table is blocked. */
   private Input.@Nullable Tick tick;
 
-  private String blockedBy = "starting";
+  private Reason blockedBy = Reason.STARTING;
   private String sweepCause = "first sweep";
   private @Nullable List<Finding> unreconciled;
   private @Nullable SweepOrder lastOrder;
@@ -138,6 +143,9 @@ public final class Converger {
       mended.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
     } else if (input instanceof Input.ChunkSwept swept && isCurrent(swept.sweep())) {
       if (coverage.count(swept, now)) {
+        effects.log(
+            "the sweep has ended, after %d rows and %d ms"
+                .formatted(coverage.rows(), now - requireNonNull(coverage.complete()).orderedAt()));
         findings.sweepCompleted();
         audits.values().forEach(WriteAudit::sweepCompleted);
       }
@@ -164,11 +172,17 @@ public final class Converger {
     if (event instanceof StreamEvent.Change change) {
       onChange(side, change, now);
     } else if (event instanceof StreamEvent.Reached reached) {
+      if (streams.isInterrupted(side)) {
+        effects.log("the " + side + "'s stream is back");
+      }
       streams.reach(side, reached.position(), now);
       advance(now);
     } else if (event instanceof StreamEvent.Layout layout) {
       streams.layOut(side, layout.columns());
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
+      if (!streams.isInterrupted(side)) {
+        effects.log("the " + side + "'s stream is interrupted: " + interrupted.reason());
+      }
       streams.interrupt(side, interrupted.reason());
       audit(side).onInterruption();
       proofs.clear();
@@ -249,7 +263,8 @@ public final class Converger {
     }
     orderSweep();
     if (onlyIn == null && unpaired.caveat() != null) {
-      effects.report(TableStatus.unheard(table, unpaired.caveat(), 0));
+      effects.report(
+          TableStatus.unheard(table, Reason.Code.SCOPE_CHANGED.saying(unpaired.caveat()), 0));
       return;
     }
     effects.report(
@@ -269,7 +284,10 @@ public final class Converger {
                 changes,
                 rounds.queried(),
                 Gauges.NONE)
-            : TableStatus.unheard(table, table + " is only in the " + onlyIn, findings.count()));
+            : TableStatus.unheard(
+                table,
+                Reason.Code.TABLE_MISSING.saying(table + " is only in the " + onlyIn),
+                findings.count()));
   }
 
   /**
@@ -352,6 +370,7 @@ public final class Converger {
   private void forget(String cause) {
     if (!coverage.isVoid()) {
       sweepCause = cause;
+      effects.log("it must be swept again: " + cause);
     }
     coverage.makeVoid();
     rounds.forget();
@@ -417,6 +436,17 @@ public final class Converger {
         || (last != null
             && schedule.isRoutinelyDue(now, last, fullyStreamed(), audited)
             && isProvedSince(last))) {
+      effects.log(
+          "a sweep begins: "
+              + (last == null
+                  ? sweepCause
+                  : findings.unlisted() > 0
+                      ? "not every differing row was listed"
+                      : needed
+                          ? "a cutover waits for it"
+                          : audited.stream().anyMatch(WriteAudit::hasUnexplainedWrites)
+                              ? "the server has counted writes that its log does not show"
+                              : "it is due"));
       coverage.begin(!needed, request, now);
       audits.values().forEach(WriteAudit::sweepOrdered);
       findings.sweepOrdered();
@@ -455,7 +485,7 @@ public final class Converger {
       findings.resolveUnfollowed();
     }
     orderSweep();
-    String outage = tick == null ? blockedBy : streams.interruption(streamed);
+    Reason outage = tick == null ? blockedBy : streams.interruption(streamed);
     effects.report(
         reporter.status(
             new StatusReporter.Situation(

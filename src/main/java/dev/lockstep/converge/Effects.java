@@ -21,4 +21,7 @@ public interface Effects {
   void order(SweepOrder order);
 
   void report(TableStatus status);
+
+  /** Tells the operator of a change in the table's state. */
+  void log(String change);
 }

@@ -4,6 +4,7 @@ import dev.lockstep.model.Definition;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.WriteCount;
@@ -72,7 +73,7 @@ public sealed interface Input extends Serializable {
    *
    * @param forget whether it must be swept again afterwards
    */
-  record Blocked(String reason, boolean forget) implements Input {}
+  record Blocked(Reason reason, boolean forget) implements Input {}
 
   /** Keys that a sweep saw differ. */
   record Suspects(Sweep sweep, List<Key> keys) implements Input {}

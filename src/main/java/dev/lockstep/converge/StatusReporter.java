@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Gauges;
+import dev.lockstep.model.Reason;
+import dev.lockstep.model.Reason.Code;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
@@ -25,6 +27,8 @@ record StatusReporter(
   /** What a healthy table may need to prove a probe, beside the waits that the rules name. */
   private static final long SLACK_MILLIS = 10_000;
 
+  private static final Reason SETTLING = Code.SETTLING_DOUBTS.saying("settling doubts");
+
   /**
    * @param tick null while the table is blocked
    * @param outage why the table cannot be judged at all, if it cannot
@@ -33,7 +37,7 @@ record StatusReporter(
       Input.@Nullable Tick tick,
       @Nullable Comparison comparison,
       Set<Side> streamed,
-      @Nullable String outage,
+      @Nullable Reason outage,
       String sweepCause,
       long changes,
       @Nullable Long loadBacklog) {}
@@ -42,7 +46,7 @@ record StatusReporter(
     Input.Tick tick = situation.tick();
     Comparison comparison = situation.comparison();
     boolean drifted = situation.outage() == null && findings.count() > 0;
-    String reason =
+    Reason reason =
         situation.outage() != null || drifted ? situation.outage() : whyNotInSync(situation, now);
     Verdict verdict =
         drifted ? Verdict.DRIFTED : reason == null ? Verdict.IN_SYNC : Verdict.UNKNOWN;
@@ -85,41 +89,44 @@ record StatusReporter(
   }
 
   /** Null if a table with no finding is in sync. */
-  private @Nullable String whyNotInSync(Situation situation, long now) {
+  private @Nullable Reason whyNotInSync(Situation situation, long now) {
     Input.Tick last = requireNonNull(situation.tick());
     Comparison comparison = requireNonNull(situation.comparison());
     long maxLag = rules.maxLag().toMillis();
     long waits = last.evidence() == Evidence.BARRIER ? 1 : rules.confirm() + 2L;
     Proofs.Proof proof = proofs.latest();
     if (last.lagMillis() > maxLag) {
-      return "replication is lagging";
+      return Code.REPLICATION_LAGGING.saying("replication is lagging");
     } else if (rounds.failure() != null) {
-      return rounds.failure();
+      return Code.DATABASE_ERROR.saying(rounds.failure());
     } else if (!comparison.lacking().isEmpty()) {
-      return "the target lacks a column";
+      return Code.COLUMN_MISSING.saying("the target lacks a column");
     } else if (!comparison.notCompared().isEmpty()) {
-      return comparison.notCompared().get(0);
+      return Code.COLUMN_NOT_COMPARABLE.saying(comparison.notCompared().get(0));
     } else if (coverage.complete() == null) {
-      return (coverage.isSweeping() ? "sweeping: " : "waiting to sweep: ") + situation.sweepCause();
+      return coverage.isSweeping()
+          ? Code.SWEEPING.saying("sweeping: " + situation.sweepCause())
+          : Code.WAITING_TO_SWEEP.saying("waiting to sweep: " + situation.sweepCause());
     } else if (findings.unlisted() > 0) {
-      return "not every differing row was listed";
+      return Code.ROWS_UNLISTED.saying("not every differing row was listed");
     } else if (rounds.unjudged() > 0) {
-      return "keys that no round can judge, as they never rest or have a type that is not known: "
-          + rounds.unjudged();
+      return Code.KEYS_UNJUDGED.saying(
+          "keys that no round can judge, as they never rest or have a type that is not known: "
+              + rounds.unjudged());
     } else if (proof != null
         && now - proof.probedAt()
             <= waits * maxLag
                 + 2 * rules.grace().toMillis()
                 + rules.thrift().delay().toMillis()
                 + SLACK_MILLIS) {
-      return last.caveat();
+      return last.caveat() == null ? null : Code.SCOPE_CHANGED.saying(last.caveat());
     }
     Probe awaited = proofs.nextAwaited();
     return awaited != null && now - awaited.at() > (waits > 1 ? maxLag : 0) + SLACK_MILLIS
         ? streams
             .behind(awaited, situation.streamed())
-            .map(side -> "the " + side + "'s stream is behind")
-            .orElse("settling doubts")
-        : "settling doubts";
+            .map(side -> Code.STREAM_BEHIND.saying("the " + side + "'s stream is behind"))
+            .orElse(SETTLING)
+        : SETTLING;
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.converge;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import java.util.EnumMap;
 import java.util.List;
@@ -73,11 +74,16 @@ final class Streams {
     interruptions.put(side, reason);
   }
 
-  @Nullable String interruption(Set<Side> sides) {
+  boolean isInterrupted(Side side) {
+    return interruptions.containsKey(side);
+  }
+
+  @Nullable Reason interruption(Set<Side> sides) {
     return Stream.of(Side.values())
         .filter(sides::contains)
         .map(interruptions::get)
         .filter(Objects::nonNull)
+        .map(Reason.Code.STREAM_INTERRUPTED::saying)
         .findFirst()
         .orElse(null);
   }

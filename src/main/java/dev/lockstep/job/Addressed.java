@@ -4,4 +4,4 @@ import dev.lockstep.converge.Input;
 import java.io.Serializable;
 
 /** An input on its way to one table's converger. */
-record Addressed(String table, Input input) implements Serializable {}
+public record Addressed(String table, Input input) implements Serializable {}

@@ -3,8 +3,8 @@ package dev.lockstep.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
-import dev.lockstep.ledger.LoadLedger;
 import dev.lockstep.model.Evidence;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -14,6 +14,7 @@ import dev.lockstep.spi.Heartbeat;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.SupportsHeartbeat;
 import dev.lockstep.spi.TableFinder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,7 +22,6 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +56,7 @@ final class Barriers {
   private final Config config;
   private final List<TablePair> pairs;
   private final Barrier replication;
+  private final Pacer.Environment environment;
   private final Map<Side, Heartbeat> heartbeats;
   private List<Taken> taken = new ArrayList<>();
   private Position heartbeatSeen = Position.NONE;
@@ -64,8 +65,14 @@ final class Barriers {
   /** Whether the source refused the last heartbeat, as it takes no writes. */
   private boolean frozen;
 
-  Barriers(Stores stores, Config config, List<TablePair> pairs, Map<Side, Heartbeat> heartbeats) {
+  Barriers(
+      Stores stores,
+      Config config,
+      List<TablePair> pairs,
+      Map<Side, Heartbeat> heartbeats,
+      Pacer.Environment environment) {
     this.stores = stores;
+    this.environment = environment;
     this.config = config;
     this.pairs = pairs;
     this.replication = stores.barrier();
@@ -93,7 +100,7 @@ final class Barriers {
   }
 
   void take(long request) {
-    long at = System.currentTimeMillis();
+    long at = environment.millis();
     Position position = stores.source().position();
     if (!taken.isEmpty() && !position.covers(taken.get(taken.size() - 1).position())) {
       // The log went backwards, so this is another server's, or a restored one's.
@@ -108,7 +115,7 @@ final class Barriers {
               .mapToObj(i -> all.get(2 * i))
               .collect(Collectors.toCollection(ArrayList::new));
     }
-    taken.add(new Taken(at, System.nanoTime(), request, position));
+    taken.add(new Taken(at, environment.nanos(), request, position));
     Heartbeat heartbeat = heartbeats.get(Side.SOURCE);
     if (heartbeat != null) {
       frozen = !heartbeat.write(position);
@@ -142,10 +149,10 @@ final class Barriers {
     Map<TableName, State> states = states();
     Config.Loading loading = config.loading();
     if (loading != null) {
-      Map<String, LoadLedger.Standing> standings = Ledgers.ofLoads(config).standings();
+      Map<String, LoadProgress> standings = environment.loadProgress();
       for (TablePair pair : pairs.stream().filter(config::loads).toList()) {
-        LoadLedger.Standing standing =
-            standings.getOrDefault(pair.id(), new LoadLedger.Standing(Position.NONE, null));
+        LoadProgress standing =
+            standings.getOrDefault(pair.id(), new LoadProgress(Position.NONE, null));
         states.put(
             pair.target(),
             new State(
@@ -173,7 +180,7 @@ final class Barriers {
   }
 
   private State timeout() {
-    long overdue = System.nanoTime() - config.rounds().maxLag().toNanos();
+    long overdue = environment.nanos() - config.rounds().maxLag().toNanos();
     Position applied =
         taken.stream()
             .filter(each -> each.nanos() - overdue <= 0)
@@ -196,7 +203,7 @@ final class Barriers {
         ? 0
         : Math.max(
             0,
-            TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - taken.get(passed).nanos())
+            Duration.ofNanos(environment.nanos() - taken.get(passed).nanos()).toMillis()
                 - state.slackMillis());
   }
 

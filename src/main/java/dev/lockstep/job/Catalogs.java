@@ -11,6 +11,7 @@ import dev.lockstep.config.Config;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Filter;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
@@ -22,6 +23,7 @@ import dev.lockstep.spi.Capture;
 import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -31,8 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,15 +51,16 @@ final class Catalogs {
   /** {@code onlyIn} is null for a table that is on neither side. */
   record Unpaired(@Nullable Side onlyIn) implements View {}
 
-  record Unready(String reason) implements View {}
+  record Unready(Reason reason) implements View {}
 
   private record Described(List<String> stamps, Comparison comparison) {}
 
-  private static final long SEARCH_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long SEARCH_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final Stores stores;
   private final Set<Side> withStream;
   private final Config config;
+  private final LongSupplier nanos;
   private final List<TablePair> pairs;
   private final Map<Side, Capture> captures = new EnumMap<>(Side.class);
 
@@ -74,11 +77,17 @@ final class Catalogs {
   private long searchedAt;
   private long searchedFor = -1;
 
-  Catalogs(Stores stores, WatchSpec spec) {
+  Catalogs(
+      Stores stores,
+      Config config,
+      List<TablePair> pairs,
+      Set<Side> withStream,
+      LongSupplier nanos) {
     this.stores = stores;
-    this.config = spec.config();
-    this.pairs = spec.pairs();
-    this.withStream = spec.streamed();
+    this.config = config;
+    this.pairs = pairs;
+    this.withStream = withStream;
+    this.nanos = nanos;
     this.beside =
         stores.target() instanceof TwoTargets two ? two.loaded().capture(config.name()) : null;
     for (Side side : Side.values()) {
@@ -121,14 +130,14 @@ final class Catalogs {
 
   /** Why no verdict may be in sync: the config no longer stands for what it did at the start. */
   @Nullable String caveat(long request) {
-    if (request != searchedFor || System.nanoTime() - searchedAt > SEARCH_NANOS) {
+    if (request != searchedFor || nanos.getAsLong() - searchedAt > SEARCH_NANOS) {
       // An address can come to lead to the other side, as when a name is moved in a cut-over.
       caveat =
           TablePlanner.selfComparisons(stores, pairs).values().stream()
               .findFirst()
               .or(this::wildcardTrouble)
               .orElse(null);
-      searchedAt = System.nanoTime();
+      searchedAt = nanos.getAsLong();
       searchedFor = request;
     }
     return caveat == null ? unmatchedOption : caveat;
@@ -193,7 +202,7 @@ final class Catalogs {
         } catch (UnavailableException away) {
           throw away;
         } catch (LockstepException unfit) {
-          fresh.put(pair, new Unready(unfit.getMessage()));
+          fresh.put(pair, new Unready(Reason.Code.TABLE_NOT_COMPARABLE.saying(unfit.getMessage())));
         }
       }
     }
@@ -248,9 +257,10 @@ final class Catalogs {
     for (Side side : Side.values()) {
       if (following.apply(side) == Capture.Following.JOINING) {
         return new Unready(
-            "waiting for transactions on the "
-                + side
-                + " that began before the table was published");
+            Reason.Code.STREAM_STARTING.saying(
+                "waiting for transactions on the "
+                    + side
+                    + " that began before the table was published"));
       } else if (following.apply(side) != Capture.Following.SWEPT_ONLY) {
         streamed.add(side);
       }

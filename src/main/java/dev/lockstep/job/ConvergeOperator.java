@@ -13,8 +13,10 @@ import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.Event;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.TableStatus;
+import dev.lockstep.report.TextRecords;
 import dev.lockstep.spi.Stores;
 import java.io.IOException;
 import java.util.HashMap;
@@ -22,17 +24,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a {@link Converger} for each table, over keyed state. Convergers are touched only by the
@@ -41,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // Flink sets the operator up in open().
 final class ConvergeOperator extends AbstractStreamOperator<Notice>
     implements OneInputStreamOperator<Addressed, Notice> {
+  private static final Logger TABLES = LoggerFactory.getLogger(Converger.class);
   private static final long serialVersionUID = 1L;
   private static final int READERS = 3;
 
@@ -147,9 +155,21 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     private final Converger converger;
     private Saved stored;
 
+    /** Metric reporters read it from threads of their own. */
+    private volatile TableStatus status;
+
+    private final Counter reads;
+
     Table(String name, Saved restored) {
       this.name = name;
       this.stored = restored;
+      this.status = TableStatus.unheard(name, Reason.STARTING, restored.findings().open());
+      this.reads = register(getMetricGroup().addGroup("table", name));
+      if (!restored.equals(Saved.EMPTY)) {
+        log(
+            "restored from a checkpoint, with %d keys in doubt and %d open findings"
+                .formatted(restored.doubts().size(), restored.findings().open()));
+      }
       int held = Math.max(HELD, HELD_DOUBTS / spec.pairs().size());
       CachedState<Key, Doubt> ownDoubts = new CachedState<>(doubts, restored.doubts().size(), held);
       CachedState<Long, Key> ownQueue = new CachedState<>(queue, restored.doubts().size(), held);
@@ -166,6 +186,26 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
               this);
     }
 
+    /** Returns the counter of the reads that rounds make. */
+    private Counter register(MetricGroup group) {
+      Map.<String, ToLongFunction<TableStatus>>of(
+              "changes", TableStatus::changes,
+              "keysInDoubt", TableStatus::inDoubt,
+              "keysQueried", TableStatus::queried,
+              "openFindings", TableStatus::open,
+              "sweptRows", TableStatus::sweptRows,
+              "replicationLagSeconds", TableStatus::lagSeconds,
+              "sourceStreamLagSeconds", each -> each.gauges().sourceStreamLag(),
+              "targetStreamLagSeconds", each -> each.gauges().targetStreamLag())
+          .forEach((metric, figure) -> group.gauge(metric, () -> figure.applyAsLong(status)));
+      return group.counter("roundReads");
+    }
+
+    @Override
+    public void log(String change) {
+      TABLES.info("{}", TextRecords.printable(name + ": " + change));
+    }
+
     void store() throws IOException {
       maps.forEach(CachedState::flush);
       Saved current = converger.save();
@@ -177,6 +217,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
 
     @Override
     public void read(Read read) {
+      reads.inc();
       RoundReader reader = new RoundReader(requireNonNull(stores));
       readers.run(
           () -> reader.perform(read),
@@ -202,8 +243,9 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     }
 
     @Override
-    public void report(TableStatus status) {
-      emit(new Notice.Reported(status));
+    public void report(TableStatus latest) {
+      status = latest;
+      emit(new Notice.Reported(latest));
     }
 
     private void emit(Notice notice) {

@@ -289,7 +289,7 @@ public final class Doctor {
           String.valueOf(config.heartbeat()));
     }
     Map<TableName, Barriers.State> states =
-        new Barriers(stores, config, pairs, heartbeats).states();
+        new Barriers(stores, config, pairs, heartbeats, new LiveEnvironment(config, null)).states();
     for (TablePair pair : pairs.stream().filter(each -> !config.loads(each)).toList()) {
       Barriers.State state = requireNonNull(states.get(pair.target()));
       if (state.evidence() == Evidence.TIMEOUT) {

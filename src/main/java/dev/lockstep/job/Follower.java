@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.ledger.Ledger;
-import dev.lockstep.ledger.LoadLedger;
 import dev.lockstep.load.Arrivals;
 import dev.lockstep.load.Loader;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TablePair;
@@ -27,7 +27,7 @@ final class Follower {
   private final Config.Loading loading;
   private final Loads loads;
   private final TablePair pair;
-  private LoadLedger.Standing standing = new LoadLedger.Standing(Position.NONE, null);
+  private LoadProgress standing = new LoadProgress(Position.NONE, null);
   private long repairNotBefore;
 
   Follower(WatchSpec spec, Loads loads, TablePair pair) {
@@ -105,7 +105,7 @@ final class Follower {
   }
 
   private void stand(Position applied, @Nullable String obstacle) {
-    LoadLedger.Standing now = new LoadLedger.Standing(applied, obstacle);
+    LoadProgress now = new LoadProgress(applied, obstacle);
     if (!now.equals(standing)) {
       loads.ledger().setStanding(pair.id(), now);
       standing = now;

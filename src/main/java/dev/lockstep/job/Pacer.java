@@ -2,11 +2,14 @@ package dev.lockstep.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.config.Config;
 import dev.lockstep.converge.Input;
 import dev.lockstep.converge.Probe;
-import dev.lockstep.ledger.Ledger;
+import dev.lockstep.model.Evidence;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TablePair;
@@ -25,42 +28,71 @@ import org.jspecify.annotations.Nullable;
  * The job's regular look at both databases. The order of its steps is what makes a probe sound:
  * whatever was committed before a request is covered by the source's position, whatever the target
  * did until it had applied that is covered by the target's, and the catalogs are read last.
+ *
+ * <p>It lives as long as one run of the job, and keeps nothing over a restart. One thread at a time
+ * calls {@link #tick}.
  */
-final class Pacer {
-  private final WatchSpec spec;
+public final class Pacer {
+  /** All that it needs beside the two databases, so that a simulation can stand in for it. */
+  public interface Environment {
+    /** The newest {@code cutover} request. */
+    long newestRequest();
+
+    /** By the id of each pair that the watch loads. */
+    Map<String, LoadProgress> loadProgress();
+
+    /** The time of day, in epoch milliseconds. */
+    long millis();
+
+    /** A clock that never goes back. */
+    long nanos();
+
+    /** Tells the operator of a change of state. */
+    void log(String change);
+  }
+
+  private final Config config;
+  private final List<TablePair> pairs;
   private final Stores stores;
-  private final Ledger ledger;
+  private final Environment environment;
   private final Catalogs catalogs;
   private final Map<TablePair, Barriers.Taken> probed = new HashMap<>();
+  private final Map<TablePair, String> barrierNames = new HashMap<>();
   private @Nullable Barriers barriers;
 
-  Pacer(WatchSpec spec, Stores stores, Ledger ledger) {
-    this.spec = spec;
+  /** {@code streamed} are the sides that have a change stream. */
+  public Pacer(
+      Config config,
+      List<TablePair> pairs,
+      Set<Side> streamed,
+      Stores stores,
+      Environment environment) {
+    this.config = config;
+    this.pairs = pairs;
     this.stores = stores;
-    this.ledger = ledger;
-    this.catalogs = new Catalogs(stores, spec);
+    this.environment = environment;
+    this.catalogs = new Catalogs(stores, config, pairs, streamed, environment::nanos);
   }
 
   /** One input for each table. */
-  List<Addressed> tick() {
+  public List<Addressed> tick() {
     try {
       return look();
     } catch (LockstepException failure) {
-      return spec.pairs().stream()
-          .map(pair -> new Addressed(pair.id(), new Input.Blocked(failure.getMessage(), false)))
+      Reason why = Reason.Code.DATABASE_ERROR.saying(failure.getMessage());
+      return pairs.stream()
+          .map(pair -> new Addressed(pair.id(), new Input.Blocked(why, false)))
           .toList();
     }
   }
 
   private List<Addressed> look() {
-    ledger.attend();
+    long began = environment.millis();
+    long request = environment.newestRequest();
     if (barriers == null) {
       barriers =
-          new Barriers(
-              stores, spec.config(), spec.pairs(), Barriers.heartbeats(stores, spec.config()));
+          new Barriers(stores, config, pairs, Barriers.heartbeats(stores, config), environment);
     }
-    long began = System.currentTimeMillis();
-    long request = ledger.newestRequest();
     barriers.take(request);
     Map<TableName, Barriers.State> states = barriers.statesWithLoads();
     Position target = stores.target().position();
@@ -71,14 +103,25 @@ final class Pacer {
     String caveat = catalogs.caveat(request);
 
     List<Addressed> inputs = new ArrayList<>();
-    for (TablePair pair : spec.pairs()) {
+    for (TablePair pair : pairs) {
       Barriers.State barrier = requireNonNull(states.get(pair.target()));
+      if (!barrier.via().equals(barrierNames.put(pair, barrier.via()))) {
+        environment.log(
+            pair.id()
+                + (barrier.evidence() == Evidence.BARRIER
+                    ? ": its barrier is " + barrier.via()
+                    : ": it has no barrier, so rounds wait out max-lag"));
+      }
       Catalogs.View view =
           barrier.copying()
-              ? new Catalogs.Unready(barrier.via() + " is still copying the table")
+              ? new Catalogs.Unready(
+                  Reason.Code.INITIAL_COPY.saying(barrier.via() + " is still copying the table"))
               : requireNonNull(views.get(pair));
       if (barrier.obstacle() != null) {
-        inputs.add(new Addressed(pair.id(), new Input.Blocked(barrier.obstacle(), false)));
+        inputs.add(
+            new Addressed(
+                pair.id(),
+                new Input.Blocked(Reason.Code.LOAD_BLOCKED.saying(barrier.obstacle()), false)));
       } else if (view instanceof Catalogs.Ready ready) {
         Barriers.Taken passed = barriers.newestPassed(barrier);
         boolean fresh = passed != null && !passed.equals(probed.put(pair, passed));

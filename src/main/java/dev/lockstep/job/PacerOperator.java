@@ -36,7 +36,13 @@ final class PacerOperator extends AbstractStreamOperator<Addressed>
     background = new Background(this, "lockstep-pacer", 1);
     stores = spec.openStores(1);
     ledger = spec.openLedger();
-    pacer = new Pacer(spec, stores, ledger);
+    pacer =
+        new Pacer(
+            spec.config(),
+            spec.pairs(),
+            spec.streamed(),
+            stores,
+            new LiveEnvironment(spec.config(), ledger));
   }
 
   @Override

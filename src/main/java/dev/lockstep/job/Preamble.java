@@ -1,9 +1,10 @@
 package dev.lockstep.job;
 
 import dev.lockstep.ledger.Ledger;
-import dev.lockstep.ledger.LoadLedger;
 import dev.lockstep.ledger.Outbox;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TablePair;
 import java.util.function.Consumer;
@@ -12,11 +13,11 @@ import java.util.function.Consumer;
  * Says why there is no verdict while the job is yet to start, in the ledger and on the terminal.
  */
 final class Preamble implements Consumer<String> {
-  /** Goes only to the ledger: the job prints it once it runs. */
-  static final String STARTING = "starting";
 
   private final WatchSpec spec;
-  private String printed = STARTING;
+
+  /** The first reason goes only to the ledger, as the job prints it once it runs. */
+  private Reason printed = Reason.STARTING;
 
   Preamble(WatchSpec spec) {
     this.spec = spec;
@@ -24,7 +25,7 @@ final class Preamble implements Consumer<String> {
 
   /** Takes back what an earlier run has said. */
   void begin() {
-    accept(STARTING);
+    say(Reason.STARTING);
     try (Ledger ledger = spec.openLedger()) {
       for (Outbox.Output output : Outbox.Output.values()) {
         if (spec.outputs().contains(output)) {
@@ -36,12 +37,16 @@ final class Preamble implements Consumer<String> {
     }
     for (TablePair pair : spec.loaded()) {
       Ledgers.ofLoads(spec.config())
-          .setStanding(pair.id(), new LoadLedger.Standing(Position.NONE, "loading into BigQuery"));
+          .setStanding(pair.id(), new LoadProgress(Position.NONE, "loading into BigQuery"));
     }
   }
 
   @Override
-  public void accept(String reason) {
+  public void accept(String waitingFor) {
+    say(Reason.Code.STREAM_STARTING.saying(waitingFor));
+  }
+
+  private void say(Reason reason) {
     try (Ledger ledger = spec.openLedger()) {
       Status status = ledger.withdrawStatus(reason, System.currentTimeMillis());
       ledger.setScope(spec.config().scope());

@@ -7,6 +7,7 @@ import dev.lockstep.ledger.History;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.ledger.Outbox;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TablePair;
 import java.util.ArrayDeque;
@@ -68,7 +69,10 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
         getProcessingTimeService()
             .scheduleWithFixedDelay(
                 due -> {
-                  reporter.publish(brokerTrouble == null ? deliveryTrouble : brokerTrouble, now());
+                  String trouble = brokerTrouble == null ? deliveryTrouble : brokerTrouble;
+                  reporter.publish(
+                      trouble == null ? null : Reason.Code.KAFKA_UNAVAILABLE.saying(trouble),
+                      now());
                   history
                       .record(reporter.latest(), now())
                       .forEach(entry -> emit(new Notice.Charted(entry)));

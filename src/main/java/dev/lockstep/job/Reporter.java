@@ -1,24 +1,33 @@
 package dev.lockstep.job;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.Event;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
+import dev.lockstep.report.TextRecords;
+import dev.lockstep.report.Words;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Folds the tables' statuses into the watch's, and decides which changes users hear of. */
 final class Reporter {
+  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
   private static final long REFRESH_MILLIS = 1000;
 
   private record Heard(TableStatus status, long at) {}
@@ -34,7 +43,7 @@ final class Reporter {
   private List<Long> lastRequests = List.of();
   private long writtenAt;
   private boolean lagging;
-  private Status latest = new Status(List.of(), "starting");
+  private Status latest = new Status(List.of(), Reason.STARTING);
 
   /** {@code open} counts the ledger's findings, which stand until their tables have reported. */
   Reporter(
@@ -46,7 +55,7 @@ final class Reporter {
             tables.put(
                 name,
                 new Heard(
-                    TableStatus.unheard(name, "starting", open.getOrDefault(name, 0L)), now)));
+                    TableStatus.unheard(name, Reason.STARTING, open.getOrDefault(name, 0L)), now)));
   }
 
   void accept(Notice notice, long now) {
@@ -63,7 +72,7 @@ final class Reporter {
   }
 
   /** Called several times a second. {@code obstacle} is what rules out any verdict. */
-  void publish(@Nullable String obstacle, long now) {
+  void publish(@Nullable Reason obstacle, long now) {
     List<TableStatus> statuses =
         tables.values().stream()
             .map(
@@ -71,7 +80,9 @@ final class Reporter {
                     now - heard.at() > Ledger.STALE_AFTER.toMillis()
                         ? heard
                             .status()
-                            .withdrawn("a database is slow to answer, or the job is overloaded")
+                            .withdrawn(
+                                Reason.Code.OVERLOADED.saying(
+                                    "a database is slow to answer, or the job is overloaded"))
                         : heard.status())
             .toList();
     if (statuses.stream()
@@ -86,6 +97,7 @@ final class Reporter {
             .max());
 
     Status status = new Status(statuses, obstacle);
+    logChanges(status);
     latest = status;
     List<Object> gist =
         List.of(
@@ -104,6 +116,31 @@ final class Reporter {
     lastGist = gist;
     lastRequests = requests;
     writtenAt = now;
+  }
+
+  private void logChanges(Status status) {
+    Map<String, List<Object>> before =
+        latest.tables().stream().collect(toMap(TableStatus::table, Reporter::verdictAndCause));
+    for (TableStatus table : status.tables()) {
+      if (!verdictAndCause(table).equals(before.get(table.table()))) {
+        LOG.info(
+            "{}",
+            TextRecords.printable(
+                table.table()
+                    + " is "
+                    + Words.of(table.verdict())
+                    + (table.reason() == null ? "" : ": " + table.reason())));
+      }
+    }
+    if (!Objects.equals(status.obstacle(), latest.obstacle()) && status.obstacle() != null) {
+      LOG.info("The watch has no verdict: {}", TextRecords.printable(status.obstacle().text()));
+    }
+  }
+
+  private static List<Object> verdictAndCause(TableStatus table) {
+    return table.reason() == null
+        ? List.of(table.verdict())
+        : List.of(table.verdict(), table.reason().code());
   }
 
   Status latest() {

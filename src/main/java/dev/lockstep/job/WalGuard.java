@@ -8,7 +8,7 @@ import dev.lockstep.spi.Stores;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +23,8 @@ final class WalGuard implements AutoCloseable {
   private final WatchSpec spec;
   private final Stores stores;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("lockstep-wal-guard"));
+      Executors.newSingleThreadScheduledExecutor(
+          BasicThreadFactory.builder().namingPattern("lockstep-wal-guard").daemon(true).build());
 
   WalGuard(WatchSpec spec) {
     this.spec = spec;

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.config.Config;
 import dev.lockstep.ledger.Ledger;
 import dev.lockstep.model.Finding;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.Verdict;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -97,12 +99,14 @@ public final class WatchClient implements AutoCloseable {
                 .map(
                     table ->
                         table.verdict() == Verdict.IN_SYNC && table.request() < request
-                            ? table.withdrawn("the job has not caught up with this request")
+                            ? table.withdrawn(
+                                Reason.Code.REQUEST_PENDING.saying(
+                                    "the job has not caught up with this request"))
                             : table)
                 .toList(),
             now.obstacle());
       }
-      String reason = now.reason();
+      String reason = Objects.toString(now.reason(), null);
       if (reason != null && !reason.equals(told)) {
         waitingFor.accept(reason);
         told = reason;
@@ -114,7 +118,7 @@ public final class WatchClient implements AutoCloseable {
     try {
       return status();
     } catch (UnavailableException away) {
-      return new Status(List.of(), away.getMessage());
+      return new Status(List.of(), Reason.Code.LEDGER_UNAVAILABLE.saying(away.getMessage()));
     }
   }
 
@@ -125,18 +129,20 @@ public final class WatchClient implements AutoCloseable {
   }
 
   /** Why no running watch can answer for this config, if none can. */
-  private Optional<String> absence() {
+  private Optional<Reason> absence() {
     if (ledger == null || !isPresent()) {
       return Optional.of(
-          ledger != null && Ledgers.areShared(config)
-              ? "watch is not running, or is restarting. Look at its job, or start it with lockstep"
-                  + " watch"
-              : "watch is not running. Start it with lockstep watch");
+          Reason.Code.NOT_RUNNING.saying(
+              ledger != null && Ledgers.areShared(config)
+                  ? "watch is not running, or is restarting. Look at its job, or start it with"
+                      + " lockstep watch"
+                  : "watch is not running. Start it with lockstep watch"));
     }
     return ledger.scope().equals(config.scope())
         ? Optional.empty()
         : Optional.of(
-            "the config's databases or tables have changed since watch started. Restart it");
+            Reason.Code.CONFIG_CHANGED.saying(
+                "the config's databases or tables have changed since watch started. Restart it"));
   }
 
   @Override

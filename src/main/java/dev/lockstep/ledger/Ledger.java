@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.report.JsonRecords;
@@ -167,16 +168,17 @@ public final class Ledger implements AutoCloseable {
             row -> {
               Status status = JsonRecords.readStatus(row.getString(1));
               return Math.abs(now - row.getLong(2)) > STALE_AFTER.toMillis()
-                  ? status.withdrawn("watch has stopped reporting")
+                  ? status.withdrawn(
+                      Reason.Code.NOT_REPORTING.saying("watch has stopped reporting"))
                   : status;
             })
         .stream()
         .findFirst()
-        .orElse(new Status(List.of(), "starting"));
+        .orElse(new Status(List.of(), Reason.STARTING));
   }
 
   /** Takes back the last status, so that an earlier run's verdict is not read as this one's. */
-  public Status withdrawStatus(String why, long now) {
+  public Status withdrawStatus(Reason why, long now) {
     Status withdrawn = status(now).withdrawn(why);
     write(Entry.of(withdrawn, name, now));
     return withdrawn;

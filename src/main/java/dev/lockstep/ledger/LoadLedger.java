@@ -11,6 +11,7 @@ import dev.lockstep.load.LoadLog;
 import dev.lockstep.load.Range;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.report.Words;
@@ -32,13 +33,6 @@ import org.jspecify.annotations.Nullable;
  * transaction on a connection of its own.
  */
 public final class LoadLedger implements LoadLog {
-  /**
-   * How far a watch has loaded a table.
-   *
-   * @param applied every row that the source had inserted up to here is loaded
-   * @param obstacle why that is not advancing
-   */
-  public record Standing(Position applied, @Nullable String obstacle) {}
 
   private static final int FORMAT = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -268,7 +262,7 @@ public final class LoadLedger implements LoadLog {
   }
 
   /** By the pair's id. */
-  public Map<String, Standing> standings() {
+  public Map<String, LoadProgress> standings() {
     return transact(
             database ->
                 database.query(
@@ -276,12 +270,12 @@ public final class LoadLedger implements LoadLog {
                     row ->
                         Map.entry(
                             row.getString(1),
-                            new Standing(new Position(row.getLong(2)), row.getString(3)))))
+                            new LoadProgress(new Position(row.getLong(2)), row.getString(3)))))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  public void setStanding(String id, Standing standing) {
+  public void setStanding(String id, LoadProgress standing) {
     transact(
         database ->
             database.query(

@@ -28,11 +28,4 @@ public record Filter(@Nullable String where, @Nullable Window window, @Nullable 
   public Filter deletedBy(@Nullable String column) {
     return new Filter(where, window, column);
   }
-
-  /** Checkpoints and ledgers keep this text, so it names a soft delete only where there is one. */
-  @Override
-  public String toString() {
-    return "Filter[where=%s, window=%s%s]"
-        .formatted(where, window, softDelete == null ? "" : ", softDelete=" + softDelete);
-  }
 }

@@ -44,19 +44,6 @@ public record Leeway(
         exactPrecision || other.exactPrecision);
   }
 
-  /** Checkpoints and ledgers keep this text, so it names exact precision only where it is set. */
-  @Override
-  public String toString() {
-    return "Leeway[absolute=%s, relative=%s, unordered=%s, custom=%s, sketches=%s%s]"
-        .formatted(
-            absolute,
-            relative,
-            unordered,
-            custom,
-            sketches,
-            exactPrecision ? ", exactPrecision" : "");
-  }
-
   /** The columns and fields that tolerances or {@code unordered} name. */
   public Stream<String> names() {
     return Stream.of(absolute.named().keySet(), relative.named().keySet(), unordered)

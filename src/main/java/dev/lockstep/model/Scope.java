@@ -67,19 +67,4 @@ public record Scope(
   public Scope within(Filter.Window window) {
     return filtered(sourceFilter.within(window), targetFilter.within(window));
   }
-
-  /** A ledger keeps this text to tell whose it is, so it names a leeway only where there is one. */
-  @Override
-  public String toString() {
-    return "Scope[key=%s, ignore=%s, columns=%s, renames=%s, exactNames=%s, sourceFilter=%s, targetFilter=%s%s]"
-        .formatted(
-            key,
-            ignore,
-            columns,
-            renames,
-            exactNames,
-            sourceFilter,
-            targetFilter,
-            leeway.equals(Leeway.NONE) ? "" : ", leeway=" + leeway);
-  }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param obstacle why there is no verdict, whatever the tables say
  */
-public record Status(List<TableStatus> tables, @Nullable String obstacle) implements Event {
+public record Status(List<TableStatus> tables, @Nullable Reason obstacle) implements Event {
   public Verdict verdict() {
     if (obstacle != null || tables.isEmpty()) {
       return Verdict.UNKNOWN;
@@ -24,7 +24,7 @@ public record Status(List<TableStatus> tables, @Nullable String obstacle) implem
   }
 
   /** Why the verdict is unknown: the obstacle, or else the first table's reason. */
-  public @Nullable String reason() {
+  public @Nullable Reason reason() {
     if (obstacle != null || verdict() != Verdict.UNKNOWN) {
       return obstacle;
     }
@@ -48,7 +48,7 @@ public record Status(List<TableStatus> tables, @Nullable String obstacle) implem
   }
 
   /** This status once it can no longer be relied on. */
-  public Status withdrawn(String why) {
+  public Status withdrawn(Reason why) {
     return new Status(tables.stream().map(table -> table.withdrawn(why)).toList(), why);
   }
 

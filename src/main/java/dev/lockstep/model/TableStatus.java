@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record TableStatus(
     String table,
     Verdict verdict,
-    @Nullable String reason,
+    @Nullable Reason reason,
     long open,
     long unlisted,
     long inDoubt,
@@ -34,7 +34,7 @@ public record TableStatus(
     implements Serializable {
 
   /** A table of which nothing has been heard. */
-  public static TableStatus unheard(String table, String reason, long open) {
+  public static TableStatus unheard(String table, Reason reason, long open) {
     return new TableStatus(
         table, Verdict.UNKNOWN, reason, open, 0, 0, null, null, 0, 0, 0, 0, 0, Gauges.NONE);
   }
@@ -42,7 +42,7 @@ public record TableStatus(
   /**
    * This status once it can no longer be relied on. The counts stay, as the last that were known.
    */
-  public TableStatus withdrawn(String why) {
+  public TableStatus withdrawn(Reason why) {
     return new TableStatus(
         table,
         Verdict.UNKNOWN,

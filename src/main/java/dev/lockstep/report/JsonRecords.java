@@ -1,5 +1,7 @@
 package dev.lockstep.report;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,6 +13,7 @@ import dev.lockstep.model.Finding;
 import dev.lockstep.model.Gauges;
 import dev.lockstep.model.Load;
 import dev.lockstep.model.RangeReport;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.SchemaDifference;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
@@ -20,9 +23,9 @@ import dev.lockstep.model.Verdict;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,17 @@ import org.jspecify.annotations.Nullable;
 public final class JsonRecords {
   private static final int VERSION = 1;
   private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  private static final Map<Class<? extends Event>, String> TYPES =
+      Map.of(
+          Finding.class, "finding",
+          Status.class, "status",
+          Summary.class, "summary",
+          SchemaDifference.class, "schema-difference",
+          Load.class, "load",
+          RangeReport.class, "range",
+          Event.Lagging.class, "lagging",
+          Event.Overflow.class, "overflow");
 
   private JsonRecords() {}
 
@@ -83,9 +97,7 @@ public final class JsonRecords {
   }
 
   public static String type(Event event) {
-    return event instanceof RangeReport
-        ? "range"
-        : event.getClass().getSimpleName().replaceAll("\\B[A-Z]", "-$0").toLowerCase(Locale.ROOT);
+    return requireNonNull(TYPES.get(event.getClass()));
   }
 
   private static void put(ObjectNode json, Finding finding) {
@@ -157,24 +169,37 @@ public final class JsonRecords {
     ArrayNode tables = json.putArray("tables");
     for (TableStatus table : status.tables()) {
       ObjectNode entry =
-          tables
-              .addObject()
-              .put("table", table.table())
-              .put("verdict", Words.of(table.verdict()))
-              .put("reason", table.reason())
-              .put("open", table.open())
-              .put("unlisted", table.unlisted())
-              .put("in_doubt", table.inDoubt())
-              .put("as_of", Objects.toString(table.asOf(), null))
-              .put("evidence", table.evidence() == null ? null : Words.of(table.evidence()))
-              .put("request", table.request())
-              .put("lag_seconds", table.lagSeconds())
-              .put("swept_rows", table.sweptRows())
-              .put("changes", table.changes())
-              .put("queried", table.queried());
+          tables.addObject().put("table", table.table()).put("verdict", Words.of(table.verdict()));
+      put(entry, table.reason());
+      entry
+          .put("open", table.open())
+          .put("unlisted", table.unlisted())
+          .put("in_doubt", table.inDoubt())
+          .put("as_of", Objects.toString(table.asOf(), null))
+          .put("evidence", table.evidence() == null ? null : Words.of(table.evidence()))
+          .put("request", table.request())
+          .put("lag_seconds", table.lagSeconds())
+          .put("swept_rows", table.sweptRows())
+          .put("changes", table.changes())
+          .put("queried", table.queried());
       put(entry, table.gauges());
     }
-    json.put("reason", status.reason());
+    put(json, status.reason());
+  }
+
+  private static void put(ObjectNode json, @Nullable Reason reason) {
+    json.put("reason", reason == null ? null : reason.text())
+        .put("reason_code", reason == null ? null : Words.of(reason.code()));
+  }
+
+  private static @Nullable Reason reason(JsonNode json) {
+    return !json.hasNonNull("reason")
+        ? null
+        : Stream.of(Reason.Code.values())
+            .filter(code -> Words.of(code).equals(json.path("reason_code").asText()))
+            .findFirst()
+            .orElse(Reason.Code.OTHER)
+            .saying(json.path("reason").asText());
   }
 
   private static void put(ObjectNode json, Gauges gauges) {
@@ -270,7 +295,7 @@ public final class JsonRecords {
                     new TableStatus(
                         table.path("table").asText(),
                         Words.parse(Verdict.class, table.path("verdict").asText()),
-                        table.path("reason").textValue(),
+                        reason(table),
                         table.path("open").asLong(),
                         table.path("unlisted").asLong(),
                         table.path("in_doubt").asLong(),
@@ -285,7 +310,7 @@ public final class JsonRecords {
                         table.path("queried").asLong(),
                         gauges(table)))
             .toList();
-    String reason = json.path("reason").textValue();
+    Reason reason = reason(json);
     return new Status(
         tables, Objects.equals(reason, new Status(tables, null).reason()) ? null : reason);
   }

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -217,7 +218,7 @@ public final class TextRecords {
                       count(status.tables().size(), "table"),
                       requireNonNull(asOf).truncatedTo(ChronoUnit.SECONDS));
               case DRIFTED -> count(status.total(TableStatus::open), "open finding");
-              case UNKNOWN -> requireNonNullElse(status.reason(), "");
+              case UNKNOWN -> Objects.toString(status.reason(), "");
             }));
     List<TableStatus> notable =
         status.tables().stream()

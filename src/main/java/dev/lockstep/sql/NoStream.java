@@ -2,6 +2,7 @@ package dev.lockstep.sql;
 
 import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Projection;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Advice;
@@ -62,7 +63,9 @@ public final class NoStream implements Capture {
                       TableSchema::name,
                       table ->
                           Digests.sha256(
-                              List.of(table.columns().toString(), table.uniqueKeys().toString()))));
+                              List.of(
+                                  StoredText.ofColumns(table.columns()),
+                                  table.uniqueKeys().toString()))));
       stampedFor = now;
     }
     return stamps;

@@ -3,6 +3,7 @@ package dev.lockstep.web;
 import dev.lockstep.config.Config;
 import dev.lockstep.job.WatchClient;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
@@ -32,7 +33,11 @@ record Overview(
           heldBytes);
     } catch (LockstepException failure) {
       return new Overview(
-          config.name(), false, new Status(List.of(), failure.getMessage()), Map.of(), heldBytes);
+          config.name(),
+          false,
+          new Status(List.of(), Reason.Code.LEDGER_UNAVAILABLE.saying(failure.getMessage())),
+          Map.of(),
+          heldBytes);
     }
   }
 

@@ -193,7 +193,8 @@ class WatchCommandsIT {
                 .set("state-dir", null)
                 .set("tables", "[{source: t, key: n}]")
                 .cutover(Waiting.PATIENCE)
-                .reason())
+                .reason()
+                .text())
         .contains("have changed since watch started");
     watch.set("tables", "[public.*]").expectInSync();
 

@@ -21,6 +21,9 @@ final class SimulatedDatabase {
   private final Map<Key, Long> versions = new HashMap<>();
   private long writes;
 
+  /** How often the table has been rewritten, which its catalog shows and its log does not. */
+  int rewrites;
+
   static Key keyOf(Row row) {
     return Key.of(row.get(0));
   }

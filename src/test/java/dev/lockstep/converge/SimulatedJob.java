@@ -3,21 +3,30 @@ package dev.lockstep.converge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.config.Config;
+import dev.lockstep.job.Pacer;
 import dev.lockstep.model.Definition;
+import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Event;
-import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.TableSpec;
 import dev.lockstep.model.TableStatus;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.Verdict;
+import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Schemas;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -35,11 +44,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What Flink and the connectors do around a {@link Converger}, with every delay and failure chosen
- * by a seed. It checks each finding and each verdict against the oracle as they are made.
+ * What Flink and the connectors do around a {@link Converger} and a {@link Pacer}, with every delay
+ * and failure chosen by a seed. It checks each finding and each verdict against the oracle as they
+ * are made.
  */
-final class SimulatedJob implements Effects {
-  private static final TableSchema SCHEMA =
+final class SimulatedJob implements Effects, Pacer.Environment {
+  static final TableSchema SCHEMA =
       Schemas.table(
           List.of("id"),
           Schemas.column("id", Kind.INTEGER),
@@ -100,11 +110,27 @@ final class SimulatedJob implements Effects {
    */
   boolean lyingBarrier;
 
+  /** Makes the catalog hide that a table was rewritten, for the same purpose. */
+  boolean lyingCatalog;
+
+  /** Whether the next tick finds the table still being copied. */
+  boolean copying;
+
+  /** What the world does between two of the poller's queries. */
+  Runnable meanwhile = () -> {};
+
+  final SimulatedStore.BarrierKind barrierKind;
+  final Set<Side> partly;
   private final SimulatedReplication world;
   private final SplittableRandom random;
   private final Rules rules;
   private final Set<Side> streamed;
-  private Set<Side> partly = Set.of();
+  private final Config config;
+  private Pacer poller;
+
+  /** The poller's queries that succeed before one fails, or negative if none will. */
+  private int untilOutage = -1;
+
   private State state =
       new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
   private State checkpointed = state;
@@ -116,11 +142,36 @@ final class SimulatedJob implements Effects {
   /** Reads and sweeps under way, as the steps that each has left. */
   private final List<Deque<Runnable>> work = new ArrayList<>();
 
-  private final Deque<Probe> taken = new ArrayDeque<>();
   private long attempts;
 
   SimulatedJob(
-      SimulatedReplication world, SplittableRandom random, Rules rules, Set<Side> streamed) {
+      SimulatedReplication world,
+      SplittableRandom random,
+      Rules rules,
+      Set<Side> streamed,
+      Set<Side> partly,
+      SimulatedStore.BarrierKind barrierKind) {
+    this.partly = partly;
+    this.barrierKind = barrierKind;
+    this.config =
+        new Config(
+            "simulated",
+            Endpoint.parse("postgresql://source/db"),
+            Endpoint.parse("postgresql://target/db"),
+            Set.of(),
+            List.of(new TableSpec("t", null, Scope.WHOLE)),
+            new Config.Rounds(rules.grace(), rules.confirm(), rules.maxLag(), rules.maxOpen()),
+            new Config.Sweep(rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
+            "",
+            true,
+            barrierKind == SimulatedStore.BarrierKind.HEARTBEAT
+                ? SimulatedStore.HEARTBEAT.name()
+                : null,
+            null,
+            new Config.Billing(0, Duration.ZERO, Duration.ZERO),
+            null,
+            Config.Upkeep.DEFAULT,
+            Config.Safeguards.DEFAULT);
     this.world = world;
     this.random = random;
     this.rules = rules;
@@ -140,7 +191,15 @@ final class SimulatedJob implements Effects {
   void restart() {
     state = checkpointed.copy();
     work.clear();
-    taken.clear();
+    poller =
+        new Pacer(
+            config,
+            List.of(DEFINITION.pair()),
+            streamed,
+            new Stores(
+                new SimulatedStore(Side.SOURCE, world, this),
+                new SimulatedStore(Side.TARGET, world, this)),
+            this);
     converger =
         new Converger(
             "public.t",
@@ -188,32 +247,46 @@ final class SimulatedJob implements Effects {
   }
 
   void tick() {
-    taken.addLast(new Probe(now, request, world.source.position(), Position.NONE));
-    Position applied = new Position(lyingBarrier ? Long.MAX_VALUE : world.applied);
-    Probe probe = null;
-    while (!taken.isEmpty() && applied.covers(taken.getFirst().source())) {
-      Probe passed = taken.removeFirst();
-      probe = new Probe(passed.at(), passed.request(), passed.source(), world.target.position());
-    }
-    converger.accept(
-        new Input.Tick(
-            DEFINITION,
-            "catalog",
-            streamed,
-            partly,
-            Evidence.BARRIER,
-            applied,
-            taken.isEmpty() ? 0 : now - taken.getFirst().at(),
-            probe,
-            null,
-            request,
-            Input.Counts.NONE),
-        now);
+    poller.tick().forEach(input -> converger.accept(input.input(), now));
+    copying = false;
   }
 
+  /** Has a server fail one of the poller's next queries, or the table be copied anew. */
   void block() {
-    converger.accept(new Input.Blocked("away", random.nextInt(4) == 0), now);
+    copying = random.nextInt(4) == 0;
+    untilOutage = copying ? -1 : random.nextInt(6);
   }
+
+  void beforeQuery() {
+    now++;
+    meanwhile.run();
+    if (untilOutage >= 0 && untilOutage-- == 0) {
+      throw new UnavailableException("away", new IOException());
+    }
+  }
+
+  @Override
+  public long newestRequest() {
+    return request;
+  }
+
+  @Override
+  public Map<String, LoadProgress> loadProgress() {
+    return Map.of();
+  }
+
+  @Override
+  public long millis() {
+    return now;
+  }
+
+  @Override
+  public long nanos() {
+    return now * 1_000_000;
+  }
+
+  @Override
+  public void log(String change) {}
 
   /** Takes one step of some of the reads and sweeps under way. */
   void work() {
@@ -313,10 +386,5 @@ final class SimulatedJob implements Effects {
         throw new AssertionError("missed " + missed + " or overtook " + ledger + " in " + reported);
       }
     }
-  }
-
-  /** Has the job take the source's stream for one that does not tell all. */
-  void distrustTheSource() {
-    partly = Set.of(Side.SOURCE);
   }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.converge;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
@@ -30,6 +31,9 @@ final class SimulatedReplication {
   final SimulatedDatabase source = new SimulatedDatabase();
   final SimulatedDatabase target = new SimulatedDatabase();
   int applied;
+
+  /** What each heartbeat says, by its transaction's place in the source's log. */
+  final NavigableMap<Long, Position> heartbeats = new TreeMap<>();
 
   private final SplittableRandom random;
 
@@ -117,6 +121,16 @@ final class SimulatedReplication {
           case 2 -> Row.of(old.get(0), value(), old.get(2));
           default -> null;
         });
+    judge(now);
+  }
+
+  /** An ALTER TABLE on the target, which may change a row with no word in the log. */
+  void rewriteTarget(boolean damaging, long now) {
+    if (damaging) {
+      Key key = anyKey();
+      var unused = target.write(key, fresh(key));
+    }
+    target.rewrites++;
     judge(now);
   }
 

@@ -71,21 +71,51 @@ final class Simulation {
               rules.thrift());
     }
     this.world = new SimulatedReplication(random, faulty && random.nextBoolean());
-    this.job = new SimulatedJob(world, random, rules, streamed);
-    if (seed % 8 == 0) {
-      job.distrustTheSource();
-    }
+    this.job =
+        new SimulatedJob(
+            world,
+            random,
+            rules,
+            streamed,
+            seed % 8 == 0 ? Set.of(Side.SOURCE) : Set.of(),
+            seed % 7 == 5
+                ? SimulatedStore.BarrierKind.HEARTBEAT
+                : seed % 7 == 6
+                    ? SimulatedStore.BarrierKind.NONE
+                    : SimulatedStore.BarrierKind.ENGINE);
   }
 
   void run() {
+    job.meanwhile = this::betweenQueries;
     for (int step = 0; step < STORM_STEPS; step++) {
       storm();
       step();
     }
+    job.meanwhile = () -> {};
     expectTheTruth();
     SimulatedReplication.KEYS.forEach(key -> world.heal(key, job.now));
     expectTheTruth();
     assertThat(job.status.verdict()).isEqualTo(Verdict.IN_SYNC);
+  }
+
+  private void betweenQueries() {
+    if (chance(12)) {
+      world.transact(job.now);
+    }
+    if (chance(4) && !isReplicationStalled()) {
+      world.replicate(false, job.now);
+    }
+    if (chance(1500)) {
+      world.rewriteTarget(faulty, job.now);
+    } else if (faulty && chance(500)) {
+      world.strayWrite(job.now);
+    }
+  }
+
+  /** With no barrier, the user has promised that replication takes less than max-lag. */
+  private boolean isReplicationStalled() {
+    return job.now < stalledUntil[0]
+        && (job.barrierKind != SimulatedStore.BarrierKind.NONE || job.now % 6000 < 2000);
   }
 
   private void storm() {
@@ -115,7 +145,7 @@ final class Simulation {
 
   private void step() {
     job.now += STEP_MILLIS;
-    for (int left = job.now < stalledUntil[0] ? 0 : random.nextInt(10); left > 0; left--) {
+    for (int left = isReplicationStalled() ? 0 : random.nextInt(10); left > 0; left--) {
       world.replicate(false, job.now);
     }
     job.work();

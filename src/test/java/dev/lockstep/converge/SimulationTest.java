@@ -2,8 +2,12 @@ package dev.lockstep.converge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Drives the real protocol against a naive oracle. {@code -Dseeds=N} runs more. */
@@ -31,6 +35,18 @@ class SimulationTest {
     long withFindings =
         LongStream.range(0, SEEDS).filter(seed -> !run(seed, true).job.kafka.isEmpty()).count();
     assertThat(withFindings).isGreaterThan(SEEDS / 2);
+  }
+
+  @Test
+  void theOracleNoticesACatalogThatHidesARewrite() {
+    List<String> failures = new ArrayList<>();
+    for (long seed = 0; seed < 300; seed++) {
+      Simulation simulation = new Simulation(seed, true);
+      simulation.job.lyingCatalog = true;
+      Stream.ofNullable(catchThrowable(simulation::run))
+          .forEach(failure -> failures.add(failure.getMessage()));
+    }
+    assertThat(failures).anyMatch(message -> message.startsWith("missed"));
   }
 
   @Test

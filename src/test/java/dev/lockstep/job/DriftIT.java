@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Digests;
 import dev.lockstep.demo.TopicReader;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
@@ -137,7 +138,8 @@ class DriftIT {
 
     Waiting.until(
         "the lag is far past the limit", () -> watch.status().total(TableStatus::lagSeconds) > 12);
-    assertThat(watch.status().reason()).isEqualTo("replication is lagging");
+    assertThat(watch.status().reason())
+        .isEqualTo(Reason.Code.REPLICATION_LAGGING.saying("replication is lagging"));
     db.target("ALTER SUBSCRIPTION copy ENABLE");
 
     watch.expectInSync();

@@ -67,7 +67,7 @@ class RecoveryIT {
       WatchSpec spec =
           new WatchSpec(
               config, Doctor.examine(config, stores).pairs(), Set.of(Side.values()), null);
-      new Preamble(spec).accept(Preamble.STARTING);
+      new Preamble(spec).begin();
       job = WatchJob.graph(spec, settings);
     }
     cluster.submitJob(job).get();

@@ -7,6 +7,7 @@ import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Gauges;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
@@ -122,7 +123,7 @@ class BothLedgersIT {
                         new TableStatus(
                             "t",
                             Verdict.UNKNOWN,
-                            "",
+                            Reason.STARTING,
                             0,
                             0,
                             0,

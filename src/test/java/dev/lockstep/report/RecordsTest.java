@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.model.Evidence;
 import dev.lockstep.model.Finding;
 import dev.lockstep.model.Gauges;
+import dev.lockstep.model.Reason;
 import dev.lockstep.model.Status;
 import dev.lockstep.model.TableStatus;
 import dev.lockstep.model.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RecordsTest {
@@ -54,14 +59,30 @@ class RecordsTest {
                 8,
                 9,
                 new Gauges(10, 11, 12, new Gauges.Sweep(0.5, 13L), 14L)),
-            TableStatus.unheard("b", "starting", 0));
+            TableStatus.unheard("b", Reason.STARTING, 0));
     for (Status status :
         List.of(
             new Status(tables, null),
-            new Status(tables, "no broker"),
+            new Status(tables, Reason.Code.KAFKA_UNAVAILABLE.saying("no broker")),
             new Status(tables.subList(1, 2), null))) {
       assertThat(JsonRecords.readStatus(JsonRecords.write(status, "name"))).isEqualTo(status);
     }
+  }
+
+  @Test
+  void aReasonHasACodeThatTheDocsList() throws IOException {
+    String written =
+        JsonRecords.write(new Status(List.of(), Reason.Code.NOT_RUNNING.saying("gone")), null);
+    assertThat(written).contains("\"reason\":\"gone\",\"reason_code\":\"not-running\"");
+    assertThat(
+            Stream.of(
+                written.replace(",\"reason_code\":\"not-running\"", ""),
+                written.replace("not-running", "newer")))
+        .allMatch(
+            record ->
+                Reason.Code.OTHER.saying("gone").equals(JsonRecords.readStatus(record).reason()));
+    assertThat(Files.readString(Path.of("docs/records.md")))
+        .contains(Stream.of(Reason.Code.values()).map(code -> "`" + Words.of(code) + "`").toList());
   }
 
   @Test

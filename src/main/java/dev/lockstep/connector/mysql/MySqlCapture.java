@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Projection;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
 import dev.lockstep.spi.Advice;
@@ -170,7 +171,8 @@ final class MySqlCapture implements Capture {
         .map(
             table ->
                 table.definition().isEmpty()
-                    ? catalog.columns(name, table).toString()
+                    ? StoredText.ofColumns(
+                        catalog.columns(name, table).stream().map(Catalog.Stored::column).toList())
                     : table.definition() + table.created())
         .map(definition -> Digests.sha256(List.of(definition, counters.id(name))))
         .orElse(null);
