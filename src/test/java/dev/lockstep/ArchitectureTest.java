@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,9 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.lockstep");
-  private static final String[] PURE = ours("model compare spi plan bisect converge load");
+  private static final String[] PURE =
+      ours("model compare spi plan diff.bisect watch.converge watch.progress load");
+  private static final int MAX_CLASSES = 32;
 
   private static String[] ours(String packages) {
     return Stream.of(packages.split(" "))
@@ -37,26 +40,23 @@ class ArchitectureTest {
     "compare, model",
     "spi, model",
     "plan, model compare spi config",
-    "bisect, model compare spi",
-    "converge, model compare",
-    "load, model compare spi bisect",
-    "sql, model compare spi",
-    "stream, model",
-    "jdbc, model compare spi sql",
-    "connector, model compare spi sql jdbc stream",
-    "api, model compare spi bisect diff",
-    "diff, model compare spi plan bisect",
-    "explain, model compare spi bisect diff",
-    "repair, model compare spi plan diff",
-    "keys, model compare spi plan bisect diff",
     "config, model",
     "report, model",
-    "ledger, model spi load report",
-    "job, model compare spi plan bisect diff converge load stream config report ledger",
-    "web, model spi config report ledger job",
-    "demo, model config report job web",
-    "cli, model compare spi plan bisect diff explain repair keys load config report ledger job web"
-        + " demo"
+    "stream, model",
+    "sql, model compare spi",
+    "jdbc, model compare spi sql",
+    "connector, model compare spi sql jdbc stream",
+    "diff, model compare spi plan",
+    "diff.bisect, model compare spi",
+    "api, model compare spi diff",
+    "load, model compare spi diff.bisect",
+    "watch, model compare spi plan diff load config report",
+    "watch.converge, model compare",
+    "watch.progress, model compare spi plan config watch.converge",
+    "watch.ledger, model spi load config report",
+    "job, model compare spi diff load stream config report watch",
+    "demo, model config report watch job.runtime",
+    "cli, model compare spi plan diff load config report watch job demo"
   })
   void aPackageKnowsOnlyThoseBelowIt(String name, String known) {
     classes()
@@ -99,14 +99,27 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheJobAndTheStreamsKnowFlink() {
+  void onlyTheJobKnowsFlink() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ours("job stream"))
+        .resideOutsideOfPackages(ours("job"))
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.flink..")
         .check(CODE);
+  }
+
+  @Test
+  void noPackageIsALongFlatList() {
+    assertThat(
+            CODE.stream()
+                .filter(
+                    type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .filter(type -> !type.getPackageName().contains(".connector."))
+                .collect(
+                    Collectors.groupingBy(type -> type.getPackageName(), Collectors.counting())))
+        .allSatisfy(
+            (name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(MAX_CLASSES));
   }
 
   @Test

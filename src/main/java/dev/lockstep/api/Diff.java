@@ -3,14 +3,14 @@ package dev.lockstep.api;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.lockstep.bisect.Tuning;
 import dev.lockstep.diff.Algorithm;
 import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.Pace;
-import dev.lockstep.model.Filter;
+import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Scope;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.LinkedHashMap;

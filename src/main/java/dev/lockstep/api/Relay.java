@@ -34,7 +34,7 @@ final class Relay implements DiffListener {
     return firstFailure;
   }
 
-  synchronized Summary summarize(dev.lockstep.model.Summary whole) {
+  synchronized Summary summarize(dev.lockstep.model.result.Summary whole) {
     return new Summary(
         Summary.Verdict.valueOf(whole.verdict().name()),
         whole.total(table -> table.sourceRows()),
@@ -58,7 +58,7 @@ final class Relay implements DiffListener {
   }
 
   @Override
-  public void schema(dev.lockstep.model.Finding finding) {
+  public void schema(dev.lockstep.model.result.Finding finding) {
     send(finding);
   }
 
@@ -74,7 +74,7 @@ final class Relay implements DiffListener {
     return true;
   }
 
-  private void send(dev.lockstep.model.Finding finding) {
+  private void send(dev.lockstep.model.result.Finding finding) {
     Map<String, Finding.Values> columns = new LinkedHashMap<>();
     finding
         .columns()

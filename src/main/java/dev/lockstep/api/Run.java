@@ -1,7 +1,7 @@
 package dev.lockstep.api;
 
 import dev.lockstep.diff.DiffRun;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
 import java.util.List;
 import java.util.Optional;

@@ -1,17 +1,17 @@
 package dev.lockstep.cli;
 
-import dev.lockstep.model.Summary;
-import dev.lockstep.model.Verdict;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.Verdict;
 
 /** The exit statuses. */
-final class Exit {
-  static final int SAME = 0;
-  static final int DIFFERENT = 1;
-  static final int NO_VERDICT = 2;
+public final class Exit {
+  public static final int SAME = 0;
+  public static final int DIFFERENT = 1;
+  public static final int NO_VERDICT = 2;
 
   private Exit() {}
 
-  static int of(Verdict verdict) {
+  public static int of(Verdict verdict) {
     return switch (verdict) {
       case IN_SYNC -> SAME;
       case DRIFTED -> DIFFERENT;
@@ -19,7 +19,7 @@ final class Exit {
     };
   }
 
-  static int of(Summary.Outcome outcome) {
+  public static int of(Summary.Outcome outcome) {
     return switch (outcome) {
       case EQUAL -> SAME;
       case DIFFERENT -> DIFFERENT;

@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.job.Cluster;
+import dev.lockstep.job.runtime.Cluster;
 import dev.lockstep.model.LockstepException;
 import java.io.PrintStream;
 
@@ -12,7 +12,7 @@ public final class FlinkMain {
 
   private FlinkMain() {}
 
-  static boolean hasLaunched() {
+  public static boolean hasLaunched() {
     return launched;
   }
 

@@ -9,7 +9,7 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /** Sends Lockstep's changes of state, and the libraries' warnings, to a file. */
-final class Logs {
+public final class Logs {
   private static final int FILE_BYTES = 10 << 20;
   private static final int FILES = 3;
 
@@ -18,7 +18,7 @@ final class Logs {
 
   private Logs() {}
 
-  static void to(Path file, boolean detailed) {
+  public static void to(Path file, boolean detailed) {
     System.setProperty(
         "java.util.logging.SimpleFormatter.format", "%1$tF %1$tT.%1$tL %4$s %3$s: %5$s%6$s%n");
     try {

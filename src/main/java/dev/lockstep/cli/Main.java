@@ -2,6 +2,27 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.cli.command.AcknowledgeCommand;
+import dev.lockstep.cli.command.BreakdownCommand;
+import dev.lockstep.cli.command.CompletionCommand;
+import dev.lockstep.cli.command.CountCommand;
+import dev.lockstep.cli.command.CutoverCommand;
+import dev.lockstep.cli.command.DemoCommand;
+import dev.lockstep.cli.command.DiffCommand;
+import dev.lockstep.cli.command.DoctorCommand;
+import dev.lockstep.cli.command.FormatCommand;
+import dev.lockstep.cli.command.LoadCommand;
+import dev.lockstep.cli.command.RedisCommand;
+import dev.lockstep.cli.command.RepairCommand;
+import dev.lockstep.cli.command.ResetCommand;
+import dev.lockstep.cli.command.SchemaCommand;
+import dev.lockstep.cli.command.ServeCommand;
+import dev.lockstep.cli.command.StatusCommand;
+import dev.lockstep.cli.command.StopCommand;
+import dev.lockstep.cli.command.SummaryCommand;
+import dev.lockstep.cli.command.VerifyQueryCommand;
+import dev.lockstep.cli.command.WatchCommand;
+import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Durations;
 import dev.lockstep.model.LockstepException;
 import java.io.BufferedOutputStream;
@@ -47,7 +68,7 @@ public final class Main {
           ResetCommand.class,
           CompletionCommand.class);
 
-  boolean debug;
+  public boolean debug;
 
   public static void main(String[] arguments) {
     System.setOut(
@@ -80,7 +101,7 @@ public final class Main {
   }
 
   /** Setting a command up is slow, so the others are left out once one is named. */
-  static CommandLine commandLine(Main main, String named) {
+  public static CommandLine commandLine(Main main, String named) {
     CommandLine line = new CommandLine(main);
     COMMANDS.stream()
         .filter(command -> command.getAnnotation(Command.class).name().equals(named))
@@ -129,7 +150,7 @@ public final class Main {
     }
   }
 
-  static final class Version implements CommandLine.IVersionProvider {
+  public static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
       return new String[] {"lockstep " + Main.class.getPackage().getImplementationVersion()};

@@ -1,9 +1,9 @@
 package dev.lockstep.compare;
 
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Finding;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

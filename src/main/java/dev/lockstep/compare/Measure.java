@@ -1,7 +1,7 @@
 package dev.lockstep.compare;
 
 import dev.lockstep.model.Kind;
-import dev.lockstep.model.Tolerance;
+import dev.lockstep.model.spec.Tolerance;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

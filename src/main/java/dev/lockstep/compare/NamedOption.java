@@ -1,6 +1,6 @@
 package dev.lockstep.compare;
 
-import dev.lockstep.model.Scope;
+import dev.lockstep.model.spec.Scope;
 import java.util.stream.Stream;
 
 /** An option's mention of a column, which must match one to have its effect. */

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Kind;
-import dev.lockstep.model.Leeway;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Names;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.Tolerance;
+import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.model.spec.Tolerance;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.HashMap;

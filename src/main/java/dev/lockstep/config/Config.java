@@ -1,13 +1,13 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StoredText;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.TableSpec;
 import java.io.Serial;
 import java.io.Serializable;
 import java.nio.file.Path;

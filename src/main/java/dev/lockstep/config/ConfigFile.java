@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.ByteSizes;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Filter;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;

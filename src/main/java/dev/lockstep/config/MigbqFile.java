@@ -1,8 +1,8 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Scope;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

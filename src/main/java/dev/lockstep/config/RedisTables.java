@@ -2,8 +2,8 @@ package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Scope;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

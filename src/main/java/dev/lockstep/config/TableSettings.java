@@ -1,11 +1,11 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Filter;
-import dev.lockstep.model.Leeway;
-import dev.lockstep.model.Scope;
-import dev.lockstep.model.TableSpec;
-import dev.lockstep.model.Tolerance;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.model.spec.Tolerance;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

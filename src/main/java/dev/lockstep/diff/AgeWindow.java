@@ -2,18 +2,18 @@ package dev.lockstep.diff;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.bisect.Bisector;
-import dev.lockstep.bisect.Chunk;
-import dev.lockstep.bisect.Method;
-import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.Bisector;
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.diff.bisect.Method;
+import dev.lockstep.diff.bisect.Tally;
 import dev.lockstep.model.Definition;
-import dev.lockstep.model.Filter;
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
 import java.util.HashSet;

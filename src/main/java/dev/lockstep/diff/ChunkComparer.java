@@ -1,11 +1,11 @@
 package dev.lockstep.diff;
 
-import dev.lockstep.bisect.Bisector;
-import dev.lockstep.bisect.Chunk;
-import dev.lockstep.bisect.Method;
-import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.Bisector;
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.diff.bisect.Method;
+import dev.lockstep.diff.bisect.Tally;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.spi.Stores;

@@ -2,8 +2,8 @@ package dev.lockstep.diff;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.result.Finding;
 
 /** Hears what a {@link DiffRun} finds. Its methods are called one at a time. */
 public interface DiffListener {

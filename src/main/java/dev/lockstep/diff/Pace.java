@@ -2,10 +2,10 @@ package dev.lockstep.diff;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.bisect.Bisector;
-import dev.lockstep.bisect.Method;
-import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.bisect.Bisector;
+import dev.lockstep.diff.bisect.Method;
+import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;

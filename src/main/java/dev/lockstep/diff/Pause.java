@@ -4,10 +4,10 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 
 /** A sleep that an interrupt turns into a cancellation. */
-final class Pause {
+public final class Pause {
   private Pause() {}
 
-  static void nanos(long nanos) {
+  public static void nanos(long nanos) {
     try {
       TimeUnit.NANOSECONDS.sleep(nanos);
     } catch (InterruptedException stopped) {

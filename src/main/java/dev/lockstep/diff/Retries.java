@@ -2,7 +2,7 @@ package dev.lockstep.diff;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
-import dev.lockstep.bisect.Method;
+import dev.lockstep.diff.bisect.Method;
 import dev.lockstep.model.UnavailableException;
 import java.time.Duration;
 import java.util.function.Consumer;

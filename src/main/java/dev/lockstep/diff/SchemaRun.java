@@ -2,13 +2,13 @@ package dev.lockstep.diff;
 
 import dev.lockstep.compare.SchemaDiff;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.SchemaDifference;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.Summary;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.result.SchemaDifference;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
-import dev.lockstep.spi.Pairing;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
 import java.util.List;

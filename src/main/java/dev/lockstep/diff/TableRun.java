@@ -1,11 +1,13 @@
 package dev.lockstep.diff;
 
-import dev.lockstep.bisect.Chunk;
-import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.model.Finding;
-import dev.lockstep.model.Summary;
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.diff.bisect.Tally;
+import dev.lockstep.diff.lag.LagFilter;
+import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.Summary;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.Iterator;

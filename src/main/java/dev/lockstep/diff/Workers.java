@@ -1,10 +1,10 @@
 package dev.lockstep.diff;
 
-import dev.lockstep.bisect.Method;
-import dev.lockstep.bisect.Tally;
-import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.Method;
+import dev.lockstep.diff.bisect.Tally;
+import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.spi.Stores;

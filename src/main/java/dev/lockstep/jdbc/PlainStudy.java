@@ -5,10 +5,10 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.Projection;
 import dev.lockstep.spi.Inspector;
 import dev.lockstep.spi.Study;
-import dev.lockstep.sql.PlainKeyFilter;
-import dev.lockstep.sql.PortableHash;
 import dev.lockstep.sql.Relation;
-import dev.lockstep.sql.SqlInspector;
+import dev.lockstep.sql.read.PlainKeyFilter;
+import dev.lockstep.sql.read.PortableHash;
+import dev.lockstep.sql.read.SqlInspector;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package dev.lockstep.jdbc;
 
-import dev.lockstep.sql.PortableHash;
-import dev.lockstep.sql.RowHash;
+import dev.lockstep.sql.read.PortableHash;
+import dev.lockstep.sql.read.RowHash;
 import java.util.Optional;
 
 /** The portable hash, for as far as a probe vouches for it. */

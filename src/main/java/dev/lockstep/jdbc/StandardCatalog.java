@@ -8,7 +8,7 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.spi.Store;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,10 +1,13 @@
 package dev.lockstep.job;
 
-import dev.lockstep.bisect.Chunk;
-import dev.lockstep.bisect.Tally;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.Workers;
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.diff.bisect.Tally;
+import dev.lockstep.job.runtime.Cluster;
+import dev.lockstep.job.runtime.DriverRelease;
+import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.spi.Stores;
@@ -33,7 +36,7 @@ public final class DiffJob implements Workers {
   private static final MemorySize LARGEST_BATCH = MemorySize.ofMebiBytes(48);
 
   /** What passes between the tasks, and from them. */
-  sealed interface Piece extends Serializable {}
+  public sealed interface Piece extends Serializable {}
 
   record Cut(long number, Chunk chunk) implements Piece {}
 

@@ -1,5 +1,7 @@
 package dev.lockstep.job;
 
+import dev.lockstep.job.state.Codec;
+import dev.lockstep.job.state.Encoding;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSchemaCompatibility;
@@ -15,7 +17,7 @@ public final class EncodingSerializer<T> extends TypeSerializer<T> {
   private final String name;
   private transient @Nullable Codec<T> codec;
 
-  EncodingSerializer(String name) {
+  public EncodingSerializer(String name) {
     this.name = name;
   }
 

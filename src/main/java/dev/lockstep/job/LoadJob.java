@@ -3,10 +3,14 @@ package dev.lockstep.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
+import dev.lockstep.job.runtime.Cluster;
+import dev.lockstep.job.runtime.DriverRelease;
+import dev.lockstep.job.runtime.EmbeddedFlink;
 import dev.lockstep.load.Loader;
 import dev.lockstep.load.Shipper;
-import dev.lockstep.model.TablePair;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Allowance;
+import dev.lockstep.watch.load.Loads;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

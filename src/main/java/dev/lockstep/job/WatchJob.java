@@ -4,13 +4,25 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
+import dev.lockstep.job.operator.ConvergeOperator;
+import dev.lockstep.job.operator.LedgerSink;
+import dev.lockstep.job.operator.LoadOperator;
+import dev.lockstep.job.operator.PacerOperator;
+import dev.lockstep.job.operator.ReportOperator;
+import dev.lockstep.job.operator.Router;
+import dev.lockstep.job.runtime.RocksDbLimits;
+import dev.lockstep.job.source.CdcSource;
+import dev.lockstep.job.source.SweepSource;
+import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.stream.CdcSource;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.stream.ChangeStreams;
+import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.converge.Addressed;
+import dev.lockstep.watch.notify.Notice;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.JobID;
@@ -71,11 +83,11 @@ public final class WatchJob {
     return graph;
   }
 
-  static String name(Config config) {
+  public static String name(Config config) {
     return "lockstep " + config.name();
   }
 
-  static void define(StreamExecutionEnvironment flink, WatchSpec spec) {
+  public static void define(StreamExecutionEnvironment flink, WatchSpec spec) {
     Config config = spec.config();
     DataStream<Addressed> sweep =
         flink
@@ -155,7 +167,7 @@ public final class WatchJob {
   }
 
   /** The settings that the protocol depends on. They overrule the user's. */
-  static Configuration requirements(Config config) {
+  public static Configuration requirements(Config config) {
     return new Configuration()
         .set(PipelineOptions.NAME, name(config))
         .set(PipelineOptions.GENERIC_TYPES, false)

@@ -1,4 +1,4 @@
-/** The watch job on Flink: its sources, operators and sinks, and the checks that come before it. */
+/** The graphs of the Flink jobs. */
 @NullMarked
 package dev.lockstep.job;
 

@@ -1,18 +1,18 @@
 package dev.lockstep.load;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.lockstep.bisect.RowJoin;
-import dev.lockstep.bisect.Tuning;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.Portable;
-import dev.lockstep.model.Finding;
+import dev.lockstep.diff.bisect.RowJoin;
+import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Finding;
 import dev.lockstep.spi.Checksum;
 import dev.lockstep.spi.Selection;
 import dev.lockstep.spi.TableReader;

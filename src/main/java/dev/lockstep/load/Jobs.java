@@ -3,7 +3,7 @@ package dev.lockstep.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.spi.Warehouse;
+import dev.lockstep.spi.write.Warehouse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

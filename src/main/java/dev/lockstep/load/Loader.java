@@ -3,10 +3,10 @@ package dev.lockstep.load;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.compare.FindingWriter;
-import dev.lockstep.model.Finding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
-import dev.lockstep.model.TablePair;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Checksum;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -2,12 +2,12 @@ package dev.lockstep.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.model.Filter;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.spec.Filter;
 import dev.lockstep.spi.Selection;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableFinder;

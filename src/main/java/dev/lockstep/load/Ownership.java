@@ -7,7 +7,7 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TablePair;
+import dev.lockstep.model.spec.TablePair;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

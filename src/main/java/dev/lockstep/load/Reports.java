@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Load;
-import dev.lockstep.model.RangeReport;
+import dev.lockstep.model.result.Load;
+import dev.lockstep.model.result.RangeReport;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

@@ -9,7 +9,7 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Checksum;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.Warehouse;
+import dev.lockstep.spi.write.Warehouse;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.lockstep.model;
 
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
 import java.io.Serializable;
 
 /** A pair of tables as the two catalogs described them at one time. */

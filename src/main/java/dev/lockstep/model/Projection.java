@@ -1,5 +1,6 @@
 package dev.lockstep.model;
 
+import dev.lockstep.model.spec.Filter;
 import java.util.Collections;
 import java.util.List;
 

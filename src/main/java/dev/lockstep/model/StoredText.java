@@ -2,6 +2,11 @@ package dev.lockstep.model;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.model.spec.Tolerance;
 import java.util.List;
 import java.util.function.Function;
 

@@ -4,14 +4,14 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Filter;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;

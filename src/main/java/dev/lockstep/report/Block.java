@@ -2,8 +2,8 @@ package dev.lockstep.report;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.model.Finding;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.TableReport;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package dev.lockstep.report;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.model.Mismatch;
+import dev.lockstep.model.result.Mismatch;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

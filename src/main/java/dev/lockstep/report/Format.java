@@ -1,6 +1,6 @@
 package dev.lockstep.report;
 
-import dev.lockstep.model.Event;
+import dev.lockstep.model.result.Event;
 import org.jspecify.annotations.Nullable;
 
 /** The forms of output. */

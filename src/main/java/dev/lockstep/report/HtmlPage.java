@@ -3,8 +3,8 @@ package dev.lockstep.report;
 import static dev.lockstep.report.TextRecords.format;
 
 import com.github.mustachejava.DefaultMustacheFactory;
-import dev.lockstep.model.Summary;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.TableReport;
 import java.io.StringWriter;
 import java.io.Writer;
 import java.util.ArrayList;

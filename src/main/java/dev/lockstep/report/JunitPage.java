@@ -3,9 +3,9 @@ package dev.lockstep.report;
 import static dev.lockstep.report.TextRecords.format;
 import static dev.lockstep.report.TextRecords.printable;
 
-import dev.lockstep.model.ColumnFigures;
-import dev.lockstep.model.Report;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.TableReport;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lockstep.report;
 
-import dev.lockstep.model.Report;
+import dev.lockstep.model.result.Report;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
 import dev.lockstep.model.ByteSizes;
-import dev.lockstep.model.ColumnFigures;
-import dev.lockstep.model.Report;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.TableReport;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

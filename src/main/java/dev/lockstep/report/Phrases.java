@@ -4,9 +4,9 @@ import static dev.lockstep.report.TextRecords.count;
 import static dev.lockstep.report.TextRecords.format;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.model.ColumnFigures;
-import dev.lockstep.model.Report;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.TableReport;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

@@ -1,7 +1,7 @@
 package dev.lockstep.report;
 
-import dev.lockstep.model.ColumnFigures;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.TableReport;
 import java.util.Comparator;
 import java.util.List;
 

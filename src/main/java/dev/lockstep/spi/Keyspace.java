@@ -1,7 +1,7 @@
 package dev.lockstep.spi;
 
-import dev.lockstep.model.Mismatch;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Mismatch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

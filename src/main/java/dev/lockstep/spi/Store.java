@@ -4,6 +4,7 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.spi.replication.Capture;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

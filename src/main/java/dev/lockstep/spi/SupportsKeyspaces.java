@@ -1,6 +1,6 @@
 package dev.lockstep.spi;
 
-import dev.lockstep.model.TablePair;
+import dev.lockstep.model.spec.TablePair;
 
 /** A store that holds keys with values of their own structure, and not rows. */
 public interface SupportsKeyspaces extends Store {

@@ -108,7 +108,7 @@ public final class TableFinder {
   }
 
   /** The schema that a wildcard stands for. */
-  String schemaOf(String wildcard) {
+  public String schemaOf(String wildcard) {
     if (wildcard.equals("*")) {
       return defaultSchema;
     }
@@ -123,7 +123,7 @@ public final class TableFinder {
    * This store's schema for one of the other's: the same name, except that one default schema
    * stands for the other where this database has no such schema of its own.
    */
-  String schemaFor(String schema, TableFinder other) {
+  public String schemaFor(String schema, TableFinder other) {
     List<Store.Entry> named = Names.matching(schema, entries, entry -> entry.name().schema());
     if (schema.equals(other.defaultSchema)
         && !defaultSchema.isEmpty()
@@ -134,14 +134,14 @@ public final class TableFinder {
   }
 
   /** The schema's tables, without views and partitions. */
-  List<TableName> tablesOf(String schema) {
+  public List<TableName> tablesOf(String schema) {
     return entries.stream()
         .filter(entry -> entry.baseTable() && entry.name().schema().equals(schema))
         .map(Store.Entry::name)
         .toList();
   }
 
-  boolean isVacant(TableName table) {
+  public boolean isVacant(TableName table) {
     return entries.stream()
         .anyMatch(entry -> entry.place() == Store.Place.VACANT && entry.name().equals(table));
   }

@@ -6,7 +6,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
-import dev.lockstep.spi.ResultTable;
+import dev.lockstep.spi.write.ResultTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

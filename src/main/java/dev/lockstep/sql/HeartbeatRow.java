@@ -4,8 +4,9 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.Advice;
-import dev.lockstep.spi.Heartbeat;
+import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.Heartbeat;
+import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
 import java.util.List;
 

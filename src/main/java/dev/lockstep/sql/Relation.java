@@ -3,10 +3,10 @@ package dev.lockstep.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Filter;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.spec.Filter;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -26,7 +26,7 @@ public record Relation(Dialect dialect, Projection projection) {
   }
 
   /** The same, with a hidden column of the table. */
-  String from(Optional<String> hidden) {
+  public String from(Optional<String> hidden) {
     TableName table = projection.table().name();
     List<String> conditions = conditions();
     if (projection.fields().stream().anyMatch(field -> field.column().readAs() != null)) {
@@ -61,7 +61,7 @@ public record Relation(Dialect dialect, Projection projection) {
   }
 
   /** All of the table's columns and the rows that its filter lets through, under some name. */
-  String whole(String alias) {
+  public String whole(String alias) {
     TableName table = projection.table().name();
     return conditions().isEmpty()
         ? dialect.aliased(table, alias)
@@ -73,11 +73,11 @@ public record Relation(Dialect dialect, Projection projection) {
   }
 
   /** This, for a statement that binds nothing. */
-  Relation unbound() {
+  public Relation unbound() {
     return new Relation(dialect.unbound(), projection);
   }
 
-  List<String> conditions() {
+  public List<String> conditions() {
     Filter filter = projection.filter();
     List<String> conditions = new ArrayList<>();
     if (filter.where() != null) {
@@ -128,7 +128,7 @@ public record Relation(Dialect dialect, Projection projection) {
   /**
    * A field of {@code t} as it sorts, which for UUIDs that are kept as text is without their case.
    */
-  String sorted(Projection.Field field) {
+  public String sorted(Projection.Field field) {
     return field.comparedAs() == Kind.UUID && field.column().kind() == Kind.TEXT
         ? "lower(" + value(field.column()) + ")"
         : value(field.column());

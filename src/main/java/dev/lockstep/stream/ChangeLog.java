@@ -2,7 +2,7 @@ package dev.lockstep.stream;
 
 import java.io.Serializable;
 
-/** A server's log of changes, from which {@link CdcSource} makes a Flink source. */
+/** A server's log of changes, from which {@code CdcSource} makes a Flink source. */
 @FunctionalInterface
 public interface ChangeLog extends Serializable {
   /**

@@ -1,7 +1,4 @@
-/**
- * What a store's change stream offers the job. It is a service of its own, so that a diff loads no
- * Flink.
- */
+/** A server's log of changes, as a connector reads it. */
 @NullMarked
 package dev.lockstep.stream;
 

@@ -2,14 +2,14 @@ package dev.lockstep.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.bisect.Bisector;
-import dev.lockstep.bisect.Method;
-import dev.lockstep.bisect.Tuning;
 import dev.lockstep.demo.LocalPostgres;
+import dev.lockstep.diff.bisect.Bisector;
+import dev.lockstep.diff.bisect.Method;
+import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.Fingerprint;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.Summary;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.spec.Scope;
 import dev.lockstep.spi.Checksum;
 import dev.lockstep.spi.Selection;
 import dev.lockstep.spi.TableReader;

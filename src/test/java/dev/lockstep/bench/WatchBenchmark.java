@@ -6,14 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.demo.TopicReader;
-import dev.lockstep.job.WatchClient;
-import dev.lockstep.model.Status;
-import dev.lockstep.model.TableStatus;
-import dev.lockstep.model.Verdict;
+import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.Verdict;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Watching;
+import dev.lockstep.watch.WatchClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

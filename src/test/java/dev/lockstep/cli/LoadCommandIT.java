@@ -7,7 +7,7 @@ import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Summary;
+import dev.lockstep.model.result.Summary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;

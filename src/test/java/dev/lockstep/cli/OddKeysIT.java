@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.lockstep.model.ColumnFigures;
-import dev.lockstep.model.Report;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.report.SavedReport;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Servers;

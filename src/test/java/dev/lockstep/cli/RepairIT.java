@@ -3,13 +3,13 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.bisect.Bisector;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.bisect.Bisector;
+import dev.lockstep.diff.repair.Repair;
+import dev.lockstep.diff.repair.Suspects;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.TableName;
-import dev.lockstep.repair.Repair;
-import dev.lockstep.repair.Suspects;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.demo.LocalPostgres;
-import dev.lockstep.model.Scope;
+import dev.lockstep.model.spec.Scope;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.lockstep.model.ColumnFigures;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Scratch;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.Status;
+import dev.lockstep.model.result.Status;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Http;

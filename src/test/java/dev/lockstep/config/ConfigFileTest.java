@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Filter;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

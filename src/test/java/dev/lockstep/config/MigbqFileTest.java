@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.TableSpec;
+import dev.lockstep.model.spec.TableSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

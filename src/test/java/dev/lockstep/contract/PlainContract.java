@@ -6,7 +6,7 @@ import dev.lockstep.cli.Ran;
 import dev.lockstep.compare.Shape;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;

@@ -3,12 +3,12 @@ package dev.lockstep.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lockstep.ledger.DailyBudget;
-import dev.lockstep.ledger.LoadLedger;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.spi.Budget;
 import dev.lockstep.spi.Checksum;
+import dev.lockstep.watch.ledger.DailyBudget;
+import dev.lockstep.watch.ledger.LoadLedger;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

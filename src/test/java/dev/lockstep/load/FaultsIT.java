@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
-import dev.lockstep.model.Summary;
+import dev.lockstep.model.result.Summary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;

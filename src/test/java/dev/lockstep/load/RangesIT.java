@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.Field;
 import dev.lockstep.emulator.Project;
-import dev.lockstep.model.Summary;
+import dev.lockstep.model.result.Summary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Loading;

@@ -2,13 +2,13 @@ package dev.lockstep.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.model.Evidence;
-import dev.lockstep.model.Finding;
-import dev.lockstep.model.Gauges;
-import dev.lockstep.model.Reason;
-import dev.lockstep.model.Status;
-import dev.lockstep.model.TableStatus;
-import dev.lockstep.model.Verdict;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.Gauges;
+import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

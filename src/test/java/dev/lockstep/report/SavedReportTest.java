@@ -2,8 +2,8 @@ package dev.lockstep.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.model.Report;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Launch;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.lockstep.testing;
 
 import dev.lockstep.cli.Ran;
-import dev.lockstep.model.Finding;
+import dev.lockstep.model.result.Finding;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.report.Words;
 import io.lettuce.core.cluster.SlotHash;

@@ -3,11 +3,11 @@ package dev.lockstep.testing;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Definition;
 import dev.lockstep.model.Kind;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
 import java.util.List;
 
 /** Definitions of tables that exist only in a test. */

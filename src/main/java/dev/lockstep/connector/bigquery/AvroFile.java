@@ -6,7 +6,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
-import dev.lockstep.spi.Warehouse;
+import dev.lockstep.spi.write.Warehouse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -10,7 +10,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -20,7 +20,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.Warehouse;
+import dev.lockstep.spi.write.Warehouse;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.lockstep.connector.bigquery;
 
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.regex.Pattern;
 
 /**

@@ -7,7 +7,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.spi.Connector;
 import dev.lockstep.spi.Library;
 import dev.lockstep.spi.Store;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

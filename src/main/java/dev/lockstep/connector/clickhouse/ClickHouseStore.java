@@ -5,9 +5,9 @@ import dev.lockstep.jdbc.PlainStore;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Relation;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.List;
 
 /** One database of a ClickHouse server. */

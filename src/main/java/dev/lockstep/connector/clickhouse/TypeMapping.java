@@ -4,7 +4,7 @@ import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.Values;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

@@ -7,7 +7,7 @@ import dev.lockstep.compare.Shape;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.Strings;

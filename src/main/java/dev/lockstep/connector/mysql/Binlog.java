@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.lockstep.connector.mysql;
 
 import dev.lockstep.model.Side;
-import dev.lockstep.spi.Advice;
-import dev.lockstep.sql.Database;
+import dev.lockstep.spi.replication.Advice;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.stream.Outlet;
 import java.sql.SQLException;

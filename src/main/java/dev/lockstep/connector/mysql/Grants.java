@@ -2,8 +2,8 @@ package dev.lockstep.connector.mysql;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

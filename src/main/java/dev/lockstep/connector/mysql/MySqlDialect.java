@@ -6,7 +6,7 @@ import dev.lockstep.compare.Portable;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
-import dev.lockstep.spi.ResultTable;
+import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import java.sql.SQLException;

@@ -6,8 +6,8 @@ import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Dialect;
-import dev.lockstep.sql.Spelling;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.write.Spelling;
 import java.util.HexFormat;
 import java.util.List;
 

@@ -1,10 +1,10 @@
 package dev.lockstep.connector.mysql;
 
-import dev.lockstep.model.Event;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.Triggers;
-import dev.lockstep.sql.Database;
+import dev.lockstep.model.result.Event;
+import dev.lockstep.spi.write.Triggers;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.spi.Barrier;
-import dev.lockstep.sql.Database;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

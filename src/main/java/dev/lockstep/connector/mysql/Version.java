@@ -1,7 +1,7 @@
 package dev.lockstep.connector.mysql;
 
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 
 /** Which server answers. It is asked each time, since a server can be upgraded under a watch. */
 record Version(boolean mariaDb, int major, int minor) {

@@ -1,8 +1,8 @@
 package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;

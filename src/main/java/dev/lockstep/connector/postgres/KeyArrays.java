@@ -6,8 +6,8 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link dev.lockstep.sql.KeyFilter} that binds each column of the keys as one array. */
+/** A {@code KeyFilter} that binds each column of the keys as one array. */
 final class KeyArrays {
   private static final Predicate<String> ANY = Objects::nonNull;
   private static final Predicate<String> BIGINT = KeyArrays::isBigint;

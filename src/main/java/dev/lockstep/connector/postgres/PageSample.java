@@ -1,10 +1,10 @@
 package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.TableSchema;
-import dev.lockstep.sql.Database;
-import dev.lockstep.sql.Ranges;
 import dev.lockstep.sql.Relation;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
+import dev.lockstep.sql.read.Ranges;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,8 +2,8 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -4,7 +4,7 @@ import dev.lockstep.compare.Shape;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.sql.Dialect;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 import java.util.regex.Matcher;
 

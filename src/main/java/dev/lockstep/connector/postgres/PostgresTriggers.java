@@ -1,12 +1,12 @@
 package dev.lockstep.connector.postgres;
 
-import dev.lockstep.model.Event;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.spi.Triggers;
-import dev.lockstep.sql.Database;
+import dev.lockstep.model.result.Event;
+import dev.lockstep.spi.write.Triggers;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

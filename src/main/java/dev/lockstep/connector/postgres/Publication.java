@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

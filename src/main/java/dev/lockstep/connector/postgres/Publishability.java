@@ -2,7 +2,7 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;

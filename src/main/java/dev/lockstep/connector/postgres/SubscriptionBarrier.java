@@ -2,10 +2,10 @@ package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.TablePair;
-import dev.lockstep.spi.Barrier;
-import dev.lockstep.sql.Database;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.connection.Database;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

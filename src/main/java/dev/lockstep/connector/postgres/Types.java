@@ -3,7 +3,7 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.redis;
 
-import dev.lockstep.model.Mismatch;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Mismatch;
 import dev.lockstep.spi.Keyspace;
 import java.util.ArrayList;
 import java.util.HashMap;

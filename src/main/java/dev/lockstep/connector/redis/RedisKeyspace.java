@@ -3,8 +3,8 @@ package dev.lockstep.connector.redis;
 import static java.util.Objects.requireNonNull;
 
 import com.google.api.gax.paging.Page;
-import dev.lockstep.model.Mismatch;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Mismatch;
 import dev.lockstep.spi.Keyspace;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

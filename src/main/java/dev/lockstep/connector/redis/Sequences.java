@@ -1,6 +1,6 @@
 package dev.lockstep.connector.redis;
 
-import dev.lockstep.model.Mismatch;
+import dev.lockstep.model.result.Mismatch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.redis;
 
-import dev.lockstep.model.Mismatch;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Mismatch;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -6,7 +6,7 @@ import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 
 /** Snowflake's SQL and types. */

@@ -8,7 +8,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Dialect;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import java.util.List;
 
 /** The SQL and the types of Trino and Presto. */

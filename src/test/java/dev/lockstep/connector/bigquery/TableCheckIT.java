@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.cli.Ran;
-import dev.lockstep.model.TableReport;
+import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Waiting;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.contract.Counterpart;
 import dev.lockstep.contract.PlainContract;
 import dev.lockstep.contract.Sample;
-import dev.lockstep.sql.Spelling;
+import dev.lockstep.sql.write.Spelling;
 import dev.lockstep.testing.LocalClickHouse;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;

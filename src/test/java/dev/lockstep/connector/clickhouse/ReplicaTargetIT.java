@@ -3,10 +3,10 @@ package dev.lockstep.connector.clickhouse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
-import dev.lockstep.model.Evidence;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
-import dev.lockstep.spi.Heartbeat;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;

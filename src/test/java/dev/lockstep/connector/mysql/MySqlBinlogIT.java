@@ -7,7 +7,7 @@ import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.sql.Database;
+import dev.lockstep.sql.connection.Database;
 import dev.lockstep.testing.Changes;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Scratch;

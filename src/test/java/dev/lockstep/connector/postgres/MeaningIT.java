@@ -3,8 +3,8 @@ package dev.lockstep.connector.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.Fingerprint;
-import dev.lockstep.model.Scope;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.Scope;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;

@@ -1,0 +1,32 @@
+package dev.lockstep.cli.command;
+
+import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.Logs;
+import dev.lockstep.cli.option.FlinkOption;
+import dev.lockstep.demo.Demo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description = "Start two PostgreSQL servers and Kafka, and show drift being caught.")
+public final class DemoCommand implements Callable<Integer> {
+  @Option(
+      names = "--flink-conf",
+      paramLabel = "DIR",
+      description = "The folder of Flink's config.yaml (default: Lockstep's own flink-conf).")
+  Path flinkConf = FlinkOption.ownFolder();
+
+  @Option(names = "--keep", description = "Leave everything running afterwards, until Ctrl-C.")
+  boolean keep;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    return Demo.run(flinkConf, keep, System.out, state -> Logs.to(state.log(), false))
+        ? Exit.SAME
+        : Exit.DIFFERENT;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.lockstep.cli.command;
+
+import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.option.ConfigArgument;
+import dev.lockstep.cli.output.Console;
+import dev.lockstep.config.Config;
+import dev.lockstep.report.Words;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.watch.Doctor;
+import dev.lockstep.watch.WatchStores;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "doctor",
+    description =
+        "Check settings, grants and tables, and show all that watch would create. It changes"
+            + " nothing.")
+public final class DoctorCommand implements Callable<Integer> {
+  @Mixin ConfigArgument argument = new ConfigArgument();
+
+  @Override
+  public Integer call() {
+    Config config = argument.read();
+    try (Stores stores = WatchStores.unbudgeted(config, 1)) {
+      Doctor.Report report = Doctor.examine(config, stores);
+      for (Advice.Level level : Advice.Level.values()) {
+        report
+            .at(level)
+            .forEach(text -> System.out.printf("%-8s %s%n", Words.of(level), Console.safe(text)));
+      }
+      int errors = report.at(Advice.Level.ERROR).size();
+      if (errors > 0) {
+        Console.error(
+            "watch cannot start until the "
+                + (errors == 1 ? "error above is" : errors + " errors above are")
+                + " mended");
+        return Exit.NO_VERDICT;
+      }
+      System.out.println("ready to watch");
+      return Exit.SAME;
+    }
+  }
+}

@@ -1,0 +1,236 @@
+package dev.lockstep.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.option.TableArguments;
+import dev.lockstep.cli.output.Console;
+import dev.lockstep.cli.output.DiffOutput;
+import dev.lockstep.cli.output.DiffTerminal;
+import dev.lockstep.cli.output.RepairTerminal;
+import dev.lockstep.config.Config;
+import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.diff.repair.Repair;
+import dev.lockstep.diff.repair.Suspects;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.TablePlanner;
+import dev.lockstep.report.TextRecords;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.watch.WatchClient;
+import java.time.Duration;
+import java.util.List;
+import org.apache.commons.lang3.ObjectUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "repair",
+    description = "Print the SQL that makes the target match, or with --apply run it.",
+    sortOptions = false,
+    customSynopsis = {ComparingCommand.TABLES, ComparingCommand.FILE, ComparingCommand.CONFIG})
+public final class RepairCommand extends ComparingCommand {
+  @Option(names = "--apply", description = "Run the statements, and then compare again.")
+  boolean apply;
+
+  @Option(
+      names = "--findings",
+      description =
+          "Take the keys from the open findings of the config's watch, in place of a diff.")
+  boolean findings;
+
+  @Option(
+      names = "--replication-is-dead",
+      description =
+          "Do not wait for replication. If it ever resumes, it may fail on the repaired rows.")
+  boolean replicationIsDead;
+
+  @Option(
+      names = "--fire-triggers",
+      description = "Let the target's triggers fire, which they do not for replication.")
+  boolean fireTriggers;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "With --findings, how long to wait for the watch's verdict (default: 10m).")
+  Duration timeout = Duration.ofMinutes(10);
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (replicationIsDead) {
+      method.maxLag = Duration.ZERO;
+    }
+    TableArguments.Request request = request(Leeway.NONE);
+    requireRepairable(request);
+    return findings ? fromFindings(request) : fromDiff(request);
+  }
+
+  private void requireRepairable(TableArguments.Request request) {
+    if (request.tables().stream()
+        .anyMatch(table -> table.scope().targetFilter().softDelete() != null)) {
+      throw new LockstepException(
+          "repair would remove rows that should only be marked, so it takes no soft-delete column."
+              + " Mend the copy through its pipeline");
+    }
+    if (findings
+        && (method.limit != Long.MAX_VALUE || times.minAge != null || times.maxAge != null)) {
+      throw new LockstepException(
+          "--findings takes every open finding, so it goes with no --limit and no age");
+    }
+    Config config = request.config();
+    String problem =
+        apply && dryRun
+            ? "--apply and --dry-run do not go together. Keep one"
+            : findings && config == null
+                ? "--findings needs the config of a watch, in place of the tables"
+                : request.target().isFile() || times.targetSnapshot != null
+                    ? "a file or a snapshot cannot be repaired. Give the table to mend as the"
+                        + " target"
+                    : leeway.derivesColumns()
+                        ? "repair copies values as they are stored, so it takes no --custom-eq or"
+                            + " KLL columns. Use --ignore"
+                        : config != null && !config.hasOtherTarget()
+                            ? "the target is a copy that Lockstep loads, range by range. Use"
+                                + " lockstep load sync --repair"
+                            : !request.values() && (!apply || verbose)
+                                ? "the statements hold values, and the config has values: false."
+                                    + " Give --apply, without --verbose"
+                                : null;
+    if (problem != null) {
+      throw new LockstepException(problem);
+    }
+  }
+
+  private int fromDiff(TableArguments.Request request) throws InterruptedException {
+    Suspects suspects = new Suspects();
+    DiffTerminal terminal = terminal(new DiffOutput.Silent(), List.of(suspects));
+    Summary before = diff(request, terminal);
+    if (terminal.hasFailed()) {
+      Console.error("nothing was repaired, as the comparison did not end");
+      return Exit.NO_VERDICT;
+    }
+    if (suspects.isEmpty()) {
+      return Exit.of(before.verdict());
+    }
+    if (apply && terminal.isLagging()) {
+      throw replicationIsBehind();
+    }
+    // The stores of a diff may go on reading as of its start.
+    try (Stores stores = rewound(request)) {
+      mend(request, stores, suspects);
+    }
+    if (!apply) {
+      return Exit.DIFFERENT;
+    }
+    Console.note("comparing again");
+    return Exit.of(diff(request, terminal(new DiffOutput.Silent(), List.of())).verdict());
+  }
+
+  private Summary diff(TableArguments.Request request, DiffTerminal terminal)
+      throws InterruptedException {
+    try (Stores stores = rewound(request)) {
+      Summary summary = compare(request, stores, terminal, false);
+      new DiffOutput.Silent().summary(summary);
+      return summary;
+    }
+  }
+
+  private static LockstepException replicationIsBehind() {
+    return new LockstepException(
+        "nothing was repaired, as replication is behind and would fail on a row that was mended"
+            + " before it came. Let it catch up, or raise --max-lag. If it will never run again,"
+            + " give --replication-is-dead");
+  }
+
+  /** The findings may not be all that differs, so only the watch can say that nothing does. */
+  private int fromFindings(TableArguments.Request request) throws InterruptedException {
+    try (WatchClient watch = new WatchClient(requireNonNull(request.config()));
+        Stores stores = rewound(request)) {
+      Suspects suspects = new Suspects();
+      Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
+      Status status = watch.status();
+      long unmendable =
+          status.total(TableStatus::unlisted)
+              + suspects.addFindings(stores, pairing, watch::openFindings);
+      if (unmendable > 0) {
+        Console.note(
+            "note: "
+                + unmendable
+                + " of the watch's differences name no key. Leave --findings out to mend those that"
+                + " are of rows");
+      }
+      if (suspects.isEmpty()) {
+        Console.note(
+            "no open finding names a row. The watch says: "
+                + TextRecords.write(status).lines().findFirst().orElse(""));
+        return apply ? verdictOf(watch) : Exit.of(status.verdict());
+      }
+      long differing = mend(request, stores, suspects).stillDiffering();
+      Console.note("keys of the findings that differ now: " + differing);
+      return differing + unmendable > 0 ? Exit.DIFFERENT : verdictOf(watch);
+    }
+  }
+
+  private int verdictOf(WatchClient watch) throws InterruptedException {
+    Status status =
+        watch.cutover(
+            timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
+    if (status.verdict() == Verdict.UNKNOWN) {
+      Console.error("the watch cannot vouch for the other rows: " + status.reason());
+    } else {
+      Console.note(
+          "the watch now says: " + TextRecords.write(status).lines().findFirst().orElse(""));
+    }
+    return Exit.of(status.verdict());
+  }
+
+  @CanIgnoreReturnValue
+  private Repair mend(TableArguments.Request request, Stores stores, Suspects suspects) {
+    RepairTerminal terminal =
+        new RepairTerminal(
+            !apply || verbose,
+            request.values(),
+            stores.writable(Side.TARGET).workshop().settings());
+    Repair repair = new Repair(stores, suspects, fireTriggers, terminal);
+    if (apply
+        && !replicationIsDead
+        && !repair.awaitReplication(new ReplicationWait(stores, repairLag(request)))) {
+      throw replicationIsBehind();
+    }
+    try {
+      if (apply) {
+        repair.apply();
+      } else {
+        repair.plan();
+      }
+    } finally {
+      System.out.flush();
+      terminal.end(apply);
+    }
+    return repair;
+  }
+
+  /** Even healthy replication takes a moment to confirm a position. */
+  private Duration repairLag(TableArguments.Request request) {
+    return ObjectUtils.max(method.maxLag(request), Duration.ofSeconds(2));
+  }
+
+  private Stores rewound(TableArguments.Request request) {
+    Stores stores = open(request);
+    try {
+      times.rewind(request, stores);
+      return stores;
+    } catch (RuntimeException failure) {
+      stores.close();
+      throw failure;
+    }
+  }
+}

@@ -1,0 +1,232 @@
+package dev.lockstep.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.option.OutputOptions;
+import dev.lockstep.cli.option.TableArguments;
+import dev.lockstep.cli.option.ViewOptions;
+import dev.lockstep.cli.output.Console;
+import dev.lockstep.cli.output.DiffOutput;
+import dev.lockstep.cli.output.DiffTerminal;
+import dev.lockstep.cli.output.DryRun;
+import dev.lockstep.cli.output.SummaryFiles;
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.Collector;
+import dev.lockstep.diff.explain.Explainer;
+import dev.lockstep.diff.output.Destination;
+import dev.lockstep.diff.output.TableWriter;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.TableReport;
+import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.report.Layout;
+import dev.lockstep.spi.Stores;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that compares tables once, prints the result in its own way, and can save it. */
+abstract class ReportingCommand extends ComparingCommand {
+  private static final int SAMPLES = 5;
+  private static final int MOST_SAMPLES = 1_000;
+
+  @Mixin ViewOptions view = new ViewOptions();
+
+  @Option(
+      names = "--max-display-rows",
+      paramLabel = "N",
+      description =
+          "Print at most so many differences, and count all. In a report, the samples of each kind"
+              + " (default: 5).")
+  @Nullable Integer mostShown;
+
+  @Option(
+      names = "--dimension",
+      paramLabel = "COLUMN",
+      description = "Have a report count the differences by this column's values.")
+  @Nullable String dimension;
+
+  @Option(
+      names = "--delta-col",
+      paramLabel = "COLUMN",
+      description = "Give this column's gaps for each of those values.")
+  @Nullable String deltaColumn;
+
+  @Option(
+      names = "--max-diff-pct",
+      paramLabel = "PERCENT",
+      description = "Measure no columns if more of the rows than this differ.")
+  @Nullable Double mostPercent;
+
+  @Option(
+      names = "--output-json",
+      paramLabel = "FILE",
+      description = "Save the summary here, for format and verify-query.")
+  @Nullable Path savedAs;
+
+  @Mixin OutputOptions outputs = new OutputOptions();
+
+  /** The most values of the dimension to show. */
+  long buckets = 50;
+
+  /** How the differences are printed as they come, or empty to print a report at the end. */
+  abstract Optional<DiffOutput> output(TableArguments.Request request);
+
+  TableArguments.Request request() {
+    return request(Leeway.NONE);
+  }
+
+  /** Whether a report is saved in the cache, if no file is named. */
+  boolean keepsReport() {
+    return false;
+  }
+
+  /** The tables that this command alone writes. */
+  List<TableWriter> ownTables(TableArguments.Request request, Stores stores) {
+    return List.of();
+  }
+
+  @Override
+  public final Integer call() throws InterruptedException {
+    TableArguments.Request request = request();
+    Optional<DiffOutput> output = output(request);
+    Explainer.Options explaining = explaining(request, output.isEmpty());
+    try (Stores stores = open(request)) {
+      if (dryRun) {
+        Stream.of(Side.values()).forEach(side -> stores.on(side).observe(new DryRun(side)));
+      }
+      times.rewind(request, stores);
+      List<TableWriter> writers = new ArrayList<>(ownTables(request, stores));
+      writers.addAll(outputs.tables(request, stores, view.onlyDifferences));
+      try (Explainer explainer = new Explainer(stores, explaining)) {
+        return run(
+            request,
+            stores,
+            output.orElse(null),
+            output.isEmpty() || savedAs != null ? explainer : null,
+            writers);
+      } finally {
+        writers.forEach(TableWriter::close);
+      }
+    }
+  }
+
+  private Explainer.Options explaining(TableArguments.Request request, boolean printsReport) {
+    if ((mostShown != null && (mostShown < 0 || (printsReport && mostShown > MOST_SAMPLES)))
+        || (mostPercent != null && !(mostPercent >= 0 && mostPercent <= 100))) {
+      throw new LockstepException(
+          "--max-diff-pct must be from 0 to 100, and --max-display-rows at least 0, and for a"
+              + " report at most 1000");
+    }
+    if ((deltaColumn != null && dimension == null)
+        || (dimension != null && !printsReport && savedAs == null)) {
+      throw new LockstepException(
+          "--delta-col needs --dimension, which needs a report. Use lockstep breakdown --dimension"
+              + " COLUMN");
+    }
+    if (dimension != null && !request.values()) {
+      throw new LockstepException(
+          "a breakdown shows a column's values, and the config has values: false");
+    }
+    if (savedAs != null) {
+      SummaryFiles.requireNoInput(savedAs, request);
+    }
+    if (savedAs != null && outputs.whenExists != Destination.WhenExists.REPLACE) {
+      SummaryFiles.requireWritable(savedAs);
+    }
+    return new Explainer.Options(
+        request.values(),
+        request.source().isOneDatabaseWith(request.target()),
+        dimension,
+        deltaColumn,
+        buckets,
+        mostPercent,
+        Math.min(MOST_SAMPLES, requireNonNullElse(mostShown, SAMPLES)));
+  }
+
+  private int run(
+      TableArguments.Request request,
+      Stores stores,
+      @Nullable DiffOutput output,
+      @Nullable Explainer explainer,
+      List<TableWriter> writers)
+      throws InterruptedException {
+    DiffTerminal terminal =
+        terminal(
+            output == null || dryRun ? new DiffOutput.Silent() : output,
+            Stream.<Collector>concat(Stream.ofNullable(explainer), writers.stream()).toList());
+    Summary counts = compare(request, stores, terminal, explainer != null);
+    List<TableReport> explained = explainer == null ? List.of() : explainer.finish(counts);
+    if (dryRun) {
+      Console.note(
+          "note: nothing was run, so there is no verdict. The queries that follow these depend on"
+              + " their answers");
+      return terminal.hasFailed() ? Exit.NO_VERDICT : Exit.SAME;
+    }
+    boolean done = true;
+    Comparison comparison = terminal.comparison();
+    for (TableWriter writer : writers) {
+      done &=
+          comparison != null
+              && !terminal.hasFailed()
+              && succeeds(() -> terminal.note(writer.write(stores, comparison)));
+    }
+    Summary summary =
+        request.source().isBilled() || request.target().isBilled()
+            ? counts.billed(allowance().spent())
+            : counts;
+    Report report =
+        Report.of(
+            Instant.now(),
+            times.describe(Side.SOURCE, request.source()),
+            times.describe(Side.TARGET, request.target()),
+            summary,
+            explained);
+    if (output != null) {
+      output.summary(summary);
+    } else if (!summary.isBlank()
+        || !Set.of(Layout.TEXT, Layout.TABLE, Layout.VERBOSE)
+            .contains(requireNonNullElse(view.layout, Layout.TABLE))) {
+      view.print(report, request.name());
+    }
+    done &= save(report);
+    int exit = Exit.of(summary.verdict());
+    return done || exit == Exit.DIFFERENT ? exit : Exit.NO_VERDICT;
+  }
+
+  /** Returns false if a file that the user named could not be written. */
+  private boolean save(Report report) {
+    Path file = savedAs;
+    if (file != null) {
+      return succeeds(() -> SummaryFiles.save(report, file));
+    }
+    if (keepsReport() && !report.summary().isBlank()) {
+      try {
+        Console.note("note: saved as " + SummaryFiles.keep(report));
+      } catch (LockstepException unsaved) {
+        Console.note("note: " + unsaved.getMessage());
+      }
+    }
+    return true;
+  }
+
+  private boolean succeeds(Runnable step) {
+    try {
+      step.run();
+      return true;
+    } catch (LockstepException failure) {
+      Console.failure(failure, isDebugging());
+      return false;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The options that commands share. */
+@NullMarked
+package dev.lockstep.cli.option;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package dev.lockstep.cli.output;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.report.Format;
+import org.jspecify.annotations.Nullable;
+
+/** The number of rows that differ, or as JSON the summary record. */
+public record CountOutput(Format format, @Nullable String name) implements DiffOutput {
+  @Override
+  public void difference(Comparison comparison, Difference difference) {}
+
+  /** The number is printed only if everything was compared. */
+  @Override
+  public void summary(Summary summary) {
+    if (format == Format.JSONL) {
+      System.out.println(format.render(summary, name));
+      return;
+    }
+    if (summary.notCompared().isEmpty()) {
+      System.out.println(summary.total(table -> table.missing() + table.extra() + table.changed()));
+    }
+    DiffOutput.super.summary(summary);
+  }
+}

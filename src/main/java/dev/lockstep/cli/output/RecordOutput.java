@@ -1,0 +1,31 @@
+package dev.lockstep.cli.output;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.report.Format;
+import org.jspecify.annotations.Nullable;
+
+/** Lockstep's own records. */
+public record RecordOutput(Format format, @Nullable String name, boolean values)
+    implements DiffOutput {
+  @Override
+  public void difference(Comparison comparison, Difference difference) {
+    System.out.println(
+        format.render(new FindingWriter(comparison, values, Long.MAX_VALUE).of(difference), name));
+  }
+
+  @Override
+  public void schema(Finding finding) {
+    System.out.println(format.render(finding, name));
+  }
+
+  @Override
+  public void summary(Summary summary) {
+    if (!summary.isBlank() || format == Format.JSONL) {
+      System.out.println(format.render(summary, name));
+    }
+  }
+}

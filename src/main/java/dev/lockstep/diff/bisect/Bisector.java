@@ -1,0 +1,262 @@
+package dev.lockstep.diff.bisect;
+
+import static java.util.stream.Collectors.toCollection;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Definition;
+import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.KeyRange;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Row;
+import dev.lockstep.spi.Checksum;
+import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.Stride;
+import dev.lockstep.spi.TableReader;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one pair of tables, chunk by chunk. Hashes only say where to look; what differs is
+ * decided on the rows themselves. Safe for use by several threads.
+ *
+ * <p>It looks in one of three ways, by how dense the last differences were, so that no row is
+ * scanned much more than twice: at a checksum for each leaf, at a hash for each row, or at the
+ * rows.
+ */
+public final class Bisector {
+  private static final int MOST_BUCKETS = 4096;
+  private static final int FEWEST_BUCKET_ROWS = 16;
+
+  /** Splitting a leaf scans it twice more, which pays while one leaf in so many differs. */
+  private static final int FEW_LEAVES = 4;
+
+  /** Looking rows up pays while one row in so many differs. */
+  private static final int FEW_ROWS = 12;
+
+  private enum Look {
+    AT_LEAVES,
+    AT_HASHES,
+    AT_ROWS,
+    /** Equal rows hash differently, as where one side rounds, or there are no hashes. */
+    ONLY_AT_ROWS
+  }
+
+  private record Leaf<T>(T part, Checksum source, Checksum target) {
+    boolean differs() {
+      return !source.equals(target);
+    }
+  }
+
+  private final Comparison comparison;
+  private final TableReader source;
+  private final TableReader target;
+  private final Method method;
+  private final Tuning tuning;
+  private final Fingerprint fingerprint;
+  private final Optional<String> note;
+  private final boolean ordered;
+  private final Cutter cutter;
+  private final RowReads rows;
+  private final Stride summing;
+  private final Stride sifting;
+  private volatile Look look;
+
+  /** Fails if the native fingerprint is asked for and cannot serve these tables. */
+  public Bisector(Comparison comparison, TableReader source, TableReader target, Method method) {
+    this.comparison = comparison;
+    this.source = source;
+    this.target = target;
+    this.method = method;
+    this.tuning = method.tuning();
+    this.ordered = comparison.sortsAlike();
+    Choice choice =
+        method.attempts().run(() -> Choice.among(comparison, source, target, method.fingerprint()));
+    this.fingerprint = choice.fingerprint();
+    this.note = choice.note();
+    boolean sums = fingerprint == Fingerprint.NATIVE || fingerprint == Fingerprint.PORTABLE;
+    boolean scattered =
+        ordered
+            && sums
+            && method.attempts().run(() -> source.isScattered() || target.isScattered());
+    this.cutter =
+        new Cutter(
+            comparison,
+            source,
+            target,
+            method.with(fingerprint, scattered ? tuning.scattered() : tuning));
+    this.rows = new RowReads(comparison, source, target, method, cutter);
+    this.summing = Stride.inBulk(tuning.leafRows(), scattered);
+    this.sifting =
+        new Stride(tuning.leafRows(), Math.max(tuning.leafRows(), 4L * tuning.batchRows()));
+    boolean sifts =
+        ordered
+            && fingerprint == Fingerprint.STREAMED
+            && method.attempts().run(() -> source.hashesInWorker() && target.hashesInWorker());
+    this.look = sums ? Look.AT_LEAVES : sifts ? Look.AT_HASHES : Look.ONLY_AT_ROWS;
+  }
+
+  public Comparison comparison() {
+    return comparison;
+  }
+
+  /** The fingerprint in use, which is another than the one asked for where that cannot serve. */
+  public Fingerprint fingerprint() {
+    return fingerprint;
+  }
+
+  /** Why the rows are streamed, where checksums were wanted or would have been cheaper. */
+  public Optional<String> note() {
+    return note;
+  }
+
+  /** Cuts the chunk that begins where the one before it ended, or at the start given null. */
+  public Chunk chunkFrom(@Nullable Key lower) {
+    return ordered ? cutter.chunkFrom(lower) : new Chunk(KeyRange.ALL, List.of());
+  }
+
+  /** Hands over every difference in the chunk. */
+  public Tally compare(Chunk chunk, Consumer<Difference> out) {
+    if (ordered) {
+      return cutter.inStrides(
+          new Leaves(chunk.range().splitAt(chunk.cuts()), tuning.leafRows()), () -> nextPass(out));
+    }
+    if (!chunk.range().equals(KeyRange.ALL)) {
+      throw new LockstepException(
+          comparison.table() + " lost the index on its key while it was compared. Try again");
+    }
+    return switch (fingerprint) {
+      case NATIVE, PORTABLE -> compareBuckets(out);
+      case STREAMED -> rows.read(new Selection.Everything(), out);
+      case JOIN -> rows.join(new Leaves(List.of(KeyRange.ALL), 0), summing, out);
+    };
+  }
+
+  private Cutter.Pass nextPass(Consumer<Difference> out) {
+    if (fingerprint == Fingerprint.JOIN) {
+      return new Cutter.Pass(summing, leaves -> rows.join(leaves, summing, out));
+    }
+    return switch (look) {
+      case AT_LEAVES -> new Cutter.Pass(summing, leaves -> sum(leaves, out));
+      case AT_HASHES -> new Cutter.Pass(sifting, leaves -> sift(leaves, out));
+      case AT_ROWS -> new Cutter.Pass(rows.stride(), leaves -> read(leaves, 0, out));
+      case ONLY_AT_ROWS -> new Cutter.Pass(rows.stride(), leaves -> rows.read(leaves, out));
+    };
+  }
+
+  private Tally sum(Leaves leaves, Consumer<Difference> out) {
+    List<Leaf<KeyRange>> sums = checksum(leaves.selection(), leaves.ranges(), leaves.rows());
+    if (sums.size() >= FEW_LEAVES
+        && sums.stream().filter(Leaf::differs).count() * 2 > sums.size()) {
+      look = Look.AT_HASHES;
+    }
+    return bisect(sums, leaves.rowsEach(), out);
+  }
+
+  /** Splits the differing leaves while they are few and large, and otherwise reads them. */
+  private Tally bisect(List<Leaf<KeyRange>> leaves, long rowsEach, Consumer<Difference> out) {
+    List<Leaf<KeyRange>> differing = leaves.stream().filter(Leaf::differs).toList();
+    boolean few = differing.size() * Math.min(FEW_LEAVES, tuning.factor()) <= leaves.size();
+    Tally tally = settled(leaves);
+    List<KeyRange> toRead = new ArrayList<>();
+    for (Leaf<KeyRange> leaf : differing) {
+      long fewer = Math.min(leaf.source().rows(), leaf.target().rows());
+      long step = Math.max(1, fewer / tuning.factor());
+      List<KeyRange> pieces =
+          few && fewer > tuning.readRows()
+              ? cutter.pieces(leaf.part(), step, tuning.factor())
+              : List.of();
+      if (pieces.size() > 1) {
+        tally = tally.plus(bisect(checksum(new Selection.Ranges(pieces), pieces, 0), step, out));
+      } else {
+        toRead.add(leaf.part());
+      }
+    }
+    return tally.plus(rows.read(new Leaves(toRead, rowsEach), out));
+  }
+
+  /** Takes every row's hash, and fetches only the rows whose hashes the other side lacks. */
+  private Tally sift(Leaves leaves, Consumer<Difference> out) {
+    Supplier<Sieve> fill =
+        () -> {
+          Sieve filled = new Sieve(comparison.key().size(), tuning.memoryBytes());
+          source.hashes(leaves.selection(), fingerprint, method.seed(), filled::addSource);
+          target.hashes(leaves.selection(), fingerprint, method.seed(), filled::addTarget);
+          return filled;
+        };
+    Sieve sieve = method.timed(sifting, leaves.rows(), () -> method.attempts().run(fill));
+    Optional<List<Row>> rest = sieve.rest();
+    if (rest.isEmpty()) {
+      return read(leaves, 0, out);
+    }
+    Set<Key> suspects =
+        rest.get().stream().map(comparison::keyOfParts).collect(toCollection(LinkedHashSet::new));
+    if (suspects.size() * 2 < leaves.ranges().size() && fingerprint != Fingerprint.STREAMED) {
+      look = Look.AT_LEAVES;
+    }
+    boolean few = (long) suspects.size() * FEW_ROWS <= sieve.tally().sourceRows();
+    return suspects.isEmpty() || (few && rows.lookUp(suspects, out))
+        ? sieve.tally()
+        : read(leaves, few ? 0 : suspects.size(), out);
+  }
+
+  /** {@code suspected} is how many differences the rows' hashes foretold. */
+  private Tally read(Leaves leaves, int suspected, Consumer<Difference> out) {
+    long[] found = {0};
+    Tally tally = rows.read(leaves, out.andThen(difference -> found[0]++));
+    if (found[0] * 4 < suspected) {
+      look = Look.ONLY_AT_ROWS;
+    } else {
+      look = found[0] * FEW_ROWS > tally.sourceRows() ? Look.AT_ROWS : Look.AT_HASHES;
+    }
+    return tally;
+  }
+
+  /** Without a shared order, one scan sums every bucket and a second reads those that differ. */
+  private Tally compareBuckets(Consumer<Difference> out) {
+    Definition tables = comparison.definition();
+    long leaves =
+        Math.max(tables.source().estimatedRows(), tables.target().estimatedRows())
+            / FEWEST_BUCKET_ROWS;
+    int count = (int) Math.min(MOST_BUCKETS, Math.max(tuning.leavesPerChunk(), leaves));
+    List<Integer> all = IntStream.range(0, count).boxed().toList();
+    List<Leaf<Integer>> sums = checksum(new Selection.Buckets(fingerprint, count, all), all, 0);
+    List<Integer> differing = sums.stream().filter(Leaf::differs).map(Leaf::part).toList();
+    return differing.isEmpty()
+        ? settled(sums)
+        : settled(sums).plus(rows.read(new Selection.Buckets(fingerprint, count, differing), out));
+  }
+
+  /** The slower side sets the stride, unless {@code covered} is 0. */
+  private <T> List<Leaf<T>> checksum(Selection selection, List<T> parts, long covered) {
+    long began = method.clock().getAsLong();
+    List<Checksum> sources =
+        method.attempts().run(() -> source.checksum(selection, fingerprint, method.seed()));
+    long between = method.clock().getAsLong();
+    List<Checksum> targets =
+        method.attempts().run(() -> target.checksum(selection, fingerprint, method.seed()));
+    if (covered > 0) {
+      summing.took(covered, Math.max(between - began, method.clock().getAsLong() - between));
+    }
+    return IntStream.range(0, parts.size())
+        .mapToObj(i -> new Leaf<>(parts.get(i), sources.get(i), targets.get(i)))
+        .toList();
+  }
+
+  private static <T> Tally settled(List<Leaf<T>> leaves) {
+    long count =
+        leaves.stream()
+            .filter(leaf -> !leaf.differs())
+            .mapToLong(leaf -> leaf.source().rows())
+            .sum();
+    return new Tally(count, count);
+  }
+}

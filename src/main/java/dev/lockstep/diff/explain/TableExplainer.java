@@ -1,0 +1,191 @@
+package dev.lockstep.diff.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.TableReport;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.spi.Inspector;
+import dev.lockstep.spi.Stores;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Explains one pair of tables. Its memory does not grow with the number of differences. */
+final class TableExplainer implements AutoCloseable {
+  private final Stores stores;
+  private final Comparison comparison;
+  private final Explainer.Options options;
+  private final Showing showing;
+  private final List<ColumnTally> columns;
+  private final DifferingKeys keys;
+  private final Samples samples;
+  private final @Nullable Buckets buckets;
+  private final long sourceRows;
+  private final RowTally rows = new RowTally();
+  private boolean measuring = true;
+
+  TableExplainer(Stores stores, Comparison comparison, Explainer.Options options) {
+    this.stores = stores;
+    this.comparison = comparison;
+    this.options = options;
+    this.showing = new Showing(comparison, options.values());
+    this.columns =
+        IntStream.range(0, comparison.columns().size())
+            .mapToObj(index -> new ColumnTally(showing, index))
+            .toList();
+    this.keys = new DifferingKeys(showing);
+    this.samples = new Samples(showing, options.samples());
+    this.buckets =
+        options.dimension() == null
+            ? null
+            : new Buckets(comparison, options, inspector(Side.SOURCE));
+    this.sourceRows = options.mostPercent() == null ? 0 : inspector(Side.SOURCE).count(null, null);
+  }
+
+  void add(Difference difference, boolean tolerated) {
+    rows.add(difference, tolerated);
+    if (buckets != null) {
+      buckets.add(difference, tolerated);
+    }
+    if (!tolerated) {
+      keys.add(difference);
+      samples.add(difference);
+    }
+    // The share never falls, so the order of the rows does not decide this.
+    measuring &=
+        options.mostPercent() == null || rows.percentOf(sourceRows) <= options.mostPercent();
+    if (measuring && difference.kind() == Finding.Type.CHANGED) {
+      for (ColumnTally column : columns) {
+        column.add(difference);
+      }
+    }
+  }
+
+  TableReport finish(Summary.Table counts, boolean complete) {
+    List<String> notes = new ArrayList<>(comparison.notes());
+    List<TableReport.Cause> causes = new ArrayList<>();
+    List<ColumnFigures> figures = List.of();
+    if (measuring) {
+      figures = columns.stream().flatMap(column -> column.figures(complete).stream()).toList();
+      columns.forEach(column -> causes.addAll(column.causes()));
+    } else {
+      notes.add(
+          "more than %s%% of the rows differ, so the columns were not measured"
+              .formatted(GapTally.text(BigDecimal.valueOf(requireNonNull(options.mostPercent())))));
+    }
+    List<TableReport.Repeats> repeats =
+        complete
+            ? Stream.of(Side.values()).flatMap(side -> repeats(side).stream()).toList()
+            : List.of();
+    if (complete) {
+      keys.missingRun(stores).ifPresent(causes::add);
+    }
+    return new TableReport(
+        comparison.table(),
+        comparison.definition().target().name().toString(),
+        counts.fingerprint(),
+        comparison.wholeRowKey() ? List.of() : comparison.keyNames(),
+        complete,
+        rows.of(counts.sourceRows()),
+        repeats,
+        comparison.lacking().stream().map(Column::name).toList(),
+        leftOut(),
+        notes,
+        figures,
+        causes,
+        complete ? keys.spread(inspector(Side.SOURCE)) : null,
+        buckets == null || !complete ? null : buckets.finish(),
+        samples.finish(),
+        complete && measuring
+            ? new Prover(stores, comparison, options.oneDatabase())
+                .prove(
+                    columns.stream().map(ColumnTally::isIdentical).toList(),
+                    !repeats.isEmpty(),
+                    keys)
+            : new TableReport.Proof(
+                List.of(),
+                List.of(),
+                List.of("not every row was measured, so no column is known to be equal")));
+  }
+
+  private Optional<TableReport.Repeats> repeats(Side side) {
+    Projection projection = comparison.projection(side);
+    if (comparison.wholeRowKey() || projection.keyIsEnforced()) {
+      return Optional.empty();
+    }
+    Inspector.Repeats found = inspector(side).repeats();
+    return found.keys() == 0
+        ? Optional.empty()
+        : Optional.of(
+            new TableReport.Repeats(
+                side,
+                found.keys(),
+                found.rows(),
+                found.example() == null
+                    ? null
+                    : showing.key(comparison.keyOfParts(found.example()))));
+  }
+
+  private List<String> leftOut() {
+    List<String> left = new ArrayList<>();
+    for (Side side : Side.values()) {
+      Filter filter = comparison.projection(side).filter();
+      if (filter.where() != null) {
+        left.add("the %s's rows that do not meet %s".formatted(side, filter.where()));
+      }
+      if (filter.softDelete() != null) {
+        left.add("the %s's rows that %s marks as deleted".formatted(side, filter.softDelete()));
+      }
+    }
+    Filter.Window window = comparison.projection(Side.SOURCE).filter().window();
+    if (window != null) {
+      Stream.ofNullable(window.from())
+          .forEach(
+              from ->
+                  left.add(
+                      "rows whose %s is before %s"
+                          .formatted(window.column(), Instant.ofEpochMilli(from))));
+      Stream.ofNullable(window.before())
+          .forEach(
+              before ->
+                  left.add(
+                      "rows whose %s is %s or later"
+                          .formatted(window.column(), Instant.ofEpochMilli(before))));
+    }
+    List<String> unread =
+        comparison.definition().source().columns().stream()
+            .filter(
+                column ->
+                    !comparison.lacking().contains(column)
+                        && comparison.columns().stream()
+                            .noneMatch(pair -> pair.on(Side.SOURCE).equals(column)))
+            .map(Column::name)
+            .toList();
+    if (!unread.isEmpty()) {
+      left.add((unread.size() == 1 ? "the column " : "the columns ") + String.join(", ", unread));
+    }
+    return left;
+  }
+
+  private Inspector inspector(Side side) {
+    return stores.study(side).inspector(comparison.projection(side));
+  }
+
+  @Override
+  public void close() {
+    keys.close();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lockstep.diff.output;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Conversion;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.Spill;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.write.ResultTable;
+import dev.lockstep.spi.write.Workshop;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.mutable.MutableLong;
+import org.jspecify.annotations.Nullable;
+
+/** A table that is written once the run has ended. Until then its rows wait on disk. */
+public abstract sealed class OutputTable implements TableWriter {
+  private final Destination destination;
+  private final Spill waiting = new Spill();
+  private long count;
+
+  private OutputTable(Destination destination) {
+    this.destination = destination;
+  }
+
+  /** One row for each difference, with both sides' values. */
+  public static OutputTable ofDifferences(Destination destination, boolean onlyDifferingColumns) {
+    return new Flat(destination, onlyDifferingColumns);
+  }
+
+  /** One side's rows, whole, whose keys have a difference. */
+  public static OutputTable ofRows(Destination destination) {
+    return new Copy(destination);
+  }
+
+  final Destination destination() {
+    return destination;
+  }
+
+  final void keep(Row row) {
+    waiting.add(row);
+    count++;
+  }
+
+  /**
+   * Hands the rows over in batches of at most so many rows and about so many bytes, and says how
+   * many there were.
+   */
+  final String drain(int mostRows, long mostBytes, String noun, Consumer<List<Row>> batches) {
+    List<Row> batch = new ArrayList<>();
+    MutableLong bytes = new MutableLong();
+    waiting.forEach(
+        row -> {
+          batch.add(row);
+          if (bytes.addAndGet(row.weight()) >= mostBytes || batch.size() == mostRows) {
+            batches.accept(batch);
+            batch.clear();
+            bytes.setValue(0);
+          }
+        });
+    if (!batch.isEmpty()) {
+      batches.accept(batch);
+    }
+    return String.format(
+        Locale.ROOT,
+        "wrote %s on the %s, with %,d %s%s",
+        destination.name(),
+        destination.side(),
+        count,
+        noun,
+        count == 1 ? "" : "s");
+  }
+
+  @Override
+  public final void close() {
+    waiting.close();
+  }
+
+  private static final class Flat extends OutputTable {
+    /** In BigQuery each batch is a load job, of which a table may have 1,500 a day. */
+    private static final long BATCH_BYTES = 32 << 20;
+
+    private final boolean onlyDifferingColumns;
+    private final BitSet differing = new BitSet();
+    private @Nullable FlatRows flat;
+
+    Flat(Destination destination, boolean onlyDifferingColumns) {
+      super(destination);
+      this.onlyDifferingColumns = onlyDifferingColumns;
+    }
+
+    @Override
+    public void begin(Comparison comparison) {
+      flat = new FlatRows(comparison);
+    }
+
+    @Override
+    public void add(Comparison comparison, Difference difference) {
+      keep(requireNonNull(flat).of(difference));
+      if (onlyDifferingColumns && difference.source() != null && difference.target() != null) {
+        comparison
+            .differingColumns(difference.source(), difference.target())
+            .forEach(differing::set);
+      }
+    }
+
+    @Override
+    public String write(Stores stores, Comparison comparison) {
+      List<Integer> kept =
+          requireNonNull(flat)
+              .placesOf(
+                  column ->
+                      !onlyDifferingColumns
+                          || differing.get(column)
+                          || comparison.key().contains(column));
+      ResultTable table =
+          stores
+              .writable(destination().side())
+              .create(destination().name(), kept.stream().map(flat.headings()::get).toList());
+      destination().expire(stores);
+      return drain(
+          Integer.MAX_VALUE,
+          BATCH_BYTES,
+          "difference",
+          rows ->
+              table.append(
+                  rows.stream()
+                      .map(row -> new Row(kept.stream().<@Nullable String>map(row::get).toList()))
+                      .toList()));
+    }
+  }
+
+  private static final class Copy extends OutputTable {
+    private static final int BATCH_KEYS = 10_000;
+
+    /** A query in BigQuery may have a million characters. */
+    private static final long BATCH_BYTES = 400_000;
+
+    private final Map<Thread, Key> latest = new HashMap<>();
+
+    Copy(Destination destination) {
+      super(destination);
+    }
+
+    @Override
+    public void begin(Comparison comparison) {
+      boolean findable =
+          !comparison.wholeRowKey()
+              && comparison.projection(destination().side()).keyFields().stream()
+                  .allMatch(
+                      field ->
+                          field.column().isScalar()
+                              && field.counterpart().isScalar()
+                              && Conversion.of(field).isReversible());
+      if (!findable) {
+        throw new LockstepException(
+            "--write-diffs needs a key of numbers, text, UUIDs, bytes or times. Name one with -k,"
+                + " or use --output-table");
+      }
+    }
+
+    @Override
+    public void add(Comparison comparison, Difference difference) {
+      if (difference.on(destination().side()) != null
+          && !difference.key().equals(latest.put(Thread.currentThread(), difference.key()))) {
+        keep(new Row(difference.key().parts()));
+      }
+    }
+
+    @Override
+    public String write(Stores stores, Comparison comparison) {
+      Projection rows = comparison.projection(destination().side());
+      Workshop workshop = stores.writable(destination().side()).workshop();
+      workshop.createLike(destination().name(), rows.table().name());
+      destination().expire(stores);
+      return drain(
+          BATCH_KEYS,
+          BATCH_BYTES,
+          "differing key",
+          keys ->
+              workshop.copy(
+                  rows,
+                  keys.stream().map(key -> new Key(key.values())).toList(),
+                  destination().name()));
+    }
+  }
+}

@@ -1,0 +1,257 @@
+package dev.lockstep.diff.repair;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.SupportsReplication;
+import dev.lockstep.spi.write.Workshop;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One repair: the suspects' keys are read again, a batch at a time, and those that still differ are
+ * mended.
+ */
+public final class Repair {
+  /** Hears how it goes. */
+  public interface Listener {
+    /** One transaction's statements: before they are printed, or after they have run. */
+    void transaction(TableName table, List<String> statements);
+
+    void note(String text);
+
+    /** A key that stays as it is. */
+    void left(Comparison comparison, Key key, String why);
+  }
+
+  /** So many refusals in a row mean that the fault is not with the rows. */
+  private static final int MOST_REFUSALS = 1_000;
+
+  private final Stores stores;
+  private final Workshop target;
+  private final List<Ordering.Step> steps;
+  private final List<TableMender> tables;
+  private final TriggerPolicy triggers;
+  private final boolean fireTriggers;
+  private final Listener listener;
+
+  /** {@code fireTriggers} has it write as any client does, and not as replication would. */
+  public Repair(Stores stores, Suspects suspects, boolean fireTriggers, Listener listener) {
+    this.stores = stores;
+    this.target = stores.writable(Side.TARGET).workshop();
+    List<Workshop.ForeignKey> foreignKeys = target.foreignKeys();
+    this.tables =
+        suspects.tables().stream()
+            .map(table -> new TableMender(stores, table, foreignKeys))
+            .toList();
+    this.steps = Ordering.of(tables, foreignKeys);
+    this.triggers = new TriggerPolicy(target.triggers(), tables, fireTriggers);
+    this.fireTriggers = fireTriggers;
+    this.listener = listener;
+    if (tables.stream().anyMatch(table -> table.pair().source().equals(table.target()))
+        && stores.source().identity().equals(stores.target().identity())) {
+      throw new LockstepException(
+          "the source and the target are one table, so a repair would change its own source. Check"
+              + " the URLs and the names");
+    }
+  }
+
+  /**
+   * Waits until replication has delivered the source's rows as they are now. A row that it inserted
+   * or deleted after the repair had done so would stop it for good. Returns false if it has not.
+   */
+  public boolean awaitReplication(ReplicationWait replication) {
+    List<TableMender> replicated =
+        tables.stream().filter(table -> replication.carrier(table.pair()).isPresent()).toList();
+    tables.forEach(
+        table -> requireNoOtherReplication(table.pair(), replicated.contains(table), replication));
+    if (replicated.isEmpty()) {
+      return true;
+    }
+    steps.stream()
+        .filter(step -> replicated.contains(step.table()))
+        .forEach(step -> step.batches().forEach(step.table()::pinSource));
+    ReplicationWait.Goal goal = replication.goal();
+    return replicated.stream().allMatch(table -> replication.await(table.pair(), goal));
+  }
+
+  /**
+   * Refuses where replication may collide with the repair, and there is no telling when it cannot.
+   */
+  private void requireNoOtherReplication(
+      TablePair pair, boolean hasBarrier, ReplicationWait replication) {
+    Optional<String> risk =
+        new ReplicationWait(
+                new Stores(/* source= */ stores.target(), /* target= */ stores.source()),
+                replication.maxLag())
+            .carrier(
+                new TablePair(
+                    /* source= */ pair.target(), /* target= */ pair.source(), Scope.WHOLE, false))
+            .map(
+                via ->
+                    "the source is a copy of the target, by "
+                        + via
+                        + ". Check the order of the URLs");
+    if (!hasBarrier && stores.target() instanceof SupportsReplication replica) {
+      risk = risk.or(() -> replica.replicationInto(pair, stores.source()));
+    }
+    if (!hasBarrier && stores.source() instanceof SupportsReplication replica) {
+      risk =
+          risk.or(
+              () ->
+                  replica
+                      .staleness(pair.source())
+                      .map(
+                          why ->
+                              "the source may lack rows that the target rightly has: "
+                                  + why
+                                  + ". Give the primary as the source"));
+    }
+    if (risk.isPresent()) {
+      throw new LockstepException(
+          "nothing was repaired in %s, as %s. If no such replication will run again, give --replication-is-dead"
+              .formatted(pair.target(), risk.get()));
+    }
+  }
+
+  /** Hands the statements over, and runs none. */
+  public void plan() {
+    triggers.notes().forEach(listener::note);
+    for (Ordering.Step step : steps) {
+      step.batches().stream()
+          .map(keys -> mends(step, keys))
+          .filter(mends -> !mends.isEmpty())
+          .forEachOrdered(mends -> listener.transaction(step.table().target(), sql(step, mends)));
+    }
+  }
+
+  /**
+   * A key that the target refuses is tried again for as long as others get through, as one of them
+   * may have been in its way.
+   */
+  public void apply() {
+    if (!fireTriggers) {
+      triggers.enforce();
+    }
+    triggers.notes().forEach(listener::note);
+    List<Ordering.Step> round = steps;
+    while (!round.isEmpty()) {
+      List<Ordering.Step> again = new ArrayList<>();
+      List<Runnable> refusals = new ArrayList<>();
+      for (Ordering.Step step : round) {
+        Map<Key, String> refused = apply(step);
+        refused.forEach(
+            (key, why) -> refusals.add(() -> listener.left(step.table().comparison(), key, why)));
+        if (!refused.isEmpty()) {
+          again.add(new Ordering.Step(step.table(), List.copyOf(refused.keySet())));
+        }
+      }
+      if (refusals.size() == round.stream().mapToInt(step -> step.keys().size()).sum()) {
+        refusals.forEach(Runnable::run);
+        return;
+      }
+      round = again;
+    }
+  }
+
+  /** Returns the keys that the target refused, and why. */
+  private Map<Key, String> apply(Ordering.Step step) {
+    Map<Key, String> refused = new LinkedHashMap<>();
+    int inARow = 0;
+    for (List<Key> keys : step.batches()) {
+      List<Mend.Statements> mends = mends(step, keys);
+      int before = refused.size();
+      run(step, mends, refused);
+      inARow = refused.size() - before == mends.size() ? inARow + mends.size() : 0;
+      findHeldBack(step.table(), mends, refused);
+      if (inARow >= MOST_REFUSALS) {
+        throw new LockstepException(
+            "the repair was stopped after 1,000 refusals in a row: "
+                + refused.values().iterator().next());
+      }
+    }
+    return refused;
+  }
+
+  /** The deletion of a row to which others refer does nothing, and raises no error. */
+  private static void findHeldBack(
+      TableMender table, List<Mend.Statements> ran, Map<Key, String> refused) {
+    if (table.referring().isEmpty() || ran.isEmpty()) {
+      return;
+    }
+    String children =
+        table.referring().stream()
+            .map(key -> key.table().toString())
+            .distinct()
+            .collect(joining(" or "));
+    List<Key> extra = ran.stream().map(Mend::key).filter(table::isExtra).toList();
+    (extra.isEmpty() ? List.<Mend>of() : table.mend(extra))
+        .stream()
+            .filter(ran::contains)
+            .forEach(
+                mend ->
+                    refused.putIfAbsent(
+                        mend.key(),
+                        "rows of " + children + " refer to it. Repair or delete those first"));
+  }
+
+  /** A transaction that fails is halved, until the keys at fault stand alone. */
+  private void run(Ordering.Step step, List<Mend.Statements> mends, Map<Key, String> refused) {
+    if (mends.isEmpty()) {
+      return;
+    }
+    try {
+      target.apply(sql(step, mends));
+      listener.transaction(step.table().target(), sql(step, mends));
+    } catch (UnavailableException gone) {
+      throw gone;
+    } catch (LockstepException refusal) {
+      if (mends.size() == 1) {
+        refused.put(mends.get(0).key(), WriteChecks.reason(refusal.getMessage()));
+      } else {
+        run(step, mends.subList(0, mends.size() / 2), refused);
+        run(step, mends.subList(mends.size() / 2, mends.size()), refused);
+      }
+    }
+  }
+
+  private List<Mend.Statements> mends(Ordering.Step step, List<Key> keys) {
+    List<Mend.Statements> mends = new ArrayList<>();
+    for (Mend mend : step.table().mend(keys)) {
+      if (mend instanceof Mend.Statements statements) {
+        mends.add(statements);
+      } else if (mend instanceof Mend.Left left) {
+        listener.left(step.table().comparison(), left.key(), left.why());
+      }
+    }
+    return mends;
+  }
+
+  private List<String> sql(Ordering.Step step, List<Mend.Statements> mends) {
+    return Stream.concat(
+            triggers.preamble(step.table().target()),
+            mends.stream().flatMap(mend -> mend.sql().stream()))
+        .toList();
+  }
+
+  /** Reads every suspect's key again, and counts those that differ. */
+  public long stillDiffering() {
+    return steps.stream()
+        .mapToLong(
+            step -> step.batches().stream().mapToLong(keys -> step.table().mend(keys).size()).sum())
+        .sum();
+  }
+}

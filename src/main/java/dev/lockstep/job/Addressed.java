@@ -1,7 +1,0 @@
-package dev.lockstep.job;
-
-import dev.lockstep.converge.Input;
-import java.io.Serializable;
-
-/** An input on its way to one table's converger. */
-public record Addressed(String table, Input input) implements Serializable {}

@@ -1,0 +1,84 @@
+package dev.lockstep.job.operator;
+
+import dev.lockstep.model.result.Event;
+import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.ledger.Entry;
+import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.notify.Notice;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+
+/**
+ * Writes notices to the ledger, and those that are announced to its outboxes too. A checkpoint
+ * waits for this sink alone, and so never for Kafka or for a terminal.
+ */
+public record LedgerSink(WatchSpec spec) implements Sink<Notice> {
+  private static final int BATCH_ENTRIES = 1000;
+  private static final long BATCH_MILLIS = 20;
+
+  @Override
+  public SinkWriter<Notice> createWriter(WriterInitContext context) {
+    return new Writer(spec, context.getProcessingTimeService());
+  }
+
+  private static final class Writer implements SinkWriter<Notice> {
+    private final WatchSpec spec;
+    private final Ledger ledger;
+    private final ProcessingTimeService timers;
+    private final List<Entry> entries = new ArrayList<>();
+    private final BitSet announced = new BitSet();
+
+    Writer(WatchSpec spec, ProcessingTimeService timers) {
+      this.spec = spec;
+      this.ledger = spec.openLedger();
+      this.timers = timers;
+    }
+
+    @Override
+    public void write(Notice notice, Context element) {
+      long now = timers.getCurrentProcessingTime();
+      if (entries.isEmpty()) {
+        var unused = timers.registerTimer(now + BATCH_MILLIS, due -> flush(false));
+      }
+      announced.set(entries.size(), notice instanceof Notice.Announced);
+      entries.add(entry(notice, now));
+      if (entries.size() == BATCH_ENTRIES) {
+        flush(false);
+      }
+    }
+
+    private Entry entry(Notice notice, long now) {
+      if (notice instanceof Notice.Charted charted) {
+        return charted.entry();
+      }
+      if (notice instanceof Notice.Ordered ordered) {
+        return Entry.of(ordered.order(), now);
+      }
+      Event event =
+          notice instanceof Notice.Recorded recorded
+              ? recorded.event()
+              : ((Notice.Announced) notice).event();
+      return Entry.of(event, spec.config().name(), now);
+    }
+
+    @Override
+    public void flush(boolean endOfInput) {
+      if (!entries.isEmpty()) {
+        ledger.write(entries, announced, spec.outputs(), timers.getCurrentProcessingTime());
+        entries.clear();
+        announced.clear();
+      }
+    }
+
+    /** What is not written yet is in no checkpoint, so it comes again. */
+    @Override
+    public void close() {
+      ledger.close();
+    }
+  }
+}

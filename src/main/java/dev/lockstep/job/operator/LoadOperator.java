@@ -1,0 +1,112 @@
+package dev.lockstep.job.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.load.Arrivals;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.WatchStores;
+import dev.lockstep.watch.converge.Addressed;
+import dev.lockstep.watch.converge.Input;
+import dev.lockstep.watch.load.Follower;
+import dev.lockstep.watch.load.Loads;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads new keys as the source's stream shows them. It is to the loaded tables what replication is
+ * to a target, and how far it has come is their barrier. It emits the keys that it has repaired.
+ */
+@SuppressWarnings("NullAway.Init")
+public // Flink sets the operator up in open().
+final class LoadOperator extends AbstractStreamOperator<Addressed>
+    implements OneInputStreamOperator<Addressed, Addressed> {
+  private static final long serialVersionUID = 1L;
+  private static final int LOADERS = 2;
+
+  private record Table(Arrivals arrivals, Follower follower) {}
+
+  private final WatchSpec spec;
+  private transient Map<String, Table> tables;
+  private transient Set<String> busy;
+  private transient Background background;
+  private transient @Nullable Loads loads;
+
+  public LoadOperator(WatchSpec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public void open() {
+    Config.Loading loading = requireNonNull(spec.config().loading());
+    tables = new HashMap<>();
+    busy = new HashSet<>();
+    background = new Background(this, "lockstep-load", LOADERS);
+    loads = new Loads(spec.config(), WatchStores.budget(spec.config()));
+    for (TablePair pair : spec.loaded()) {
+      tables.put(
+          pair.id(),
+          new Table(
+              new Arrivals(loading.every(), loading.batchRows()), new Follower(spec, loads, pair)));
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Addressed> element) {
+    String name = element.getValue().table();
+    Input input = element.getValue().input();
+    Table table = requireNonNull(tables.get(name));
+    if (input instanceof Input.Streamed streamed) {
+      table.arrivals().accept(streamed.event());
+      return;
+    }
+    if (input instanceof Input.Tick tick) {
+      table.arrivals().define(tick.definition(), tick.catalog(), tick.tellsAll(Side.SOURCE));
+    } else {
+      table.arrivals().lose();
+    }
+    output.collect(
+        new StreamRecord<>(new Addressed(name, new Input.Backlog(table.arrivals().backlog()))));
+    if (!busy.contains(name)) {
+      table
+          .arrivals()
+          .next(getProcessingTimeService().getCurrentProcessingTime())
+          .ifPresent(cycle -> start(name, table, cycle));
+    }
+  }
+
+  private void start(String name, Table table, Arrivals.Cycle cycle) {
+    busy.add(name);
+    background.run(
+        () -> table.follower().run(cycle),
+        outcome -> {
+          busy.remove(name);
+          if (outcome.failed()) {
+            table.arrivals().lose();
+          } else {
+            table.arrivals().landed();
+          }
+          if (!outcome.mended().isEmpty()) {
+            output.collect(
+                new StreamRecord<>(new Addressed(name, new Input.Mended(outcome.mended()))));
+          }
+        });
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (loads != null) {
+      background.close();
+      loads.close();
+    }
+    super.close();
+  }
+}

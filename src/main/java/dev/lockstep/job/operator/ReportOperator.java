@@ -1,0 +1,191 @@
+package dev.lockstep.job.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.result.Status;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.ledger.History;
+import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.ledger.Outbox;
+import dev.lockstep.watch.notify.Broker;
+import dev.lockstep.watch.notify.KafkaPublisher;
+import dev.lockstep.watch.notify.Notice;
+import dev.lockstep.watch.notify.Reporter;
+import dev.lockstep.watch.notify.TerminalPrinter;
+import dev.lockstep.watch.notify.Webhook;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the {@link Reporter}, and the chores that concern the whole watch: delivering the outboxes,
+ * asking after Kafka, posting to the webhook, and keeping the ledger's history and its size.
+ */
+@SuppressWarnings("NullAway.Init")
+public // Flink sets the operator up in open().
+final class ReportOperator extends AbstractStreamOperator<Notice>
+    implements OneInputStreamOperator<Notice, Notice> {
+  private static final Logger CHORES = LoggerFactory.getLogger(ReportOperator.class);
+  private static final long serialVersionUID = 1L;
+  private static final long PUBLISH_MILLIS = 200;
+  private static final long DELIVERY_MILLIS = 50;
+
+  /** One for each chore, as a delivery may block for good. */
+  private static final int CHORE_THREADS = 5;
+
+  private static final long CHORE_MILLIS = 1000;
+  private static final long EXPIRY_MILLIS = 60_000;
+
+  private final WatchSpec spec;
+  private transient Reporter reporter;
+  private transient Background background;
+  private transient @Nullable Deque<AutoCloseable> opened;
+  private transient @Nullable String brokerTrouble;
+  private transient @Nullable String deliveryTrouble;
+
+  public ReportOperator(WatchSpec spec) {
+    this.spec = spec;
+  }
+
+  @Override
+  public void open() {
+    Config config = spec.config();
+    opened = new ArrayDeque<>();
+    background = new Background(this, "lockstep-chores", CHORE_THREADS);
+    Ledger ledger = keep(spec.openLedger());
+    reporter =
+        new Reporter(
+            spec.pairs().stream().map(TablePair::id).toList(),
+            ledger.openCounts(),
+            config.rounds().maxLag(),
+            this::emit,
+            now());
+    History.Recorder history = new History.Recorder(config.upkeep().retention());
+    var unused =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                due -> {
+                  String trouble = brokerTrouble == null ? deliveryTrouble : brokerTrouble;
+                  reporter.publish(
+                      trouble == null ? null : Reason.Code.KAFKA_UNAVAILABLE.saying(trouble),
+                      now());
+                  history
+                      .record(reporter.latest(), now())
+                      .forEach(entry -> emit(new Notice.Charted(entry)));
+                },
+                0,
+                PUBLISH_MILLIS);
+    ledger.keepOnly(spec.tables());
+    repeat(
+        status -> expire(ledger),
+        more ->
+            more
+                ? CHORE_MILLIS
+                : Math.min(EXPIRY_MILLIS, config.upkeep().retention().toMillis() / 4));
+    if (config.kafka() != null) {
+      Broker broker = keep(new Broker(config.kafka()));
+      repeat(
+          status -> broker.trouble(),
+          trouble -> {
+            brokerTrouble = trouble.orElse(null);
+            return CHORE_MILLIS;
+          });
+      KafkaPublisher publisher =
+          keep(new KafkaPublisher(config, keep(spec.openLedger()), spec.tables()::contains));
+      repeat(
+          status -> attempt(publisher::deliver),
+          trouble -> {
+            deliveryTrouble = trouble.orElse(null);
+            return trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS;
+          });
+    }
+    if (spec.terminal() != null) {
+      TerminalPrinter printer =
+          new TerminalPrinter(
+              config, spec.terminal(), keep(spec.openLedger()).outbox(Outbox.Output.TERMINAL));
+      repeat(
+          status -> attempt(printer::deliver),
+          trouble -> trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS);
+    }
+    Config.Webhook hook = config.upkeep().webhook();
+    if (hook != null) {
+      Webhook webhook = new Webhook(hook, config.name(), keep(spec.openLedger()));
+      repeat(
+          status -> {
+            webhook.tell(status, now());
+            return PUBLISH_MILLIS;
+          },
+          rest -> rest);
+    }
+  }
+
+  /** Runs a chore off the task's thread, again and again. Its outcome decides the rest between. */
+  private <T> void repeat(Function<Status, T> chore, ToLongFunction<T> rest) {
+    Status status = reporter.latest();
+    background.run(
+        () -> chore.apply(status),
+        outcome -> {
+          var unused =
+              getProcessingTimeService()
+                  .registerTimer(now() + rest.applyAsLong(outcome), due -> repeat(chore, rest));
+        });
+  }
+
+  /** Returns why the step failed, if it did. */
+  private static Optional<String> attempt(Runnable step) {
+    try {
+      step.run();
+      return Optional.empty();
+    } catch (LockstepException failure) {
+      return Optional.of(failure.getMessage());
+    }
+  }
+
+  private boolean expire(Ledger ledger) {
+    try {
+      return ledger.expire(now() - spec.config().upkeep().retention().toMillis());
+    } catch (LockstepException failure) {
+      CHORES.warn("Old entries were not deleted this time: {}", failure.getMessage());
+      return false;
+    }
+  }
+
+  private <T extends AutoCloseable> T keep(T resource) {
+    requireNonNull(opened).push(resource);
+    return resource;
+  }
+
+  @Override
+  public void processElement(StreamRecord<Notice> notice) {
+    reporter.accept(notice.getValue(), now());
+  }
+
+  private void emit(Notice notice) {
+    output.collect(new StreamRecord<>(notice));
+  }
+
+  private long now() {
+    return getProcessingTimeService().getCurrentProcessingTime();
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (opened != null) {
+      background.close();
+      org.apache.flink.util.IOUtils.closeAll(opened);
+    }
+    super.close();
+  }
+}

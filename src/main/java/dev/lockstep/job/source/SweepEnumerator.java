@@ -1,0 +1,241 @@
+package dev.lockstep.job.source;
+
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.KeyRange;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.watch.WalGuard;
+import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.converge.Input;
+import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.sweep.Sweep;
+import dev.lockstep.watch.sweep.Sweeper;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts the sweeps that the ledger orders, and cuts them into chunks just ahead of the readers.
+ * The fields belong to the coordinator's thread, but the ledger and the sweeper to its worker.
+ */
+public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepEnumerator.State> {
+  /** A stored format: each table's latest sweep, and the chunks that no reader has yet. */
+  public record State(List<Run> runs, List<SweepSplit> pending) {
+    static final State EMPTY = new State(List.of(), List.of());
+  }
+
+  /**
+   * How far a sweep has been cut.
+   *
+   * @param sweep with an empty signature until the first cut
+   * @param from where chunk number {@code next} begins
+   */
+  public record Run(
+      TablePair pair,
+      Input.Sweep sweep,
+      boolean routine,
+      long next,
+      @Nullable Key from,
+      boolean finished) {}
+
+  private static final long POLL_MILLIS = 250;
+
+  private final SplitEnumeratorContext<SweepSplit> context;
+  private final WatchSpec spec;
+  private final Ledger ledger;
+  private final Sweeper sweeper;
+
+  /** It lives here because the coordinator outlasts the tasks, and runs even if none can start. */
+  private final WalGuard walGuard;
+
+  private final Map<String, Run> runs = new LinkedHashMap<>();
+  private final Deque<SweepSplit> pending = new ArrayDeque<>();
+  private final Set<Integer> idleReaders = new LinkedHashSet<>();
+  private boolean cutting;
+
+  SweepEnumerator(SplitEnumeratorContext<SweepSplit> context, WatchSpec spec, State state) {
+    this.context = context;
+    this.spec = spec;
+    this.walGuard = new WalGuard(spec);
+    try {
+      this.ledger = spec.openLedger();
+    } catch (LockstepException away) {
+      // The job restarts for as long as its ledger is away, and meanwhile nothing reads the slots.
+      try (walGuard) {
+        walGuard.check();
+      }
+      throw away;
+    }
+    this.sweeper = new Sweeper(spec, context.currentParallelism(), Integer.MAX_VALUE);
+    state.runs().stream()
+        .filter(run -> spec.pairs().contains(run.pair()))
+        .forEach(run -> runs.put(run.pair().id(), run));
+    pending.addAll(state.pending());
+  }
+
+  @Override
+  public void start() {
+    walGuard.start();
+    context.callAsync(
+        ledger::sweepOrders,
+        (orders, failure) -> {
+          rethrow(failure);
+          orders.forEach(this::obey);
+          proceed();
+        },
+        0,
+        POLL_MILLIS);
+  }
+
+  /**
+   * A token that differs starts a sweep even if it is older, as it is once the state rolls back.
+   */
+  private void obey(SweepOrder order) {
+    Run last = runs.get(order.table());
+    if (order.token() == 0 || (last != null && last.sweep().token() == order.token())) {
+      return;
+    }
+    long attempt =
+        Math.max(System.currentTimeMillis(), last == null ? 0 : last.sweep().attempt() + 1);
+    spec.pairs().stream()
+        .filter(pair -> pair.id().equals(order.table()))
+        .forEach(
+            pair ->
+                runs.put(
+                    order.table(),
+                    new Run(
+                        pair,
+                        new Input.Sweep(order.token(), attempt, ""),
+                        order.routine(),
+                        0,
+                        null,
+                        false)));
+  }
+
+  private void proceed() {
+    pending.removeIf(split -> !isCurrent(split));
+    idleReaders.retainAll(context.registeredReaders().keySet());
+    for (Iterator<Integer> readers = idleReaders.iterator();
+        readers.hasNext() && !pending.isEmpty();
+        readers.remove()) {
+      context.assignSplit(pending.removeFirst(), readers.next());
+    }
+    if (!cutting && pending.isEmpty()) {
+      // Sweeps that a verdict waits for go first, and tables take turns.
+      runs.values().stream()
+          .filter(run -> !run.finished())
+          .min(Comparator.comparing(Run::routine).thenComparing(Run::next))
+          .ifPresent(this::cutNext);
+    }
+  }
+
+  private void cutNext(Run run) {
+    cutting = true;
+    context.callAsync(
+        () -> cut(run),
+        (cut, failure) -> {
+          cutting = false;
+          rethrow(failure);
+          cut.filter(this::isCurrent)
+              .ifPresent(
+                  split -> {
+                    pending.addLast(split);
+                    runs.put(
+                        run.pair().id(),
+                        new Run(
+                            run.pair(),
+                            split.sweep(),
+                            run.routine(),
+                            run.next() + 1,
+                            split.chunk().range().upper(),
+                            split.chunk().isLast()));
+                    proceed();
+                  });
+        });
+  }
+
+  /** Empty while a database is away; the next poll tries again. */
+  private Optional<SweepSplit> cut(Run run) {
+    Input.Sweep sweep = run.sweep();
+    try {
+      Sweep table = sweeper.sweep(run.pair(), sweep.attempt());
+      if (run.next() == 0 && !spec.config().safeguards().allowEmptyTables()) {
+        sweeper.requireLiveRows(table);
+      }
+      Chunk chunk = table.chunkFrom(run.from());
+      if (chunk.isLast()) {
+        sweeper.finish(run.pair());
+      }
+      Input.Sweep signed =
+          run.next() > 0
+              ? sweep
+              : new Input.Sweep(sweep.token(), sweep.attempt(), table.comparison().signature());
+      return Optional.of(
+          new SweepSplit(run.pair(), signed, run.routine(), run.next(), chunk, null));
+    } catch (UnavailableException away) {
+      return Optional.empty();
+    } catch (LockstepException failure) {
+      sweeper.finish(run.pair());
+      return Optional.of(
+          new SweepSplit(
+              run.pair(),
+              sweep,
+              run.routine(),
+              run.next(),
+              new Chunk(KeyRange.ALL, List.of()),
+              failure.getMessage()));
+    }
+  }
+
+  private boolean isCurrent(SweepSplit split) {
+    Run run = runs.get(split.pair().id());
+    return run != null && run.sweep().attempt() == split.sweep().attempt();
+  }
+
+  private static void rethrow(@Nullable Throwable failure) {
+    if (failure != null) {
+      throw new IllegalStateException("the sweep's planner failed", failure);
+    }
+  }
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {
+    idleReaders.add(reader);
+    proceed();
+  }
+
+  @Override
+  public void addSplitsBack(List<SweepSplit> splits, int reader) {
+    idleReaders.remove(reader);
+    pending.addAll(splits);
+  }
+
+  @Override
+  public void addReader(int reader) {}
+
+  @Override
+  public State snapshotState(long checkpoint) {
+    return new State(List.copyOf(runs.values()), List.copyOf(pending));
+  }
+
+  @Override
+  public void close() {
+    try (ledger;
+        walGuard) {
+      sweeper.close();
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lockstep.job.source;
+
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.watch.converge.Input;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One chunk of one sweep. Its fields are a stored format.
+ *
+ * @param failure why the chunk could not be cut; a reader passes it on, as the enumerator cannot
+ */
+public record SweepSplit(
+    TablePair pair,
+    Input.Sweep sweep,
+    boolean routine,
+    long index,
+    Chunk chunk,
+    @Nullable String failure)
+    implements SourceSplit {
+  @Override
+  public String splitId() {
+    return pair.id() + "/" + sweep.attempt() + "/" + index;
+  }
+}

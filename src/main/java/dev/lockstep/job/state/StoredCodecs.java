@@ -1,0 +1,107 @@
+package dev.lockstep.job.state;
+
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Texts;
+import dev.lockstep.watch.converge.Doubt;
+import dev.lockstep.watch.converge.Image;
+import java.io.IOException;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/** The forms that checkpoints hold. */
+final class StoredCodecs {
+  private StoredCodecs() {}
+
+  static void writeBytes(byte[] bytes, DataOutputView out) throws IOException {
+    out.writeInt(bytes.length);
+    out.write(bytes);
+  }
+
+  static byte[] readBytes(DataInputView in) throws IOException {
+    byte[] bytes = new byte[in.readInt()];
+    in.readFully(bytes);
+    return bytes;
+  }
+
+  /** A record as JSON, under its components' names. */
+  record Json<T>(Class<T> type) implements Codec<T> {
+    private static final ObjectMapper MAPPER =
+        JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
+
+    @Override
+    public void write(T value, DataOutputView out) throws IOException {
+      writeBytes(MAPPER.writeValueAsBytes(value), out);
+    }
+
+    @Override
+    public T read(DataInputView in) throws IOException {
+      return MAPPER.readValue(readBytes(in), type);
+    }
+  }
+
+  record Keys() implements Codec<Key> {
+    @Override
+    public void write(Key key, DataOutputView out) throws IOException {
+      Texts.write(key.parts(), out);
+    }
+
+    @Override
+    public Key read(DataInputView in) throws IOException {
+      return new Key(Texts.read(in));
+    }
+  }
+
+  record Doubts() implements Codec<Doubt> {
+    private static final int NO_IMAGE = -1;
+
+    @Override
+    public void write(Doubt doubt, DataOutputView out) throws IOException {
+      out.writeLong(doubt.ordinal());
+      out.writeLong(doubt.since());
+      out.writeBoolean(doubt.suspect());
+      out.writeInt(doubt.misses());
+      writeImage(doubt.source(), out);
+      writeImage(doubt.target(), out);
+    }
+
+    @Override
+    public Doubt read(DataInputView in) throws IOException {
+      return new Doubt(
+          in.readLong(),
+          in.readLong(),
+          in.readBoolean(),
+          in.readInt(),
+          readImage(in),
+          readImage(in));
+    }
+
+    private static void writeImage(@Nullable Image image, DataOutputView out) throws IOException {
+      if (image == null) {
+        out.writeShort(NO_IMAGE);
+        return;
+      }
+      long[] digests = image.digests();
+      out.writeShort(digests.length);
+      for (long digest : digests) {
+        out.writeLong(digest);
+      }
+      out.writeBoolean(image.existed());
+    }
+
+    private static @Nullable Image readImage(DataInputView in) throws IOException {
+      int columns = in.readShort();
+      if (columns == NO_IMAGE) {
+        return null;
+      }
+      long[] digests = new long[columns];
+      for (int i = 0; i < columns; i++) {
+        digests[i] = in.readLong();
+      }
+      return new Image(in.readBoolean(), digests);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.lockstep.job.state;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.Texts;
+import dev.lockstep.watch.converge.Addressed;
+import dev.lockstep.watch.converge.Input;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+
+/** The forms that pass between the tasks of one job, and are never stored. */
+final class WireCodecs {
+  private WireCodecs() {}
+
+  /** Java's own serialization, for what comes a few times a second. */
+  record Plain<T>(Class<T> type) implements Codec<T> {
+    @Override
+    public void write(T value, DataOutputView out) throws IOException {
+      StoredCodecs.writeBytes(InstantiationUtil.serializeObject(value), out);
+    }
+
+    @Override
+    public T read(DataInputView in) throws IOException {
+      try {
+        return type.cast(
+            InstantiationUtil.deserializeObject(StoredCodecs.readBytes(in), type.getClassLoader()));
+      } catch (ClassNotFoundException missing) {
+        throw new IOException(missing);
+      }
+    }
+  }
+
+  /** Changes and positions, which are nearly all the traffic, have compact forms. */
+  record Inputs() implements Codec<Addressed> {
+    private static final Plain<Input> PLAIN = new Plain<>(Input.class);
+    private static final int OTHER = 0;
+    private static final int CHANGE = 1;
+    private static final int REACHED = 2;
+
+    @Override
+    public void write(Addressed addressed, DataOutputView out) throws IOException {
+      out.writeUTF(addressed.table());
+      if (addressed.input() instanceof Input.Streamed streamed
+          && streamed.event() instanceof StreamEvent.Change change) {
+        out.writeByte(CHANGE);
+        out.writeBoolean(streamed.side() == Side.TARGET);
+        writeChange(change, out);
+      } else if (addressed.input() instanceof Input.Streamed streamed
+          && streamed.event() instanceof StreamEvent.Reached reached) {
+        out.writeByte(REACHED);
+        out.writeBoolean(streamed.side() == Side.TARGET);
+        out.writeLong(reached.position().offset());
+      } else {
+        out.writeByte(OTHER);
+        PLAIN.write(addressed.input(), out);
+      }
+    }
+
+    @Override
+    public Addressed read(DataInputView in) throws IOException {
+      String table = in.readUTF();
+      int form = in.readByte();
+      if (form == OTHER) {
+        return new Addressed(table, PLAIN.read(in));
+      }
+      Side side = in.readBoolean() ? Side.TARGET : Side.SOURCE;
+      return new Addressed(
+          table,
+          new Input.Streamed(
+              side,
+              form == CHANGE
+                  ? readChange(in)
+                  : new StreamEvent.Reached(new Position(in.readLong()))));
+    }
+
+    private static void writeChange(StreamEvent.Change change, DataOutputView out)
+        throws IOException {
+      out.writeUTF(change.table().schema());
+      out.writeUTF(change.table().name());
+      out.writeBoolean(change.insert());
+      writeRow(change.before(), out);
+      writeRow(change.after(), out);
+      writeColumns(change.omitted(), out);
+      writeColumns(change.unknown(), out);
+      out.writeLong(change.begun().offset());
+    }
+
+    private static void writeColumns(Set<Integer> columns, DataOutputView out) throws IOException {
+      out.writeShort(columns.size());
+      for (int column : columns) {
+        out.writeShort(column);
+      }
+    }
+
+    private static Set<Integer> readColumns(DataInputView in) throws IOException {
+      int count = in.readShort();
+      Set<Integer> columns = count == 0 ? Set.of() : new HashSet<>();
+      for (int left = count; left > 0; left--) {
+        columns.add((int) in.readShort());
+      }
+      return columns;
+    }
+
+    private static StreamEvent.Change readChange(DataInputView in) throws IOException {
+      TableName table = new TableName(in.readUTF(), in.readUTF());
+      boolean insert = in.readBoolean();
+      Row before = readRow(in);
+      Row after = readRow(in);
+      return new StreamEvent.Change(
+          table,
+          insert,
+          before,
+          after,
+          readColumns(in),
+          readColumns(in),
+          new Position(in.readLong()));
+    }
+
+    private static void writeRow(@Nullable Row row, DataOutputView out) throws IOException {
+      out.writeBoolean(row != null);
+      if (row != null) {
+        Texts.write(row.values(), out);
+      }
+    }
+
+    private static @Nullable Row readRow(DataInputView in) throws IOException {
+      return in.readBoolean() ? new Row(Texts.read(in)) : null;
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package dev.lockstep.model;
-
-/** What {@code watch} can say of a table, or of all of them. */
-public enum Verdict {
-  IN_SYNC,
-  DRIFTED,
-  UNKNOWN
-}

@@ -1,0 +1,71 @@
+package dev.lockstep.model.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.model.Side;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's choice of what to compare in a pair of tables. Columns go by their source's names.
+ *
+ * @param key empty to take the table's own
+ * @param columns LIKE patterns for the columns to compare beside the key; empty for all
+ * @param renames the target's names for source columns
+ * @param exactNames whether a column's name must match in case too
+ */
+public record Scope(
+    List<String> key,
+    List<String> ignore,
+    List<String> columns,
+    Map<String, String> renames,
+    boolean exactNames,
+    Filter sourceFilter,
+    Filter targetFilter,
+    Leeway leeway)
+    implements Serializable {
+  /** A stored scope may have no leeway. */
+  public Scope {
+    leeway = requireNonNullElse(leeway, Leeway.NONE);
+  }
+
+  public Scope(
+      List<String> key,
+      List<String> ignore,
+      List<String> columns,
+      Map<String, String> renames,
+      boolean exactNames,
+      Filter sourceFilter,
+      Filter targetFilter) {
+    this(key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, Leeway.NONE);
+  }
+
+  public static final Scope WHOLE = keyedBy(List.of());
+
+  public static Scope keyedBy(List<String> key) {
+    return new Scope(key, List.of(), List.of(), Map.of(), false, Filter.NONE, Filter.NONE);
+  }
+
+  public Filter filter(Side side) {
+    return side == Side.SOURCE ? sourceFilter : targetFilter;
+  }
+
+  public Scope allowing(Leeway newLeeway) {
+    return new Scope(
+        key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, newLeeway);
+  }
+
+  public Scope filtered(Filter source, Filter target) {
+    return new Scope(key, ignore, columns, renames, exactNames, source, target, leeway);
+  }
+
+  public Scope deletedBy(@Nullable String column) {
+    return filtered(sourceFilter.deletedBy(column), targetFilter.deletedBy(column));
+  }
+
+  public Scope within(Filter.Window window) {
+    return filtered(sourceFilter.within(window), targetFilter.within(window));
+  }
+}

@@ -1,0 +1,9 @@
+package dev.lockstep.spi.replication;
+
+import dev.lockstep.model.TableName;
+import dev.lockstep.spi.Store;
+
+/** A store that can tell whether it is being written. */
+public interface SupportsWriteDetection extends Store {
+  Activity activity(TableName table);
+}

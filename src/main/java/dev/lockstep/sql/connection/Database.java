@@ -1,0 +1,232 @@
+package dev.lockstep.sql.connection;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
+import dev.lockstep.spi.Store;
+import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.read.RowDecoder;
+import dev.lockstep.sql.read.Wire;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs queries on one database. Safe for use by several threads. */
+public final class Database implements AutoCloseable {
+  /** Reads the current row of a result. */
+  @FunctionalInterface
+  public interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  /** Takes the current row of a result, and returns roughly its size in bytes. */
+  @FunctionalInterface
+  public interface RowTaker {
+    long take(ResultSet row) throws SQLException;
+  }
+
+  /** Reads some of a catalog. */
+  @FunctionalInterface
+  public interface Description<T> {
+    T from(DatabaseMetaData catalog) throws SQLException;
+  }
+
+  private static final int BRIEF_MILLIS = 20_000;
+
+  private final Driver driver;
+  private final Connections connections;
+  private final Link link = new Link(this);
+  private volatile Store.Observer observer = (query, plan) -> {};
+
+  public Database(Driver driver, int connections) {
+    this.driver = driver;
+    this.connections = driver.isServer() ? new Pool(driver, connections) : new FileLock(driver);
+  }
+
+  /** Runs a query that should be brief, so that a long silence means that the server is gone. */
+  @CanIgnoreReturnValue
+  public <T> List<T> list(Sql query, RowMapper<T> mapper) {
+    return with(
+        connection -> {
+          if (driver.isServer()) {
+            connection.setNetworkTimeout(Runnable::run, BRIEF_MILLIS);
+          }
+          try (PreparedStatement statement = query.prepare(connection);
+              ResultSet rows = statement.executeQuery()) {
+            List<T> mapped = new ArrayList<>();
+            while (rows.next()) {
+              mapped.add(mapper.map(rows));
+            }
+            return mapped;
+          }
+        });
+  }
+
+  /** Runs a brief query that always gives one row. */
+  public <T> T one(Sql query, RowMapper<T> mapper) {
+    return list(query, mapper).get(0);
+  }
+
+  /** Runs statements in one transaction, however long they take. */
+  public void execute(Sql... statements) {
+    with(
+        connection -> {
+          connection.setAutoCommit(false);
+          for (Sql statement : statements) {
+            statement.run(connection);
+          }
+          connection.commit();
+          return true;
+        });
+  }
+
+  /**
+   * Runs one of Lockstep's own writes. A database that is frozen by making its sessions read-only
+   * must still take those.
+   */
+  public void executeEvenIfFrozen(Sql statement) {
+    execute(Sql.of("SET TRANSACTION READ WRITE"), statement);
+  }
+
+  /**
+   * Runs statements in one transaction exactly as they are written, on a connection that nothing
+   * else uses.
+   */
+  public void executeVerbatim(List<String> statements) {
+    try (Connection connection = connect();
+        Statement plain = connection.createStatement()) {
+      if (driver.isServer()) {
+        plain.setEscapeProcessing(false);
+      }
+      connection.setAutoCommit(false);
+      for (String statement : statements) {
+        plain.execute(statement);
+      }
+      connection.commit();
+    } catch (SQLException failure) {
+      throw driver.explain(failure);
+    }
+  }
+
+  /** A connection that nothing else uses, which the caller must close. */
+  public Connection connect() throws SQLException {
+    return driver.connect(driver.properties());
+  }
+
+  /** Reads a table, as {@link Driver#stream} does. */
+  public void stream(List<Sql> settings, Sql query, RowTaker taker) {
+    observer.before(query.text(), () -> plan(query));
+    if (observer.letsRun()) {
+      with(
+          connection -> {
+            driver.stream(connection, settings, query, taker);
+            return true;
+          });
+    }
+  }
+
+  /** See {@code Bench.read}. */
+  public void read(
+      Relation relation, Sql query, List<Projection.Field> fields, int counts, Consumer<Row> rows) {
+    RowDecoder decoder = new RowDecoder(relation, fields);
+    stream(
+        List.of(),
+        query,
+        result -> {
+          List<@Nullable String> values = new ArrayList<>(decoder.read(result).values());
+          for (int i = 1; i <= counts; i++) {
+            values.add(result.getString(fields.size() + i));
+          }
+          Row row = new Row(values);
+          rows.accept(row);
+          return row.weight();
+        });
+  }
+
+  /** Asks the driver what it knows of the catalog. */
+  public <T> T describe(Description<T> description) {
+    return with(connection -> description.from(connection.getMetaData()));
+  }
+
+  public boolean hasWire() {
+    return wire().filter(wire -> with(wire::isOpen)).isPresent();
+  }
+
+  public Optional<Wire> wire() {
+    return driver.wire();
+  }
+
+  /** Reads a table, as {@link Wire#streamBinary} does. */
+  public void streamBinary(List<Sql> settings, Sql query, RowTaker taker) {
+    observer.before(query.text(), () -> plan(query));
+    if (observer.letsRun()) {
+      with(
+          connection -> {
+            wire().orElseThrow().streamBinary(connection, settings, query, taker);
+            return true;
+          });
+    }
+  }
+
+  private String plan(Sql query) {
+    return String.join(
+        "\n",
+        list(
+            query.within("EXPLAIN ", ""),
+            row -> {
+              StringJoiner line = new StringJoiner("  ");
+              for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                line.add(row.getString(i));
+              }
+              return line.toString();
+            }));
+  }
+
+  public boolean isServer() {
+    return driver.isServer();
+  }
+
+  public boolean hasFastLink() {
+    return driver.sendsCheaply().orElseGet(() -> !isServer() || link.isFast());
+  }
+
+  public void observe(Store.Observer newObserver) {
+    observer = newObserver;
+  }
+
+  /** Whether a query here sees the other's tables as the other does. */
+  public boolean isSameAs(Database other) {
+    return driver.url().equals(other.driver.url())
+        && driver.properties().equals(other.driver.properties());
+  }
+
+  /** A text array of a result. */
+  public static List<String> strings(ResultSet row, String column) throws SQLException {
+    return Stream.of((Object[]) row.getArray(column).getArray()).map(String.class::cast).toList();
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T with(Connections.Work<T> work) {
+    try {
+      return connections.with(work);
+    } catch (SQLException failure) {
+      throw driver.explain(failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+}

@@ -1,0 +1,390 @@
+package dev.lockstep.watch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.config.Config;
+import dev.lockstep.config.StateDirectory;
+import dev.lockstep.diff.ChunkComparer;
+import dev.lockstep.diff.Pace;
+import dev.lockstep.load.LoadedTable;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.plan.EmptyFilters;
+import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.TablePlanner;
+import dev.lockstep.report.Words;
+import dev.lockstep.spi.Keyspace;
+import dev.lockstep.spi.Store;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.Advice.Level;
+import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.Heartbeat;
+import dev.lockstep.spi.write.Warehouse;
+import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.notify.Broker;
+import dev.lockstep.watch.progress.Barriers;
+import dev.lockstep.watch.progress.TwoTargets;
+import dev.lockstep.watch.sweep.Sweeper;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Checks that a config can be watched, and without harm. It changes nothing. */
+public final class Doctor {
+  /**
+   * What the doctor found, the tables that the config stands for, and the sides that have a stream.
+   */
+  public record Report(List<Advice> advice, List<TablePair> pairs, Set<Side> streamed) {
+    public List<String> at(Level level) {
+      return advice.stream().filter(each -> each.level() == level).map(Advice::text).toList();
+    }
+
+    void requireNoError() {
+      if (!at(Level.ERROR).isEmpty()) {
+        throw new LockstepException(String.join("\n", at(Level.ERROR)));
+      }
+    }
+  }
+
+  private final Config config;
+  private final Stores stores;
+  private final Set<Advice> advice = new LinkedHashSet<>();
+  private final List<TablePair> pairs = new ArrayList<>();
+  private final List<Comparison> comparisons = new ArrayList<>();
+
+  private final List<Projection> loaded = new ArrayList<>();
+  private final Set<Side> streamed = EnumSet.noneOf(Side.class);
+
+  private Doctor(Config config, Stores stores) {
+    this.config = config;
+    this.stores = stores;
+  }
+
+  public static Report examine(Config config, Stores stores) {
+    return examine(config, stores, true);
+  }
+
+  /** {@code keepsState} is whether the state folder will be used. */
+  static Report examine(Config config, Stores stores, boolean keepsState) {
+    Doctor doctor = new Doctor(config, stores);
+    doctor.checkAll(keepsState);
+    return new Report(List.copyOf(doctor.advice), List.copyOf(doctor.pairs), doctor.streamed);
+  }
+
+  private void checkAll(boolean keepsState) {
+    for (Side side : Side.values()) {
+      check(() -> stores.on(side).tables());
+    }
+    boolean reached = advice.isEmpty();
+    stores.caveats().forEach(caveat -> add(Level.WARNING, "%s", caveat));
+    if (reached) {
+      check(this::checkTables);
+      for (Side side : Side.values()) {
+        check(() -> checkStream(side));
+      }
+      check(this::checkBarriers);
+    }
+    check(this::checkKafka);
+    check(this::checkLedger);
+    if (keepsState) {
+      check(this::checkState);
+    }
+  }
+
+  private void checkStream(Side side) {
+    Capture capture = stores.on(side).capture(config.name());
+    Optional<String> absence =
+        config.unstreamed().contains(side)
+            ? Optional.of("the config says so")
+            : capture.absence(
+                pairs.stream()
+                    .map(pair -> pair.on(side))
+                    .filter(table -> !TablePair.isBeside(table))
+                    .distinct()
+                    .toList());
+    if (absence.isEmpty()) {
+      streamed.add(side);
+      advice.addAll(
+          capture.examine(
+              Stream.concat(
+                      comparisons.stream().map(table -> table.projection(side)),
+                      side == Side.SOURCE ? loaded.stream() : Stream.empty())
+                  .toList(),
+              config.safeguards().trustedLogs().contains(side)));
+      return;
+    }
+    add(
+        Level.WARNING,
+        "the %s has no stream, so only sweeps see its changes and cutover waits for a fresh one:"
+            + " %s",
+        side,
+        absence.get());
+    if (capture.exists()) {
+      add(
+          Level.WARNING,
+          "the %s still keeps its log for an earlier stream of this watch. Run lockstep reset",
+          side);
+    }
+  }
+
+  private void checkTables() {
+    Pairing pairing = TablePlanner.planWatch(config, stores, LoadedTable::survey);
+    pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
+    pairs.addAll(pairing.pairs());
+    for (TablePair pair : pairs) {
+      Side onlyIn = pairing.onlyIn().get(pair);
+      if (config.loads(pair)) {
+        check(() -> checkLoad(pair));
+      } else if (onlyIn == null) {
+        check(() -> checkTable(new Comparison(stores.describe(pair))));
+      } else {
+        add(
+            Level.WARNING,
+            "%s is only in the %s, which will be a finding. Create it on the other side, or list"
+                + " the tables by name",
+            pair.on(onlyIn),
+            onlyIn);
+      }
+    }
+    if (!config.safeguards().allowEmptyTables() && !config.source().isBilled()) {
+      checkFilters();
+    }
+  }
+
+  /** A table whose rows are all deleted holds up no other, so it is only a warning. */
+  private void checkFilters() {
+    EmptyFilters filters = new EmptyFilters(stores);
+    filters
+        .unmetConditions(
+            comparisons.stream().map(table -> table.definition().pair()).toList(), pair -> false)
+        .forEach(problem -> add(Level.ERROR, "%s", problem));
+    for (Comparison table : config.target().isBilled() ? List.<Comparison>of() : comparisons) {
+      try {
+        filters.requireLiveRows(table);
+      } catch (LockstepException allMarked) {
+        add(Level.WARNING, "%s", allMarked.getMessage());
+      }
+    }
+  }
+
+  private void checkLoad(TablePair pair) {
+    Store dataset = stores.target() instanceof TwoTargets two ? two.loaded() : stores.target();
+    Warehouse warehouse = new Stores(stores.source(), dataset).warehouse();
+    boolean exists =
+        dataset.tables().stream()
+            .anyMatch(entry -> entry.name().name().equals(pair.target().name()));
+    Comparison own = LoadedTable.survey(stores.source().describe(pair.source()), pair);
+    int columns = LoadedTable.columnsFor(own, pair, warehouse).size();
+    stores.source().reader(own.projection(Side.SOURCE)).lookUp(List.of(), (row, version) -> {});
+    loaded.add(own.projection(Side.SOURCE));
+    String copy = warehouse.fullName(pair.target());
+    add(
+        Level.OK,
+        "%s is loaded into %s by (%s)",
+        pair.source(),
+        copy,
+        String.join(", ", own.keyNames()));
+    if (!exists) {
+      add(Level.CREATE, "the table %s, with %d columns", copy, columns);
+    }
+  }
+
+  private void checkTable(Comparison table) {
+    comparisons.add(table);
+    Optional<Keyspace> keyspace = Keyspaces.of(stores, table);
+    if (keyspace.isPresent()) {
+      // One page meets the grants that most keys need.
+      keyspace
+          .get()
+          .scan()
+          .next()
+          .ifPresent(
+              page ->
+                  keyspace
+                      .get()
+                      .compare(
+                          new Keyspace.Page(page.side(), page.plain(), List.of(), false),
+                          mismatch -> {}));
+      add(
+          Level.OK,
+          "%s is compared with %s, key by key",
+          table.table(),
+          table.definition().target().name());
+      return;
+    }
+    for (Side side : Side.values()) {
+      // Looking up no keys meets every missing grant, and reads nothing.
+      stores.on(side).reader(table.projection(side)).lookUp(List.of(), (row, version) -> {});
+      if (!table.wholeRowKey() && !table.projection(side).keyIsIndexed()) {
+        add(
+            Level.WARNING,
+            "%s has no index on its key on the %s, so rounds may scan it. Create one on (%s)",
+            table.table(),
+            side,
+            String.join(", ", table.keyNames()));
+      }
+    }
+    ChunkComparer chunks =
+        Sweeper.comparer(stores, config, table, new Pace(config.sweep().maxRowsPerSecond(), 1));
+    add(
+        Level.OK,
+        "%s is compared with %s by %s, with the %s fingerprint",
+        table.table(),
+        table.definition().target().name(),
+        table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
+        Words.of(chunks.fingerprint()));
+    chunks.note().ifPresent(note -> add(Level.NOTE, "%s: %s", table.table(), note));
+    table
+        .notCompared()
+        .forEach(
+            column ->
+                add(Level.WARNING, "%s cannot be in sync while its %s", table.table(), column));
+    table.notes().forEach(note -> add(Level.NOTE, "%s: %s", table.table(), note));
+    table
+        .lacking()
+        .forEach(
+            column ->
+                add(
+                    Level.WARNING,
+                    "%s: the target lacks column %s, which will be a finding. Add it, or list it"
+                        + " under ignore",
+                    table.table(),
+                    column.name()));
+  }
+
+  private void checkBarriers() {
+    if (config.heartbeat() != null && (config.source().isBilled() || config.target().isBilled())) {
+      add(
+          Level.ERROR,
+          "a heartbeat in BigQuery would be billed twice a second. Take it out of the config");
+      return;
+    }
+    Map<Side, Heartbeat> heartbeats;
+    try {
+      heartbeats = Barriers.heartbeats(stores, config);
+    } catch (LockstepException absent) {
+      add(
+          Level.ERROR,
+          "the heartbeat table %s is not on both sides. Run CREATE TABLE %1$s %s on the target"
+              + " first, since a FOR ALL TABLES publication would otherwise stop its subscriber;"
+              + " then on the source; then have your pipeline carry it",
+          String.valueOf(config.heartbeat()),
+          Heartbeat.COLUMNS);
+      return;
+    }
+    heartbeats.values().forEach(row -> advice.addAll(row.examine()));
+    if (!heartbeats.isEmpty()) {
+      add(
+          Level.CREATE,
+          "one row in %s on the source, rewritten twice a second",
+          String.valueOf(config.heartbeat()));
+    }
+    Map<TableName, Barriers.State> states =
+        new Barriers(stores, config, pairs, heartbeats, new LiveEnvironment(config, null)).states();
+    for (TablePair pair : pairs.stream().filter(each -> !config.loads(each)).toList()) {
+      Barriers.State state = requireNonNull(states.get(pair.target()));
+      if (state.evidence() == Evidence.TIMEOUT) {
+        add(
+            Level.WARNING,
+            "%s has no barrier, so every round and every verdict waits out max-lag (%d s). %s",
+            pair.id(),
+            config.rounds().maxLag().toSeconds(),
+            config.source().isRedis()
+                ? "Set it to the longest that your pipeline takes"
+                : "If your pipeline keeps commit order, give it a heartbeat");
+      } else {
+        add(Level.OK, "the barrier is %s", state.via());
+      }
+      if (state.copying()) {
+        add(Level.NOTE, "%s is still being copied, and is unknown until that is done", pair.id());
+      }
+    }
+  }
+
+  private void checkKafka() {
+    Config.Kafka kafka = config.kafka();
+    if (kafka != null) {
+      try (Broker broker = new Broker(kafka)) {
+        boolean exists = broker.hasTopic();
+        add(
+            exists ? Level.OK : Level.CREATE,
+            exists ? "findings go to topic %s in %s" : "compacted topic %s in %s",
+            kafka.topic(),
+            kafka);
+      }
+    }
+  }
+
+  private void checkState() {
+    StateDirectory state = config.state();
+    Path existing =
+        Stream.iterate(state.root(), Path::getParent)
+            .filter(Files::exists)
+            .findFirst()
+            .orElseThrow();
+    if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+      add(
+          Level.ERROR,
+          "cannot keep state in %s, as %s is not a writable folder. Choose another state-dir",
+          state.root(),
+          existing);
+    } else if (Ledgers.areShared(config)) {
+      add(Level.NOTE, "unless it runs on a cluster, watch keeps checkpoints in %s", state.root());
+    } else if (Files.exists(state.ledger())) {
+      add(Level.OK, "the state is in %s", state.root());
+    } else {
+      add(Level.CREATE, "a ledger and checkpoints in %s", state.root());
+    }
+  }
+
+  private void checkLedger() {
+    Optional<Ledger> ledger = Ledgers.find(config);
+    ledger.ifPresent(
+        found -> {
+          try (found) {
+            Site.recorded(found).stream()
+                .filter(site -> !site.isIn(config))
+                .forEach(
+                    site ->
+                        add(
+                            Level.WARNING,
+                            "this watch once had %s as its %s, where its slot may still keep WAL."
+                                + " Run lockstep reset, or drop the slot there",
+                            site.endpoint(config),
+                            site.side()));
+          }
+        });
+    if (Ledgers.areShared(config)) {
+      add(
+          ledger.isPresent() ? Level.OK : Level.CREATE,
+          ledger.isPresent() ? "the ledger is in %s" : "a ledger in %s",
+          Ledgers.place(config));
+    }
+  }
+
+  private void check(Runnable step) {
+    try {
+      step.run();
+    } catch (LockstepException problem) {
+      add(Level.ERROR, "%s", problem.getMessage());
+    }
+  }
+
+  private void add(Level level, String format, Object... arguments) {
+    advice.add(Advice.of(level, format, arguments));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.lockstep.watch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.report.Format;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.watch.converge.Rules;
+import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.Outbox;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the job's tasks need to know.
+ *
+ * @param streamed the sides that have a change stream
+ * @param terminal the format in which records go to standard output, or null for none
+ */
+public record WatchSpec(
+    Config config, List<TablePair> pairs, Set<Side> streamed, @Nullable Format terminal)
+    implements Serializable {
+  public Stores openStores(int connections) {
+    return WatchStores.open(config, connections);
+  }
+
+  public Ledger openLedger() {
+    return Ledgers.open(config);
+  }
+
+  /** Where announced records go, beside the ledger. */
+  public Set<Outbox.Output> outputs() {
+    return Stream.of(Outbox.Output.values())
+        .filter(output -> (output == Outbox.Output.KAFKA ? config.kafka() : terminal) != null)
+        .collect(toSet());
+  }
+
+  public Set<String> tables() {
+    return pairs.stream().map(TablePair::id).collect(toSet());
+  }
+
+  /** The pairs whose targets the job itself loads. */
+  public List<TablePair> loaded() {
+    return pairs.stream().filter(config::loads).toList();
+  }
+
+  public Rules rules(String table) {
+    Config.Billing billing = config.billing();
+    boolean loaded = loaded().stream().anyMatch(pair -> pair.id().equals(table));
+    Duration cycle =
+        billing
+            .roundsEvery()
+            .plus(loaded ? requireNonNull(config.loading()).every() : Duration.ZERO);
+    return loaded || config.source().isBilled() || config.target().isBilled()
+        ? rules()
+            .billed(
+                billing.sweepEvery(),
+                new Rules.Thrift(billing.roundsEvery(), cycle.multipliedBy(2), loaded))
+        : rules();
+  }
+
+  private Rules rules() {
+    Config.Rounds rounds = config.rounds();
+    return new Rules(
+        rounds.grace(),
+        rounds.confirm(),
+        rounds.maxLag(),
+        rounds.maxOpen(),
+        config.sweep().every(),
+        config.sweep().unstreamedEvery(),
+        config.values());
+  }
+}

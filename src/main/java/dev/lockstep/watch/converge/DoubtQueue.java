@@ -1,0 +1,127 @@
+package dev.lockstep.watch.converge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.model.Key;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's keys in doubt, oldest first. It never iterates over the stored maps: it steps through
+ * the ordinals, each once, so its cost does not grow with the number of keys.
+ */
+final class DoubtQueue {
+  private final StateMap<Key, Doubt> doubts;
+  private final StateMap<Long, Key> queue;
+  private long head;
+  private long tail;
+  private long size;
+
+  /** Doubts below this ordinal have been handed out, and come again only through {@link #again}. */
+  private long cursor;
+
+  private final TreeSet<Long> returned = new TreeSet<>();
+
+  DoubtQueue(Memory memory, Saved.Doubts saved) {
+    this.doubts = memory.doubts();
+    this.queue = memory.queue();
+    this.head = saved.head();
+    this.tail = saved.tail();
+    this.size = saved.size();
+    this.cursor = head;
+  }
+
+  Saved.Doubts save() {
+    return new Saved.Doubts(head, tail, size);
+  }
+
+  long size() {
+    return size;
+  }
+
+  /** Every doubt so far has a smaller ordinal than this. */
+  long tail() {
+    return tail;
+  }
+
+  long nextOrdinal() {
+    return tail++;
+  }
+
+  @Nullable Doubt get(Key key) {
+    return size == 0 ? null : doubts.get(key);
+  }
+
+  void add(Key key, Doubt doubt) {
+    doubts.put(key, doubt);
+    queue.put(doubt.ordinal(), key);
+    size++;
+    again(doubt);
+  }
+
+  void update(Key key, Doubt doubt) {
+    doubts.put(key, doubt);
+  }
+
+  void remove(Key key, Doubt doubt) {
+    doubts.remove(key);
+    queue.remove(doubt.ordinal());
+    size--;
+  }
+
+  /** Lets a doubt that was handed out be taken again. */
+  void again(Doubt doubt) {
+    if (doubt.ordinal() < cursor) {
+      returned.add(doubt.ordinal());
+    }
+  }
+
+  /** Hands out the oldest doubts raised by this time. */
+  List<Key> take(long raisedBy, int limit) {
+    List<Key> taken = new ArrayList<>();
+    while (taken.size() < limit && !returned.isEmpty()) {
+      Key key = queue.get(returned.pollFirst());
+      if (key != null) {
+        taken.add(key);
+      }
+    }
+    for (cursor = Math.max(cursor, oldest()); taken.size() < limit && cursor < tail; cursor++) {
+      Key key = queue.get(cursor);
+      if (key != null) {
+        if (requireNonNull(doubts.get(key)).since() > raisedBy) {
+          break;
+        }
+        taken.add(key);
+      }
+    }
+    return taken;
+  }
+
+  /** Every doubt with a smaller ordinal than this is settled. */
+  long oldest() {
+    if (size == 0) {
+      head = tail;
+    }
+    while (head < tail && queue.get(head) == null) {
+      head++;
+    }
+    return head;
+  }
+
+  /** In milliseconds, and 0 with no doubt. */
+  long oldestAge(long now) {
+    Key key = size == 0 ? null : queue.get(oldest());
+    return key == null ? 0 : Math.max(0, now - requireNonNull(doubts.get(key)).since());
+  }
+
+  void clear() {
+    if (size > 0) {
+      doubts.clear();
+      queue.clear();
+    }
+    returned.clear();
+    size = 0;
+  }
+}

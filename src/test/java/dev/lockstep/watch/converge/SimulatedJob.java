@@ -1,0 +1,390 @@
+package dev.lockstep.watch.converge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.config.Config;
+import dev.lockstep.model.Definition;
+import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.result.Event;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.testing.Schemas;
+import dev.lockstep.watch.progress.Pacer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What Flink and the connectors do around a {@link Converger} and a {@link Pacer}, with every delay
+ * and failure chosen by a seed. It checks each finding and each verdict against the oracle as they
+ * are made.
+ */
+final class SimulatedJob implements Effects, Pacer.Environment {
+  static final TableSchema SCHEMA =
+      Schemas.table(
+          List.of("id"),
+          Schemas.column("id", Kind.INTEGER),
+          Schemas.column("small", Kind.TEXT),
+          Schemas.column("large", Kind.TEXT));
+  private static final Definition DEFINITION = Schemas.pair(SCHEMA, SCHEMA);
+  private static final String SIGNATURE = new Comparison(DEFINITION).signature();
+
+  private record HeapMap<K, V>(Map<K, V> entries) implements StateMap<K, V> {
+    @Override
+    public V get(K key) {
+      return entries.get(key);
+    }
+
+    @Override
+    public void put(K key, V value) {
+      entries.put(key, value);
+    }
+
+    @Override
+    public void remove(K key) {
+      entries.remove(key);
+    }
+
+    @Override
+    public void forEach(BiConsumer<K, V> action) {
+      entries.forEach(action);
+    }
+
+    @Override
+    public void clear() {
+      entries.clear();
+    }
+  }
+
+  private record State(
+      Map<Key, Doubt> doubts,
+      Map<Long, Key> queue,
+      Map<Key, Finding> findings,
+      Map<Side, Integer> resumeAt) {
+    State copy() {
+      return new State(
+          new HashMap<>(doubts),
+          new HashMap<>(queue),
+          new HashMap<>(findings),
+          new EnumMap<>(resumeAt));
+    }
+  }
+
+  final List<Event> kafka = new ArrayList<>();
+  final Map<Key, Finding> ledger = new HashMap<>();
+  TableStatus status;
+  long request;
+  long now;
+
+  /**
+   * Makes the barrier pass before the target has applied anything, to show that the oracle sees it.
+   */
+  boolean lyingBarrier;
+
+  /** Makes the catalog hide that a table was rewritten, for the same purpose. */
+  boolean lyingCatalog;
+
+  /** Whether the next tick finds the table still being copied. */
+  boolean copying;
+
+  /** What the world does between two of the poller's queries. */
+  Runnable meanwhile = () -> {};
+
+  final SimulatedStore.BarrierKind barrierKind;
+  final Set<Side> partly;
+  private final SimulatedReplication world;
+  private final SplittableRandom random;
+  private final Rules rules;
+  private final Set<Side> streamed;
+  private final Config config;
+  private Pacer poller;
+
+  /** The poller's queries that succeed before one fails, or negative if none will. */
+  private int untilOutage = -1;
+
+  private State state =
+      new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
+  private State checkpointed = state;
+  private Saved saved = Saved.EMPTY;
+  private Converger converger;
+  private final Map<Side, Integer> deliveredOfTransaction = new EnumMap<>(Side.class);
+  private final Set<Key> resolved = new HashSet<>();
+
+  /** Reads and sweeps under way, as the steps that each has left. */
+  private final List<Deque<Runnable>> work = new ArrayList<>();
+
+  private long attempts;
+
+  SimulatedJob(
+      SimulatedReplication world,
+      SplittableRandom random,
+      Rules rules,
+      Set<Side> streamed,
+      Set<Side> partly,
+      SimulatedStore.BarrierKind barrierKind) {
+    this.partly = partly;
+    this.barrierKind = barrierKind;
+    this.config =
+        new Config(
+            "simulated",
+            Endpoint.parse("postgresql://source/db"),
+            Endpoint.parse("postgresql://target/db"),
+            Set.of(),
+            List.of(new TableSpec("t", null, Scope.WHOLE)),
+            new Config.Rounds(rules.grace(), rules.confirm(), rules.maxLag(), rules.maxOpen()),
+            new Config.Sweep(rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
+            "",
+            true,
+            barrierKind == SimulatedStore.BarrierKind.HEARTBEAT
+                ? SimulatedStore.HEARTBEAT.name()
+                : null,
+            null,
+            new Config.Billing(0, Duration.ZERO, Duration.ZERO),
+            null,
+            Config.Upkeep.DEFAULT,
+            Config.Safeguards.DEFAULT);
+    this.world = world;
+    this.random = random;
+    this.rules = rules;
+    this.streamed = streamed;
+    restart();
+  }
+
+  void checkpoint() {
+    checkpointed = state.copy();
+    saved = converger.save();
+
+    assertThat(saved.doubts().size())
+        .isEqualTo(state.doubts().size())
+        .isEqualTo(state.queue().size());
+  }
+
+  void restart() {
+    state = checkpointed.copy();
+    work.clear();
+    poller =
+        new Pacer(
+            config,
+            List.of(DEFINITION.pair()),
+            streamed,
+            new Stores(
+                new SimulatedStore(Side.SOURCE, world, this),
+                new SimulatedStore(Side.TARGET, world, this)),
+            this);
+    converger =
+        new Converger(
+            "public.t",
+            rules,
+            new Memory(
+                new HeapMap<>(state.doubts()),
+                new HeapMap<>(state.queue()),
+                new HeapMap<>(state.findings())),
+            saved,
+            List.copyOf(ledger.values()),
+            this);
+    Stream.of(Side.values()).forEach(this::reconnect);
+  }
+
+  /** The stream starts again from the beginning of the transaction that it was in. */
+  void reconnect(Side side) {
+    send(side, new StreamEvent.Interrupted("away"));
+    deliveredOfTransaction.put(side, 0);
+    send(side, new StreamEvent.Layout(Schemas.TABLE, List.of("id", "small", "large")));
+  }
+
+  void loseSlot(Side side) {
+    reconnect(side);
+    state.resumeAt().put(side, world.on(side).log.size());
+    send(side, new StreamEvent.Gap());
+  }
+
+  void stream(Side side, int events) {
+    List<List<StreamEvent>> log = world.on(side).log;
+    for (int left = events; left > 0 && state.resumeAt().get(side) < log.size(); left--) {
+      List<StreamEvent> transaction = log.get(state.resumeAt().get(side));
+      int next = deliveredOfTransaction.merge(side, 1, Integer::sum) - 1;
+      if (next == transaction.size()) {
+        state.resumeAt().merge(side, 1, Integer::sum);
+        deliveredOfTransaction.put(side, 0);
+      } else if (streamed.contains(side)) {
+        send(side, transaction.get(next));
+      }
+    }
+    send(side, new StreamEvent.Reached(new Position(state.resumeAt().get(side))));
+  }
+
+  private void send(Side side, StreamEvent event) {
+    converger.accept(new Input.Streamed(side, event), now);
+  }
+
+  void tick() {
+    poller.tick().forEach(input -> converger.accept(input.input(), now));
+    copying = false;
+  }
+
+  /** Has a server fail one of the poller's next queries, or the table be copied anew. */
+  void block() {
+    copying = random.nextInt(4) == 0;
+    untilOutage = copying ? -1 : random.nextInt(6);
+  }
+
+  void beforeQuery() {
+    now++;
+    meanwhile.run();
+    if (untilOutage >= 0 && untilOutage-- == 0) {
+      throw new UnavailableException("away", new IOException());
+    }
+  }
+
+  @Override
+  public long newestRequest() {
+    return request;
+  }
+
+  @Override
+  public Map<String, LoadProgress> loadProgress() {
+    return Map.of();
+  }
+
+  @Override
+  public long millis() {
+    return now;
+  }
+
+  @Override
+  public long nanos() {
+    return now * 1_000_000;
+  }
+
+  @Override
+  public void log(String change) {}
+
+  /** Takes one step of some of the reads and sweeps under way. */
+  void work() {
+    for (Deque<Runnable> steps : List.copyOf(work)) {
+      if (random.nextInt(3) > 0) {
+        steps.removeFirst().run();
+      }
+    }
+    work.removeIf(Deque::isEmpty);
+  }
+
+  @Override
+  public void read(Read read) {
+    Map<Side, Map<Key, Read.Found>> found = new EnumMap<>(Side.class);
+    Deque<Runnable> steps = new ArrayDeque<>();
+    read.sides()
+        .forEach(
+            side ->
+                steps.add(
+                    () ->
+                        found.put(
+                            side,
+                            read.keys().stream()
+                                .collect(Collectors.toMap(key -> key, world.on(side)::lookUp)))));
+    AtomicReference<Read.Outcome> outcome = new AtomicReference<>();
+    steps.add(
+        () ->
+            outcome.set(
+                switch (random.nextInt(40)) {
+                  case 0 -> new Read.Failed("away");
+                  case 1 -> new Read.TooLarge();
+                  default -> new Read.Done(found, Map.of(), world.source.position(), 100);
+                }));
+    steps.add(() -> converger.finishRead(read.round(), outcome.get(), now));
+    work.add(steps);
+  }
+
+  /** Two chunks, which run side by side and read the two databases at different times. */
+  @Override
+  public void order(SweepOrder order) {
+    if (order.token() == 0) {
+      return;
+    }
+    Input.Sweep sweep = new Input.Sweep(order.token(), ++attempts, SIGNATURE);
+    for (int chunk : List.of(0, 1)) {
+      Map<Key, Row> source = new HashMap<>();
+      List<Key> suspects = new ArrayList<>();
+      work.add(
+          new ArrayDeque<>(
+              List.of(
+                  () -> source.putAll(world.source.rows),
+                  () ->
+                      SimulatedReplication.KEYS.subList(3 * chunk, 3 * chunk + 3).stream()
+                          .filter(
+                              key -> !Objects.equals(source.get(key), world.target.rows.get(key)))
+                          .forEach(suspects::add),
+                  () -> converger.accept(new Input.Suspects(sweep, suspects), now),
+                  () ->
+                      converger.accept(
+                          random.nextInt(100) == 0
+                              ? new Input.SweepFailed(sweep, "denied")
+                              : new Input.ChunkSwept(sweep, chunk, chunk == 1, 3),
+                          now))));
+    }
+  }
+
+  static Key keyOf(Finding finding) {
+    return Key.of(finding.key().get("id"));
+  }
+
+  @Override
+  public void announce(Event event) {
+    kafka.add(event);
+    if (event instanceof Finding finding) {
+      if (!world.wasEverWrong(keyOf(finding))) {
+        throw new AssertionError("false alarm: " + finding);
+      }
+      ledger.compute(
+          keyOf(finding), (key, old) -> finding.state() == Finding.State.OPEN ? finding : null);
+      resolved.add(keyOf(finding));
+    }
+  }
+
+  @Override
+  public boolean wasResolved(Finding finding) {
+    return resolved.contains(keyOf(finding)) && !ledger.containsKey(keyOf(finding));
+  }
+
+  @Override
+  public void report(TableStatus reported) {
+    status = reported;
+    if (reported.verdict() == Verdict.IN_SYNC) {
+      // A request is the time at which it was made.
+      List<Key> missed =
+          world.wrongEverSinceBefore(Math.max(reported.asOf().toEpochMilli(), reported.request()));
+      if (!missed.isEmpty() || !ledger.isEmpty()) {
+        throw new AssertionError("missed " + missed + " or overtook " + ledger + " in " + reported);
+      }
+    }
+  }
+}

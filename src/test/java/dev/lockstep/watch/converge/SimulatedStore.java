@@ -1,0 +1,163 @@
+package dev.lockstep.watch.converge;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
+import dev.lockstep.spi.Store;
+import dev.lockstep.spi.TableReader;
+import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.Barrier;
+import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.Heartbeat;
+import dev.lockstep.spi.replication.SupportsHeartbeat;
+import dev.lockstep.spi.replication.SupportsReplication;
+import dev.lockstep.testing.Schemas;
+import dev.lockstep.watch.ledger.Entry;
+import dev.lockstep.watch.ledger.Place;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One side as the real poller sees it: its positions, its catalog and the barrier into it. The
+ * world moves on before each answer, and the server may be away.
+ */
+final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
+  /** What shows how far replication has come. */
+  enum BarrierKind {
+    ENGINE,
+    HEARTBEAT,
+    NONE
+  }
+
+  static final TableName HEARTBEAT = new TableName("public", "beat");
+
+  private final Side side;
+  private final SimulatedReplication world;
+  private final SimulatedJob job;
+
+  SimulatedStore(Side side, SimulatedReplication world, SimulatedJob job) {
+    this.side = side;
+    this.world = world;
+    this.job = job;
+  }
+
+  @Override
+  public List<Entry> tables() {
+    return Stream.of(Schemas.TABLE, HEARTBEAT)
+        .map(name -> new Entry(name, Place.DEFAULT, true))
+        .toList();
+  }
+
+  @Override
+  public String defaultSchema() {
+    return "public";
+  }
+
+  @Override
+  public TableSchema describe(TableName table) {
+    job.beforeQuery();
+    return SimulatedJob.SCHEMA;
+  }
+
+  @Override
+  public String identity() {
+    return side.toString();
+  }
+
+  @Override
+  public Position position() {
+    job.beforeQuery();
+    return world.on(side).position();
+  }
+
+  @Override
+  public Barrier barrierFrom(Store source) {
+    return pairs -> {
+      job.beforeQuery();
+      Position applied = new Position(job.lyingBarrier ? Long.MAX_VALUE : world.applied);
+      return job.barrierKind == BarrierKind.ENGINE || job.copying
+          ? Map.of(Schemas.TABLE, new Barrier.Progress(applied, job.copying, "the subscription"))
+          : Map.of();
+    };
+  }
+
+  @Override
+  public Heartbeat heartbeat(TableName table, String watch) {
+    return new Heartbeat() {
+      @Override
+      public boolean write(Position position) {
+        job.beforeQuery();
+        world.heartbeats.put(world.source.position().offset(), position);
+        return true;
+      }
+
+      @Override
+      public Position read() {
+        job.beforeQuery();
+        Map.Entry<Long, Position> arrived =
+            world.heartbeats.floorEntry(job.lyingBarrier ? Long.MAX_VALUE : world.applied);
+        return arrived == null ? Position.NONE : arrived.getValue();
+      }
+
+      @Override
+      public List<Advice> examine() {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
+      public void remove() {
+        throw new UnsupportedOperationException();
+      }
+    };
+  }
+
+  @Override
+  public Capture capture(String watch) {
+    return new Capture() {
+      @Override
+      public Map<TableName, String> stamps(Collection<TableName> tables) {
+        job.beforeQuery();
+        return Map.of(
+            Schemas.TABLE, job.lyingCatalog ? "0" : Integer.toString(world.on(side).rewrites));
+      }
+
+      @Override
+      public Map<TableName, Following> follow(List<Projection> tables) {
+        return Map.of(
+            Schemas.TABLE, job.partly.contains(side) ? Following.PARTLY : Following.STREAMED);
+      }
+
+      @Override
+      public Optional<String> absence(List<TableName> tables) {
+        throw new UnsupportedOperationException();
+      }
+
+      @Override
+      public List<Advice> examine(List<Projection> tables, boolean trusted) {
+        throw new UnsupportedOperationException();
+      }
+    };
+  }
+
+  @Override
+  public TableReader reader(Projection projection) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.ofEpochMilli(job.now);
+  }
+
+  @Override
+  public void observe(Observer observer) {}
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,65 @@
+package dev.lockstep.watch.converge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Drives the real protocol against a naive oracle. {@code -Dseeds=N} runs more. */
+class SimulationTest {
+  private static final int SEEDS = Integer.getInteger("seeds", 3000);
+
+  private static Simulation run(long seed, boolean faulty) {
+    Simulation simulation = new Simulation(seed, faulty);
+    try {
+      simulation.run();
+      return simulation;
+    } catch (AssertionError | RuntimeException failure) {
+      throw new AssertionError("seed " + seed + " failed: " + failure.getMessage(), failure);
+    }
+  }
+
+  @Test
+  void lagStallsReplaysAndRestartsRaiseNoFinding() {
+    assertThat(LongStream.range(0, SEEDS).map(seed -> run(seed, false).job.kafka.size()).sum())
+        .isZero();
+  }
+
+  @Test
+  void everyFaultIsFoundAndResolved() {
+    long withFindings =
+        LongStream.range(0, SEEDS).filter(seed -> !run(seed, true).job.kafka.isEmpty()).count();
+    assertThat(withFindings).isGreaterThan(SEEDS / 2);
+  }
+
+  @Test
+  void theOracleNoticesACatalogThatHidesARewrite() {
+    List<String> failures = new ArrayList<>();
+    for (long seed = 0; seed < 300; seed++) {
+      Simulation simulation = new Simulation(seed, true);
+      simulation.job.lyingCatalog = true;
+      Stream.ofNullable(catchThrowable(simulation::run))
+          .forEach(failure -> failures.add(failure.getMessage()));
+    }
+    assertThat(failures).anyMatch(message -> message.startsWith("missed"));
+  }
+
+  @Test
+  void theOracleNoticesABarrierThatPassesEarly() {
+    assertThatThrownBy(
+            () ->
+                LongStream.range(0, 100)
+                    .forEach(
+                        seed -> {
+                          Simulation simulation = new Simulation(seed, false);
+                          simulation.job.lyingBarrier = true;
+                          simulation.run();
+                        }))
+        .hasMessageStartingWith("false alarm");
+  }
+}
