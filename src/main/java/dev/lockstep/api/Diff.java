@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.diff.Algorithm;
 import dev.lockstep.diff.DiffRun;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Diff {
-  private static final int MOST_THREADS = 256;
+  private static final int MAX_THREADS = 256;
 
   private final Table source;
   private final Table target;
@@ -42,7 +42,7 @@ public final class Diff {
   private Filter targetFilter = Filter.NONE;
   private @Nullable String softDelete;
   private int threads = 2;
-  private long rowsPerSecond = Pace.UNLIMITED;
+  private long rowsPerSecond = RowRateLimiter.UNLIMITED;
   private Duration maxLag = DiffRun.Options.MAX_LAG;
   private boolean allowEmptyTables;
   private Consumer<Progress> progress = unheard -> {};
@@ -103,8 +103,8 @@ public final class Diff {
   /** The ranges to compare at once, from 1 to 256. The default is 2. */
   @CanIgnoreReturnValue
   public Diff threads(int count) {
-    if (count < 1 || count > MOST_THREADS) {
-      throw new IllegalArgumentException("threads must be from 1 to " + MOST_THREADS);
+    if (count < 1 || count > MAX_THREADS) {
+      throw new IllegalArgumentException("threads must be from 1 to " + MAX_THREADS);
     }
     threads = count;
     return this;
@@ -162,10 +162,10 @@ public final class Diff {
           new TableSpec(source.name, target.name, scope),
           new DiffRun.Options(
               Algorithm.AUTO.fingerprint(source.endpoint, target.endpoint, null, null),
-              Tuning.DEFAULT,
+              BisectSizes.DEFAULT,
               threads,
               Long.MAX_VALUE,
-              new Pace(rowsPerSecond, threads),
+              new RowRateLimiter(rowsPerSecond, threads),
               maxLag,
               allowEmptyTables),
           progress);

@@ -16,8 +16,8 @@ import java.util.stream.StreamSupport;
 /** A diff that has been started. One thread may read its findings, and any may cancel it. */
 public final class Run implements AutoCloseable {
   private final Stores stores;
-  private final Mailbox mailbox = new Mailbox();
-  private final Relay relay;
+  private final FindingQueue mailbox = new FindingQueue();
+  private final ApiDiffListener relay;
   private final CompletableFuture<Summary> result = new CompletableFuture<>();
   private final Thread thread;
   private volatile boolean cancelled;
@@ -25,7 +25,7 @@ public final class Run implements AutoCloseable {
 
   Run(Stores stores, TableSpec tables, DiffRun.Options options, Consumer<Progress> progress) {
     this.stores = stores;
-    this.relay = new Relay(mailbox, progress);
+    this.relay = new ApiDiffListener(mailbox, progress);
     this.thread = new Thread(() -> compare(tables, options), "lockstep-diff");
     thread.start();
   }

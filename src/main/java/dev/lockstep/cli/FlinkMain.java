@@ -2,7 +2,7 @@ package dev.lockstep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.job.runtime.Cluster;
+import dev.lockstep.job.runtime.FlinkCluster;
 import dev.lockstep.model.LockstepException;
 import java.io.PrintStream;
 
@@ -20,10 +20,10 @@ public final class FlinkMain {
     launched = true;
     System.setOut(new PrintStream(System.out, true, UTF_8));
     int exit = Main.run(arguments);
-    if (exit == Exit.SAME) {
+    if (exit == ExitStatus.SAME) {
       return;
     }
-    if (new Cluster.Launcher().hostsThisProgram()) {
+    if (new FlinkCluster.Launcher().hostsThisProgram()) {
       throw new LockstepException(
           "lockstep ended with status " + exit + ". The JobManager's output says why");
     }

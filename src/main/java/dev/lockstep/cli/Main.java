@@ -90,7 +90,7 @@ public final class Main {
                         + ". See "
                         + misuse.getCommandLine().getCommandSpec().qualifiedName()
                         + " --help");
-                return Exit.NO_VERDICT;
+                return ExitStatus.NO_VERDICT;
               })
           .setExecutionExceptionHandler((failure, command, parsed) -> main.fail(failure))
           .execute(arguments);
@@ -139,7 +139,7 @@ public final class Main {
 
   private int fail(Throwable failure) {
     Console.failure(failure, debug);
-    return Exit.NO_VERDICT;
+    return ExitStatus.NO_VERDICT;
   }
 
   private static Duration duration(String text) {

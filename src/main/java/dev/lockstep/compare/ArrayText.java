@@ -74,14 +74,14 @@ record ArrayText(String shape, List<String> elements) {
   /**
    * A list's elements in order, with the NULLs last. An array of more dimensions stays as it is.
    */
-  ArrayText sorted(UnaryOperator<String> spelling) {
+  ArrayText sorted(UnaryOperator<String> literals) {
     if (shape.indexOf('{') != shape.lastIndexOf('{') || !shape.endsWith("}")) {
       return this;
     }
     List<String> ordered =
         elements.stream()
-            .map(spelling)
-            .map(text -> new Placed(Canonical.decimal(text), text))
+            .map(literals)
+            .map(text -> new Placed(CanonicalText.decimal(text), text))
             .sorted(
                 Comparator.comparing(
                         Placed::number, Comparator.nullsLast(Comparator.naturalOrder()))

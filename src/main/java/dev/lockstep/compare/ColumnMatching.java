@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.Scope;
@@ -28,12 +28,12 @@ final class ColumnMatching {
   /** A source column, and the target's for it if there is one. */
   record Match(Column source, @Nullable Column target) {}
 
-  private final Definition definition;
+  private final PairDefinition definition;
   private final Scope scope;
   private final List<Match> matches = new ArrayList<>();
   private final List<Column> surplus;
 
-  ColumnMatching(Definition definition) {
+  ColumnMatching(PairDefinition definition) {
     this.definition = definition;
     this.scope = definition.pair().scope();
     Map<Column, Column> targets = new HashMap<>();

@@ -25,20 +25,20 @@ public final class ColumnPair {
   private final Kind comparedAs;
   private final boolean arrays;
   private final boolean oneType;
-  private final UnaryOperator<String> spelling;
+  private final UnaryOperator<String> literals;
   private final boolean exactPrecision;
-  private final @Nullable Rounding rounding;
-  private final @Nullable Rounding widening;
+  private final @Nullable RoundingRule rounding;
+  private final @Nullable RoundingRule widening;
   private final Rule rule;
-  private final @Nullable Fields fields;
-  private final List<Part> parts;
+  private final @Nullable NestedFieldFlattener fields;
+  private final List<ColumnPart> parts;
   private final boolean tolerant;
 
   /** What the user has said of equality, beside tolerances. */
   private enum Rule {
     NONE,
     UNORDERED,
-    /** See {@link Ruling}. */
+    /** See {@link CustomEqualityResult}. */
     RULED
   }
 
@@ -48,29 +48,29 @@ public final class ColumnPair {
       Kind comparedAs,
       boolean exactPrecision,
       Rule rule,
-      UnaryOperator<Part> tolerating) {
+      UnaryOperator<ColumnPart> tolerating) {
     this.source = source;
     this.target = target;
-    this.sourceType = Kinds.effective(source.type(), target.type());
-    this.targetType = Kinds.effective(target.type(), source.type());
+    this.sourceType = KindResolver.effective(source.type(), target.type());
+    this.targetType = KindResolver.effective(target.type(), source.type());
     this.comparedAs = comparedAs;
     this.oneType = source.type().equals(target.type());
     this.arrays =
         sourceType.array()
             && targetType.array()
-            && Conversion.of(field(Side.SOURCE)) != Conversion.NESTED_TO_JSON;
+            && ValueConversion.of(field(Side.SOURCE)) != ValueConversion.NESTED_TO_JSON;
     int bits = Math.max(sourceType.precision(), targetType.precision());
-    this.spelling =
+    this.literals =
         sourceType.kind() == Kind.FLOAT && targetType.kind() == Kind.FLOAT
-            ? text -> Floats.canonical(text, bits)
+            ? text -> FloatText.canonical(text, bits)
             : text ->
-                Canonical.of(
+                CanonicalText.of(
                     rule == Rule.UNORDERED && comparedAs == Kind.JSON ? Kind.NESTED : comparedAs,
                     text);
     this.exactPrecision = exactPrecision;
     this.rounding =
-        exactPrecision ? null : Rounding.intoCoarser(sourceType, targetType, comparedAs);
-    this.widening = Rounding.intoWider(sourceType, targetType);
+        exactPrecision ? null : RoundingRule.intoCoarser(sourceType, targetType, comparedAs);
+    this.widening = RoundingRule.intoWider(sourceType, targetType);
     this.rule = rule;
     boolean multisets = rule == Rule.UNORDERED || comparedAs == Kind.NESTED;
     this.fields =
@@ -81,20 +81,23 @@ public final class ColumnPair {
                         && !arrays
                         && (type.isList() || type.isRecord()))
             .findFirst()
-            .map(type -> new Fields(name(), type, multisets))
+            .map(type -> new NestedFieldFlattener(name(), type, multisets))
             .orElse(null);
-    Part.Form form = !arrays ? Part.Form.SCALAR : multisets ? Part.Form.MULTISET : Part.Form.ARRAY;
+    ColumnPart.Form form =
+        !arrays
+            ? ColumnPart.Form.SCALAR
+            : multisets ? ColumnPart.Form.MULTISET : ColumnPart.Form.ARRAY;
     this.parts =
         (fields == null
-                ? List.of(new Part(name(), source.declared(), comparedAs, form))
+                ? List.of(new ColumnPart(name(), source.declared(), comparedAs, form))
                 : fields.parts())
             .stream().map(tolerating).toList();
-    this.tolerant = parts.stream().anyMatch(Part::isTolerant);
+    this.tolerant = parts.stream().anyMatch(ColumnPart::isTolerant);
   }
 
   /** Empty if the two types cannot be compared. */
   public static Optional<ColumnPair> of(Column source, Column target) {
-    return Optional.ofNullable(Kinds.shared(source.type(), target.type()))
+    return Optional.ofNullable(KindResolver.shared(source.type(), target.type()))
         .map(kind -> new ColumnPair(source, target, kind, false, Rule.NONE, part -> part));
   }
 
@@ -116,7 +119,7 @@ public final class ColumnPair {
     return new ColumnPair(source, target, comparedAs, exactPrecision, Rule.RULED, part -> part);
   }
 
-  ColumnPair tolerating(UnaryOperator<Part> tolerances) {
+  ColumnPair tolerating(UnaryOperator<ColumnPart> tolerances) {
     return new ColumnPair(source, target, comparedAs, exactPrecision, rule, tolerances);
   }
 
@@ -155,7 +158,7 @@ public final class ColumnPair {
   }
 
   /** The column itself, or else its fields. */
-  public List<Part> parts() {
+  public List<ColumnPart> parts() {
     return parts;
   }
 
@@ -166,8 +169,10 @@ public final class ColumnPair {
     }
     return Collections.singletonList(
         rule == Rule.RULED
-            ? Ruling.value(value)
-            : value != null && parts.get(0).measure() == Measure.NUMBER ? canonical(value) : value);
+            ? CustomEqualityResult.value(value)
+            : value != null && parts.get(0).measure() == GapMeasure.NUMBER
+                ? canonical(value)
+                : value);
   }
 
   /** The one spelling of a value from either side. */
@@ -175,12 +180,12 @@ public final class ColumnPair {
     if (value == null) {
       return null;
     }
-    return arrays ? array(value).render(spelling) : spelling.apply(value);
+    return arrays ? array(value).render(literals) : literals.apply(value);
   }
 
   private ArrayText array(String value) {
     ArrayText parsed = ArrayText.parse(value);
-    return rule == Rule.UNORDERED ? parsed.sorted(spelling) : parsed;
+    return rule == Rule.UNORDERED ? parsed.sorted(literals) : parsed;
   }
 
   /**
@@ -211,7 +216,7 @@ public final class ColumnPair {
   /** Whether the values are equal without any tolerance. */
   public boolean same(@Nullable String sourceValue, @Nullable String targetValue) {
     if (rule == Rule.RULED) {
-      return Ruling.holds(sourceValue) && Ruling.holds(targetValue);
+      return CustomEqualityResult.holds(sourceValue) && CustomEqualityResult.holds(targetValue);
     }
     if (sourceValue == null || targetValue == null) {
       return targetValue == null
@@ -235,13 +240,13 @@ public final class ColumnPair {
   /** A value as findings show it. */
   public @Nullable String shown(Side side, @Nullable String value) {
     if (rule == Rule.RULED) {
-      return Ruling.value(value);
+      return CustomEqualityResult.value(value);
     }
     if (value != null && sourceType.is(Kind.SHAPE)) {
-      return Shape.read(value).map(Shape::shown).orElse(value);
+      return SpatialValue.read(value).map(SpatialValue::shown).orElse(value);
     }
     boolean truth = (side == Side.SOURCE ? sourceType : targetType).is(Kind.BOOLEAN);
-    return truth && value != null ? Canonical.of(Kind.BOOLEAN, value) : value;
+    return truth && value != null ? CanonicalText.of(Kind.BOOLEAN, value) : value;
   }
 
   /** What a user should know of how the two types are compared. */
@@ -273,12 +278,12 @@ public final class ColumnPair {
 
   private boolean equalScalars(String sourceValue, String targetValue) {
     if (comparedAs == Kind.SHAPE && !sourceValue.equals(targetValue)) {
-      return Shape.read(sourceValue)
-          .flatMap(one -> Shape.read(targetValue).map(one::isSameAs))
+      return SpatialValue.read(sourceValue)
+          .flatMap(one -> SpatialValue.read(targetValue).map(one::isSameAs))
           .orElse(false);
     }
-    String one = spelling.apply(sourceValue);
-    String other = spelling.apply(targetValue);
+    String one = literals.apply(sourceValue);
+    String other = literals.apply(targetValue);
     return one.equals(other)
         || (rounding != null && rounding.allows(one, other))
         || (widening != null && widening.allows(one, other));

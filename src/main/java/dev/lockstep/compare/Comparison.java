@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one pair of tables is compared: which columns, by which key. It is immutable. */
 public final class Comparison {
-  private final Definition definition;
+  private final PairDefinition definition;
   private final ColumnMatching matching;
   private final List<ColumnPair> columns = new ArrayList<>();
   private final List<Column> lacking = new ArrayList<>();
@@ -41,21 +41,21 @@ public final class Comparison {
   private final boolean wholeRowKey;
   private final Map<Side, Projection> projections = new EnumMap<>(Side.class);
 
-  private final Tolerances tolerances;
+  private final ToleranceAssignment tolerances;
   private final boolean measuring;
 
   /** Fails if the tables share no column, or lack one that the user named. */
-  public Comparison(Definition definition) {
+  public Comparison(PairDefinition definition) {
     this(definition, false);
   }
 
   /**
    * One that is {@code measuring} has the diff hand over the rows that are within tolerance too.
    */
-  public Comparison(Definition definition, boolean measuring) {
+  public Comparison(PairDefinition definition, boolean measuring) {
     this.definition = definition;
     this.measuring = measuring;
-    this.tolerances = new Tolerances(definition);
+    this.tolerances = new ToleranceAssignment(definition);
     this.matching = new ColumnMatching(definition);
     Map<Column, ColumnPair> comparable = new LinkedHashMap<>();
     for (ColumnMatching.Match match : matching.matches()) {
@@ -174,7 +174,7 @@ public final class Comparison {
     return filter.within(new Filter.Window(own.name(), window.from(), window.before()));
   }
 
-  public Definition definition() {
+  public PairDefinition definition() {
     return definition;
   }
 
@@ -255,7 +255,7 @@ public final class Comparison {
                 lacking.stream().map(Column::name),
                 notCompared.stream(),
                 Stream.of(definition.pair().scope().leeway())
-                    .filter(leeway -> !leeway.equals(Leeway.NONE))
+                    .filter(leeway -> !leeway.equals(ComparisonRules.NONE))
                     .map(StoredText::of))
             .flatMap(part -> part)
             .toList());

@@ -3,7 +3,7 @@ package dev.lockstep.compare;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Texts;
+import dev.lockstep.model.ValuesCodec;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -35,7 +35,7 @@ public final class Digests {
   public static String sha256(List<@Nullable String> values) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
-      Texts.write(values, new DataOutputStream(bytes));
+      ValuesCodec.write(values, new DataOutputStream(bytes));
     } catch (IOException impossible) {
       throw new AssertionError(impossible);
     }

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Puts differences into the user's terms.
  *
  * @param values whether findings may carry column values
- * @param mostChars the longest key or values that one finding may carry
+ * @param maxChars the longest key or values that one finding may carry
  */
-public record FindingWriter(Comparison comparison, boolean values, long mostChars) {
+public record FindingWriter(Comparison comparison, boolean values, long maxChars) {
   /** Stands in for a key that is too long, or is a whole row and would give every value away. */
   private static final String KEY_DIGEST = "key_sha256";
 
@@ -111,7 +111,7 @@ public record FindingWriter(Comparison comparison, boolean values, long mostChar
   }
 
   private boolean fit(Stream<@Nullable String> texts) {
-    return texts.filter(Objects::nonNull).mapToLong(String::length).sum() <= mostChars;
+    return texts.filter(Objects::nonNull).mapToLong(String::length).sum() <= maxChars;
   }
 
   private @Nullable String shown(Difference difference, Side side, int column) {

@@ -36,13 +36,13 @@ record NestedJson(Type type, boolean besideJson) {
   private String scalar(Type of, String text) {
     String canonical =
         of.kind() == Kind.FLOAT
-            ? Floats.canonical(text, of.precision())
-            : Canonical.of(of.kind(), text);
+            ? FloatText.canonical(text, of.precision())
+            : CanonicalText.of(of.kind(), text);
     return switch (of.kind()) {
       case COMPOSITE -> composite(of.members(), text);
       case BOOLEAN -> canonical;
       case INTEGER, DECIMAL, FLOAT ->
-          Canonical.decimal(canonical) == null ? CanonicalJson.quoted(canonical) : canonical;
+          CanonicalText.decimal(canonical) == null ? CanonicalJson.quoted(canonical) : canonical;
       case JSON -> besideJson ? canonical : CanonicalJson.quoted(canonical);
       case TIMESTAMP, TIMESTAMP_WITH_ZONE ->
           CanonicalJson.quoted(canonical.replaceFirst(" ", "T").replace("+00", "+00:00"));

@@ -1,8 +1,8 @@
 package dev.lockstep.compare;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.model.result.SchemaDifference;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaDiff {
   private SchemaDiff() {}
 
-  public static List<SchemaDifference> of(Definition definition) {
+  public static List<SchemaDifference> of(PairDefinition definition) {
     String table = definition.pair().id();
     ColumnMatching matching = new ColumnMatching(definition);
     List<SchemaDifference> differences = new ArrayList<>();
@@ -102,7 +102,7 @@ public final class SchemaDiff {
   }
 
   /** A view or a file has no constraints to compare. */
-  private static boolean bothStored(Definition definition) {
+  private static boolean bothStored(PairDefinition definition) {
     return definition.source().stored() && definition.target().stored();
   }
 

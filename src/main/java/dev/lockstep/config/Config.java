@@ -32,15 +32,15 @@ public record Config(
     Endpoint target,
     Set<Side> unstreamed,
     List<TableSpec> tables,
-    Rounds rounds,
-    Sweep sweep,
+    RoundSettings rounds,
+    SweepSettings sweep,
     String stateDirectory,
     boolean values,
     @Nullable String heartbeat,
     @Nullable Kafka kafka,
     Billing billing,
     @Nullable Loading loading,
-    Upkeep upkeep,
+    Operations operations,
     Safeguards safeguards)
     implements Serializable {
   /**
@@ -61,9 +61,9 @@ public record Config(
    * @param ledger the PostgreSQL database that holds the ledgers, or null for the state folder
    * @param retention how long resolved findings and history are kept
    */
-  public record Upkeep(@Nullable Endpoint ledger, Duration retention, @Nullable Webhook webhook)
+  public record Operations(@Nullable Endpoint ledger, Duration retention, @Nullable Webhook webhook)
       implements Serializable {
-    public static final Upkeep DEFAULT = new Upkeep(null, Duration.ofDays(7), null);
+    public static final Operations DEFAULT = new Operations(null, Duration.ofDays(7), null);
   }
 
   /** Where changes of verdict are posted. An unknown one must last {@code unknownAfter} first. */
@@ -95,11 +95,11 @@ public record Config(
   public record Migbq(Endpoint database, String table, String logTable) implements Serializable {}
 
   /** When a doubt becomes a finding. */
-  public record Rounds(Duration grace, int confirm, Duration maxLag, int maxOpen)
+  public record RoundSettings(Duration grace, int confirm, Duration maxLag, int maxOpen)
       implements Serializable {}
 
   /** How sweeps run. {@code fingerprint} is null to choose for each table. */
-  public record Sweep(
+  public record SweepSettings(
       Duration every,
       Duration unstreamedEvery,
       @Nullable Fingerprint fingerprint,

@@ -36,16 +36,17 @@ public final class ConfigFile {
 
   public static Config read(Path file, UnaryOperator<@Nullable String> environment) {
     Node root =
-        Template.isOne(file)
-            ? Yaml.parse(
-                file, new ByteArrayInputStream(Template.render(file, environment).getBytes(UTF_8)))
-            : Yaml.read(file);
-    Setting plain = new Setting(file, Variables.NONE, "", root);
+        JinjaTemplate.isOne(file)
+            ? YamlParser.parse(
+                file,
+                new ByteArrayInputStream(JinjaTemplate.render(file, environment).getBytes(UTF_8)))
+            : YamlParser.read(file);
+    ConfigNode plain = new ConfigNode(file, EnvironmentSubstitution.NONE, "", root);
     if (MigbqFile.isOne(plain)) {
       return MigbqFile.read(plain);
     }
-    Setting.Section top =
-        new Setting(file, new Variables(environment), "", root)
+    ConfigNode.Section top =
+        new ConfigNode(file, new EnvironmentSubstitution(environment), "", root)
             .section(
                 "name",
                 "source",
@@ -67,7 +68,7 @@ public final class ConfigFile {
     Config.Loading loading = top.get("bigquery").map(section -> loading(section, top)).orElse(null);
     Path stateDirectory =
         file.toAbsolutePath()
-            .resolveSibling(top.get("state-dir").map(Setting::text).orElse("state"))
+            .resolveSibling(top.get("state-dir").map(ConfigNode::text).orElse("state"))
             .normalize();
     String name = name(top.require("name"));
     Endpoint source = endpoint(top.require("source"));
@@ -88,26 +89,26 @@ public final class ConfigFile {
             optional(
                 top, "sweep", "every", "unstreamed-every", "fingerprint", "max-rows-per-second")),
         stateDirectory.toString(),
-        top.get("values").map(Setting::flag).orElse(true),
-        top.get("heartbeat").map(Setting::text).orElse(null),
+        top.get("values").map(ConfigNode::flag).orElse(true),
+        top.get("heartbeat").map(ConfigNode::text).orElse(null),
         top.get("kafka").map(ConfigFile::kafka).orElse(null),
         billing(optional(top, "billing", "bytes-per-day", "rounds-every", "sweep-every")),
         loading,
-        new Config.Upkeep(
+        new Config.Operations(
             top.get("ledger").map(ledger -> ledger(ledger, source)).orElse(null),
             top.get("retention")
                 .map(ConfigFile::retention)
-                .orElse(Config.Upkeep.DEFAULT.retention()),
+                .orElse(Config.Operations.DEFAULT.retention()),
             top.get("webhook").map(ConfigFile::webhook).orElse(null)),
         new Config.Safeguards(
             top.get("max-wal")
                 .map(ConfigFile::maxWal)
                 .orElse(Config.Safeguards.DEFAULT.maxWalBytes()),
-            top.get("allow-empty-tables").map(Setting::flag).orElse(false),
+            top.get("allow-empty-tables").map(ConfigNode::flag).orElse(false),
             sidesWith(top, "trust-log", true)));
   }
 
-  private static long maxWal(Setting setting) {
+  private static long maxWal(ConfigNode setting) {
     long bytes = setting.parsed(setting.text(), ByteSizes::parse);
     if (bytes < 1_000_000) {
       throw setting.error("give at least 1MB, with its unit");
@@ -115,7 +116,7 @@ public final class ConfigFile {
     return bytes;
   }
 
-  private static Endpoint ledger(Setting setting, Endpoint source) {
+  private static Endpoint ledger(ConfigNode setting, Endpoint source) {
     Endpoint ledger = endpoint(setting);
     if (!ledger.isPostgres()) {
       throw setting.error(
@@ -132,18 +133,18 @@ public final class ConfigFile {
     return ledger;
   }
 
-  private static Duration retention(Setting setting) {
+  private static Duration retention(ConfigNode setting) {
     if (setting.duration().toMillis() < 1000) {
       throw setting.error("give at least 1s");
     }
     return setting.duration();
   }
 
-  private static Config.Webhook webhook(Setting setting) {
-    Setting.Section section =
+  private static Config.Webhook webhook(ConfigNode setting) {
+    ConfigNode.Section section =
         setting.isMap()
             ? setting.section("url", "unknown-after")
-            : new Setting.Section(setting, Map.of("url", setting));
+            : new ConfigNode.Section(setting, Map.of("url", setting));
     String url = section.require("url").text().strip();
     try {
       HttpRequest.newBuilder(URI.create(url));
@@ -153,7 +154,7 @@ public final class ConfigFile {
     }
     return new Config.Webhook(
         new Secret(url),
-        section.get("unknown-after").map(Setting::duration).orElse(Duration.ofMinutes(1)));
+        section.get("unknown-after").map(ConfigNode::duration).orElse(Duration.ofMinutes(1)));
   }
 
   static LockstepException unreadable(Path file, String language, Exception failure) {
@@ -169,13 +170,13 @@ public final class ConfigFile {
         failure);
   }
 
-  private static Setting.Section optional(Setting.Section top, String name, String... known) {
+  private static ConfigNode.Section optional(ConfigNode.Section top, String name, String... known) {
     return top.get(name)
         .map(setting -> setting.section(known))
-        .orElse(new Setting.Section(top.whole(), Map.of()));
+        .orElse(new ConfigNode.Section(top.whole(), Map.of()));
   }
 
-  private static String name(Setting setting) {
+  private static String name(ConfigNode setting) {
     if (!setting.text().matches("[A-Za-z0-9][A-Za-z0-9_-]{0,39}")) {
       throw setting.error("it names replication slots, so use up to 40 letters, digits, - and _");
     }
@@ -183,59 +184,59 @@ public final class ConfigFile {
   }
 
   /** The sides whose maps give a flag this value. */
-  private static Set<Side> sidesWith(Setting.Section top, String flag, boolean value) {
+  private static Set<Side> sidesWith(ConfigNode.Section top, String flag, boolean value) {
     return Stream.of(Side.values())
         .filter(
             side ->
                 top.get(side.toString())
-                    .filter(Setting::isMap)
-                    .flatMap(map -> new Setting.Section(map, map.entries()).get(flag))
+                    .filter(ConfigNode::isMap)
+                    .flatMap(map -> new ConfigNode.Section(map, map.entries()).get(flag))
                     .filter(given -> given.flag() == value)
                     .isPresent())
         .collect(toSet());
   }
 
-  private static Endpoint url(Setting setting) {
+  private static Endpoint url(ConfigNode setting) {
     return setting.parsed(
         setting.url(),
         text -> Endpoint.parse(text, setting.file().toAbsolutePath().resolveSibling("")));
   }
 
-  private static Endpoint endpoint(Setting setting) {
+  private static Endpoint endpoint(ConfigNode setting) {
     if (!setting.isMap()) {
       return url(setting);
     }
-    Setting.Section side = setting.section("url", "user", "password", "stream", "trust-log");
+    ConfigNode.Section side = setting.section("url", "user", "password", "stream", "trust-log");
     return url(side.require("url"))
         .withLogin(
-            side.get("user").map(Setting::text).orElse(null),
-            side.get("password").map(Setting::text).orElse(null));
+            side.get("user").map(ConfigNode::text).orElse(null),
+            side.get("password").map(ConfigNode::text).orElse(null));
   }
 
-  static Config.Rounds rounds(Setting.Section rounds) {
-    return new Config.Rounds(
-        rounds.get("grace").map(Setting::duration).orElse(Duration.ofSeconds(2)),
-        rounds.get("confirm").map(Setting::count).orElse(2),
+  static Config.RoundSettings rounds(ConfigNode.Section rounds) {
+    return new Config.RoundSettings(
+        rounds.get("grace").map(ConfigNode::duration).orElse(Duration.ofSeconds(2)),
+        rounds.get("confirm").map(ConfigNode::count).orElse(2),
         rounds.get("max-lag").map(ConfigFile::maxLag).orElse(Duration.ofMinutes(1)),
-        rounds.get("max-open").map(Setting::count).orElse(100_000));
+        rounds.get("max-open").map(ConfigNode::count).orElse(100_000));
   }
 
-  private static Duration maxLag(Setting setting) {
+  private static Duration maxLag(ConfigNode setting) {
     if (setting.duration().toMillis() < 1000) {
       throw setting.error("barriers are checked twice a second, so give at least 1s");
     }
     return setting.duration();
   }
 
-  static Config.Sweep sweep(Setting.Section sweep) {
-    return new Config.Sweep(
-        sweep.get("every").map(Setting::duration).orElse(Duration.ofHours(6)),
-        sweep.get("unstreamed-every").map(Setting::duration).orElse(Duration.ofMinutes(1)),
+  static Config.SweepSettings sweep(ConfigNode.Section sweep) {
+    return new Config.SweepSettings(
+        sweep.get("every").map(ConfigNode::duration).orElse(Duration.ofHours(6)),
+        sweep.get("unstreamed-every").map(ConfigNode::duration).orElse(Duration.ofMinutes(1)),
         sweep.get("fingerprint").map(ConfigFile::fingerprint).orElse(null),
         sweep.get("max-rows-per-second").map(cap -> (long) cap.count()).orElse(Long.MAX_VALUE));
   }
 
-  private static @Nullable Fingerprint fingerprint(Setting setting) {
+  private static @Nullable Fingerprint fingerprint(ConfigNode setting) {
     return switch (setting.text().toLowerCase(Locale.ROOT)) {
       case "auto" -> null;
       case "native" -> Fingerprint.NATIVE;
@@ -246,8 +247,8 @@ public final class ConfigFile {
     };
   }
 
-  private static Config.Kafka kafka(Setting setting) {
-    Setting.Section kafka = setting.section("bootstrap-servers", "topic", "properties");
+  private static Config.Kafka kafka(ConfigNode setting) {
+    ConfigNode.Section kafka = setting.section("bootstrap-servers", "topic", "properties");
     Map<String, String> properties = new LinkedHashMap<>();
     kafka
         .get("properties")
@@ -255,24 +256,24 @@ public final class ConfigFile {
             given -> given.entries().forEach((name, value) -> properties.put(name, value.text())));
     return new Config.Kafka(
         kafka.require("bootstrap-servers").items().stream()
-            .map(Setting::text)
+            .map(ConfigNode::text)
             .collect(joining(",")),
-        kafka.get("topic").map(Setting::text).orElse("lockstep.findings"),
+        kafka.get("topic").map(ConfigNode::text).orElse("lockstep.findings"),
         properties);
   }
 
-  static Config.Billing billing(Setting.Section billing) {
+  static Config.Billing billing(ConfigNode.Section billing) {
     return new Config.Billing(
         billing
             .get("bytes-per-day")
             .map(size -> size.parsed(size.text(), ByteSizes::parse))
             .orElse(100L << 30),
-        billing.get("rounds-every").map(Setting::duration).orElse(Duration.ofMinutes(5)),
-        billing.get("sweep-every").map(Setting::duration).orElse(Duration.ofHours(6)));
+        billing.get("rounds-every").map(ConfigNode::duration).orElse(Duration.ofMinutes(5)),
+        billing.get("sweep-every").map(ConfigNode::duration).orElse(Duration.ofHours(6)));
   }
 
-  private static Config.Loading loading(Setting setting, Setting.Section top) {
-    Setting.Section section =
+  private static Config.Loading loading(ConfigNode setting, ConfigNode.Section top) {
+    ConfigNode.Section section =
         setting.section(
             "project",
             "dataset",
@@ -286,7 +287,7 @@ public final class ConfigFile {
     if (endpoint(top.require("source")).isBilled()) {
       throw setting.error("BigQuery cannot be the source of a load. Copy the table there instead");
     }
-    Optional<Setting> own = section.get("tables");
+    Optional<ConfigNode> own = section.get("tables");
     // What the main list says of the target's names is not about the loaded copy.
     boolean otherNames = own.isEmpty() && top.get("target").isPresent();
     return new Config.Loading(
@@ -309,13 +310,13 @@ public final class ConfigFile {
                           scope.leeway()));
                 })
             .toList(),
-        section.get("batch-size").map(Setting::count).orElse(Config.Loading.BATCH_ROWS),
-        section.get("every").map(Setting::duration).orElse(Config.Loading.EVERY),
-        section.get("repair").map(Setting::flag).orElse(false),
+        section.get("batch-size").map(ConfigNode::count).orElse(Config.Loading.BATCH_ROWS),
+        section.get("every").map(ConfigNode::duration).orElse(Config.Loading.EVERY),
+        section.get("repair").map(ConfigNode::flag).orElse(false),
         null);
   }
 
-  static Endpoint dataset(Setting.Section section) {
+  static Endpoint dataset(ConfigNode.Section section) {
     Map<String, String> options = new LinkedHashMap<>();
     section.get("endpoint").ifPresent(endpoint -> options.put("endpoint", endpoint.text()));
     section

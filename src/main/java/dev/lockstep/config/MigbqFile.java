@@ -21,16 +21,16 @@ final class MigbqFile {
 
   private MigbqFile() {}
 
-  static boolean isOne(Setting top) {
+  static boolean isOne(ConfigNode top) {
     return top.isMap() && top.anyEntries().get("in").isPresent();
   }
 
-  static Config read(Setting file) {
-    Setting.Section top = file.anyEntries();
-    Setting.Section in = top.require("in").anyEntries();
-    Setting.Section out = top.require("out").anyEntries();
-    Setting.Section meta =
-        top.get("meta").map(Setting::anyEntries).orElse(new Setting.Section(file, Map.of()));
+  static Config read(ConfigNode file) {
+    ConfigNode.Section top = file.anyEntries();
+    ConfigNode.Section in = top.require("in").anyEntries();
+    ConfigNode.Section out = top.require("out").anyEntries();
+    ConfigNode.Section meta =
+        top.get("meta").map(ConfigNode::anyEntries).orElse(new ConfigNode.Section(file, Map.of()));
     Endpoint source = database(in);
     Endpoint dataset = ConfigFile.dataset(out);
     List<TableSpec> tables =
@@ -42,9 +42,9 @@ final class MigbqFile {
             Stream.of("type", "host", "user").allMatch(key -> meta.get(key).isPresent())
                 ? database(meta)
                 : source,
-            meta.get("table").map(Setting::text).orElse("migrationmetadata"),
-            meta.get("log_table").map(Setting::text).orElse("migrationmetadatalog"));
-    Setting.Section none = new Setting.Section(file, Map.of());
+            meta.get("table").map(ConfigNode::text).orElse("migrationmetadata"),
+            meta.get("log_table").map(ConfigNode::text).orElse("migrationmetadatalog"));
+    ConfigNode.Section none = new ConfigNode.Section(file, Map.of());
     return new Config(
         "migbq",
         source,
@@ -61,23 +61,23 @@ final class MigbqFile {
         new Config.Loading(
             dataset,
             tables,
-            in.get("batch_size").map(Setting::count).orElse(Config.Loading.BATCH_ROWS),
+            in.get("batch_size").map(ConfigNode::count).orElse(Config.Loading.BATCH_ROWS),
             Config.Loading.EVERY,
             false,
             progress),
-        Config.Upkeep.DEFAULT,
+        Config.Operations.DEFAULT,
         Config.Safeguards.DEFAULT);
   }
 
-  private static Endpoint database(Setting.Section section) {
+  private static Endpoint database(ConfigNode.Section section) {
     String type = section.require("type").text().strip().toLowerCase(Locale.ROOT);
     return new Endpoint(
         SCHEMES.getOrDefault(type, type),
         section.require("host").text().strip(),
-        section.get("port").map(Setting::count).orElse(0),
+        section.get("port").map(ConfigNode::count).orElse(0),
         section.require("database").text(),
-        section.get("user").map(Setting::text).orElse(null),
-        section.get("password").map(Setting::text).orElse(null),
+        section.get("user").map(ConfigNode::text).orElse(null),
+        section.get("password").map(ConfigNode::text).orElse(null),
         section
             .get(TRUST)
             .map(trust -> Map.of(TRUST, Boolean.toString(trust.flag())))

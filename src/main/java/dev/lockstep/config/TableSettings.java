@@ -1,8 +1,8 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Tolerance;
@@ -15,14 +15,14 @@ import java.util.Optional;
 final class TableSettings {
   private TableSettings() {}
 
-  static List<TableSpec> tables(Setting setting) {
+  static List<TableSpec> tables(ConfigNode setting) {
     if (setting.items().isEmpty()) {
       throw setting.error("the list is empty. Name a table, or a schema as public.*");
     }
     return setting.items().stream().map(TableSettings::table).toList();
   }
 
-  static List<TableSpec> databases(Setting.Section top, Endpoint source, Endpoint target) {
+  static List<TableSpec> databases(ConfigNode.Section top, Endpoint source, Endpoint target) {
     for (String key : List.of("heartbeat", "bigquery")) {
       if (top.get(key).isPresent()) {
         throw top.require(key).error("it does not go with Redis. Take it out");
@@ -35,11 +35,11 @@ final class TableSettings {
         .parsed("", unused -> RedisTables.of(source, target, specs));
   }
 
-  private static TableSpec table(Setting setting) {
+  private static TableSpec table(ConfigNode setting) {
     if (!setting.isMap()) {
       return new TableSpec(setting.text(), null, Scope.WHOLE);
     }
-    Setting.Section table =
+    ConfigNode.Section table =
         setting.section(
             "source",
             "target",
@@ -55,7 +55,7 @@ final class TableSettings {
             "exact-precision",
             "unordered");
     String source = table.require("source").text();
-    String target = table.get("target").map(Setting::text).orElse(null);
+    String target = table.get("target").map(ConfigNode::text).orElse(null);
     if (target != null && source.endsWith("*") && !target.endsWith("*")) {
       throw table
           .require("target")
@@ -65,7 +65,7 @@ final class TableSettings {
     table
         .get("rename")
         .ifPresent(given -> given.entries().forEach((from, to) -> renames.put(from, to.text())));
-    Optional<String> where = table.get("where").map(Setting::text);
+    Optional<String> where = table.get("where").map(ConfigNode::text);
     return new TableSpec(
         source,
         target,
@@ -77,36 +77,36 @@ final class TableSettings {
                 false,
                 new Filter(where.orElse(null), null),
                 new Filter(
-                    table.get("target-where").map(Setting::text).or(() -> where).orElse(null),
+                    table.get("target-where").map(ConfigNode::text).or(() -> where).orElse(null),
                     null),
-                Leeway.of(
+                ComparisonRules.of(
                         tolerance(table, "tolerance"),
                         tolerance(table, "rel-tolerance"),
                         names(table, "unordered"))
                     .withExactPrecision(
-                        table.get("exact-precision").map(Setting::flag).orElse(false)))
-            .deletedBy(table.get("soft-delete").map(Setting::text).orElse(null)));
+                        table.get("exact-precision").map(ConfigNode::flag).orElse(false)))
+            .deletedBy(table.get("soft-delete").map(ConfigNode::text).orElse(null)));
   }
 
   /** As on the command line, or a map from columns to amounts. */
-  private static Tolerance tolerance(Setting.Section table, String key) {
-    Setting given = table.get(key).orElse(null);
+  private static Tolerance tolerance(ConfigNode.Section table, String key) {
+    ConfigNode given = table.get(key).orElse(null);
     if (given == null || !given.isMap()) {
       return given == null ? Tolerance.NONE : given.parsed(given.text(), Tolerance::parse);
     }
     Tolerance all = Tolerance.NONE;
-    for (Map.Entry<String, Setting> entry : given.entries().entrySet()) {
-      Setting amount = entry.getValue();
+    for (Map.Entry<String, ConfigNode> entry : given.entries().entrySet()) {
+      ConfigNode amount = entry.getValue();
       String column = entry.getKey().equals("*") ? null : entry.getKey();
       all = amount.parsed(amount.text(), text -> Tolerance.NONE.with(column, text)).over(all);
     }
     return all;
   }
 
-  private static List<String> names(Setting.Section table, String key) {
+  private static List<String> names(ConfigNode.Section table, String key) {
     return table.get(key).stream()
         .flatMap(list -> list.items().stream())
-        .map(Setting::text)
+        .map(ConfigNode::text)
         .toList();
   }
 }

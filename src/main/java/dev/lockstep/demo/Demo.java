@@ -3,16 +3,16 @@ package dev.lockstep.demo;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.ConfigFile;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.job.runtime.Start;
-import dev.lockstep.job.runtime.Watch;
-import dev.lockstep.model.result.Event;
+import dev.lockstep.job.runtime.EmbeddedWatch;
+import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.report.TextRecords;
-import dev.lockstep.report.Words;
 import dev.lockstep.watch.WatchClient;
 import dev.lockstep.watch.web.WebServer;
 import java.io.IOException;
@@ -43,14 +43,14 @@ public final class Demo {
   private final LocalPostgres source;
   private final LocalPostgres target;
   private final LocalKafka kafka;
-  private final Shop shop;
+  private final ShopWorkload shop;
   private final Path configFile;
   private final WatchClient watch;
   private final TopicReader topic;
   private final List<String> opened = new ArrayList<>();
   private int resolved;
 
-  private Demo(Stage stage, Path flinkConf, PrintStream out, Consumer<StateDirectory> keepLog)
+  private Demo(DemoServers stage, Path flinkConf, PrintStream out, Consumer<StateDirectory> keepLog)
       throws IOException {
     this.out = out;
     say("Starting two PostgreSQL servers, joined by logical replication, and a Kafka broker.");
@@ -60,7 +60,7 @@ public final class Demo {
             () ->
                 new LocalPostgres(
                     stage.path("target"), Map.of("wal_retrieve_retry_interval", "500")));
-    shop = stage.add(() -> new Shop(source, target));
+    shop = stage.add(() -> new ShopWorkload(source, target));
     kafka = stage.add(() -> new LocalKafka(stage.path("kafka"), Map.of()));
 
     say("A shop is taking orders on the source. Starting to watch its three tables.");
@@ -75,9 +75,15 @@ public final class Demo {
             kafka: {bootstrap-servers: "%s", topic: %s}
             """
                 .formatted(
-                    source.url(Shop.DATABASE), target.url(Shop.DATABASE), kafka.address(), TOPIC));
+                    source.url(ShopWorkload.DATABASE),
+                    target.url(ShopWorkload.DATABASE),
+                    kafka.address(),
+                    TOPIC));
     Config config = ConfigFile.read(configFile, System::getenv);
-    stage.add(() -> Watch.start(config, flinkConf, Start.AS_BEFORE, null, note -> {}, keepLog));
+    stage.add(
+        () ->
+            EmbeddedWatch.start(
+                config, flinkConf, StartOptions.AS_BEFORE, null, note -> {}, keepLog));
     say(
         "The live page is at "
             + stage.add(() -> new WebServer(config, "127.0.0.1", 0, null)).url());
@@ -89,7 +95,7 @@ public final class Demo {
   public static boolean run(
       Path flinkConf, boolean keep, PrintStream out, Consumer<StateDirectory> keepLog)
       throws IOException, InterruptedException {
-    try (Stage stage = new Stage()) {
+    try (DemoServers stage = new DemoServers()) {
       Demo demo = new Demo(stage, flinkConf, out, keepLog);
       try (TopicReader unused = demo.topic) {
         boolean exact = demo.perform();
@@ -108,14 +114,14 @@ public final class Demo {
         "Stalling replication for "
             + STALL.toSeconds()
             + " seconds. Lag is not drift, so there should be no finding.");
-    target.execute(Shop.DATABASE, "ALTER SUBSCRIPTION shop DISABLE");
+    target.execute(ShopWorkload.DATABASE, "ALTER SUBSCRIPTION shop DISABLE");
     relay(STALL, () -> false);
     out.printf(
         Locale.ROOT,
         "  %,d keys are in doubt, with %d findings. Resuming replication.%n",
         watch.status().total(TableStatus::inDoubt),
         opened.size());
-    target.execute(Shop.DATABASE, "ALTER SUBSCRIPTION shop ENABLE");
+    target.execute(ShopWorkload.DATABASE, "ALTER SUBSCRIPTION shop ENABLE");
     verdicts &= cutover(Verdict.IN_SYNC);
 
     say(
@@ -152,7 +158,7 @@ public final class Demo {
 
   private void plant() {
     target.execute(
-        Shop.DATABASE,
+        ShopWorkload.DATABASE,
         "CREATE FUNCTION lose() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
         "CREATE TRIGGER lose BEFORE INSERT ON customers FOR EACH ROW WHEN (NEW.id = 1001) EXECUTE"
             + " FUNCTION lose()",
@@ -160,13 +166,13 @@ public final class Demo {
         "UPDATE products SET price = 0.99 WHERE id = 7",
         "INSERT INTO orders VALUES (0, 1, 2, 'test', now())");
     source.execute(
-        Shop.DATABASE,
+        ShopWorkload.DATABASE,
         "INSERT INTO customers VALUES (1001, 'Customer 1001', 'customer1001@example.com')");
   }
 
   private void heal() {
     target.execute(
-        Shop.DATABASE,
+        ShopWorkload.DATABASE,
         "DROP TRIGGER lose ON customers",
         "INSERT INTO customers VALUES (1001, 'Customer 1001', 'customer1001@example.com')",
         "UPDATE products SET price = 7.99 WHERE id = 7",
@@ -174,7 +180,7 @@ public final class Demo {
   }
 
   private boolean cutover(Verdict expected) throws InterruptedException {
-    Status status = watch.cutover(PATIENCE, PATIENCE, reason -> {});
+    WatchStatus status = watch.cutover(PATIENCE, PATIENCE, reason -> {});
     show(status);
     return status.verdict() == expected;
   }
@@ -194,7 +200,7 @@ public final class Demo {
                   resolved++;
                 } else {
                   opened.add(
-                      Words.of(finding.kind())
+                      EnumSpelling.of(finding.kind())
                           + " "
                           + finding.table()
                           + " "
@@ -212,11 +218,13 @@ public final class Demo {
         "Everything is still running, and findings will appear here. Ctrl-C stops it. In another"
             + " terminal, try:");
     out.println(
-        "  psql " + target.url(Shop.DATABASE) + " -c 'DELETE FROM customers WHERE id = 42'");
+        "  psql "
+            + target.url(ShopWorkload.DATABASE)
+            + " -c 'DELETE FROM customers WHERE id = 42'");
     out.println("  bin/lockstep cutover " + configFile);
     out.println(
         "The source is "
-            + source.url(Shop.DATABASE)
+            + source.url(ShopWorkload.DATABASE)
             + ", and the topic is "
             + TOPIC
             + " at "
@@ -230,7 +238,7 @@ public final class Demo {
     out.println(line);
   }
 
-  private void show(Event event) {
+  private void show(OutputRecord event) {
     out.print(TextRecords.write(event).indent(2));
   }
 }

@@ -2,10 +2,10 @@ package dev.lockstep.diff;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.bisect.Chunk;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tally;
+import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.spi.Stores;
@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChunkComparer {
   private final Bisector bisector;
-  private final AgeWindow window;
+  private final RowAgeFilter window;
 
-  public ChunkComparer(Stores stores, Comparison comparison, Method method, Pace pace) {
-    this.bisector = pace.bisector(stores, comparison, method);
-    this.window = new AgeWindow(stores, comparison, method.attempts());
+  public ChunkComparer(
+      Stores stores, Comparison comparison, BisectOptions method, RowRateLimiter rateLimiter) {
+    this.bisector = rateLimiter.bisector(stores, comparison, method);
+    this.window = new RowAgeFilter(stores, comparison, method.attempts());
   }
 
   public Comparison comparison() {
@@ -66,7 +67,7 @@ public final class ChunkComparer {
   }
 
   /** Hands over every difference in the chunk. Those of one key come one after another. */
-  public Tally compare(Chunk chunk, Consumer<Difference> out) {
+  public RowCounts compare(Chunk chunk, Consumer<Difference> out) {
     return window.compare(bisector, chunk, out);
   }
 }

@@ -4,15 +4,15 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.failsafe.FailsafeException;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.FindingWriter;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.bisect.BisectOptions;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.lag.LagFilter;
 import dev.lockstep.diff.lag.ReplicationWait;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.EmptyFilters;
@@ -43,10 +43,10 @@ public final class DiffRun {
    */
   public record Options(
       @Nullable Fingerprint fingerprint,
-      Tuning tuning,
+      BisectSizes tuning,
       int threads,
       long limit,
-      Pace pace,
+      RowRateLimiter rateLimiter,
       Duration maxLag,
       boolean allowEmptyTables) {
     public static final Duration MAX_LAG = Duration.ofSeconds(30);
@@ -57,26 +57,26 @@ public final class DiffRun {
   private final Stores stores;
   private final Options options;
   private final DiffListener listener;
-  private final Retries retries;
+  private final RetryWhileUnavailable retries;
   private final LagFilter.Context lag;
   private final AtomicLong allowed;
-  private final List<TableRun> begun = new ArrayList<>();
+  private final List<TableDiff> begun = new ArrayList<>();
 
   /** Those of them that nothing has cut short. */
-  private final List<TableRun> whole = new ArrayList<>();
+  private final List<TableDiff> whole = new ArrayList<>();
 
   private final List<String> oneSided = new ArrayList<>();
   private final List<String> notCompared = new ArrayList<>();
   private ReplicationWait.@Nullable Goal afterScans;
   private boolean measuring;
-  private @Nullable Workers workers;
+  private @Nullable RemoteChunkWorkers workers;
 
   public DiffRun(Stores stores, Options options, DiffListener listener) {
     this.stores = stores;
     this.options = options;
     this.listener = listener;
     this.retries =
-        new Retries(
+        new RetryWhileUnavailable(
             cause -> {
               synchronized (listener) {
                 listener.note("trying a range again: " + cause);
@@ -87,7 +87,7 @@ public final class DiffRun {
             stores,
             new ReplicationWait(stores, options.maxLag()),
             retries,
-            options.pace(),
+            options.rateLimiter(),
             listener);
     this.allowed = new AtomicLong(options.limit());
   }
@@ -101,27 +101,27 @@ public final class DiffRun {
 
   /** Has the rows read and compared there, and not by this process's threads. */
   @CanIgnoreReturnValue
-  public DiffRun on(Workers elsewhere) {
+  public DiffRun on(RemoteChunkWorkers elsewhere) {
     workers = elsewhere;
     return this;
   }
 
   /** An interrupt cancels it, and the summary then names what was left. */
-  public Summary compare(List<TableSpec> tables, @Nullable String heartbeat) {
+  public DiffSummary compare(List<TableSpec> tables, @Nullable String heartbeat) {
     stores.freeze();
     stores.caveats().forEach(listener::note);
     try {
       attempt("", () -> scan(TablePlanner.plan(stores, tables, heartbeat, this::comparison)));
-      for (TableRun run : List.copyOf(whole)) {
+      for (TableDiff run : List.copyOf(whole)) {
         end(run, run.settle(this::afterScans));
         run.notCompared().ifPresent(notCompared::add);
       }
       if (!options.allowEmptyTables() && notCompared.isEmpty()) {
         attempt("", this::requireMetConditions);
       }
-      return new Summary(begun.stream().map(TableRun::counts).toList(), oneSided, notCompared);
+      return new DiffSummary(begun.stream().map(TableDiff::counts).toList(), oneSided, notCompared);
     } finally {
-      begun.forEach(TableRun::close);
+      begun.forEach(TableDiff::close);
     }
   }
 
@@ -144,7 +144,7 @@ public final class DiffRun {
 
   private Comparison comparison(TablePair pair) {
     return new Comparison(
-        new Derivations(stores, retries.run(() -> stores.describe(pair))).applied(), measuring);
+        new DerivedColumns(stores, retries.run(() -> stores.describe(pair))).applied(), measuring);
   }
 
   private void scan(Comparison comparison) {
@@ -159,11 +159,12 @@ public final class DiffRun {
         new ChunkComparer(
             stores,
             comparison,
-            new Method(options.fingerprint(), options.tuning(), seed, retries, System::nanoTime),
-            options.pace());
+            new BisectOptions(
+                options.fingerprint(), options.tuning(), seed, retries, System::nanoTime),
+            options.rateLimiter());
     chunks.note().ifPresent(note -> listener.note(table + ": " + note));
     new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
-    TableRun run = new TableRun(chunks, lag, allowed);
+    TableDiff run = new TableDiff(chunks, lag, allowed);
     // A table that the listener refuses has no counts.
     listener.begin(comparison, chunks.fingerprint());
     begun.add(run);
@@ -174,14 +175,14 @@ public final class DiffRun {
             ? run.scan(options.threads())
             : run.scan(
                 workers,
-                new Workers.Assignment(
+                new RemoteChunkWorkers.Assignment(
                     comparison.definition(),
                     measuring,
                     chunks.fingerprint(),
                     options.tuning(),
                     seed,
                     options.threads(),
-                    options.pace().share())));
+                    options.rateLimiter().share())));
   }
 
   private ReplicationWait.Goal afterScans() {
@@ -192,13 +193,13 @@ public final class DiffRun {
   }
 
   /** Takes note of what has cut a table short, if anything has. */
-  private void end(TableRun run, @Nullable Throwable failure) {
+  private void end(TableDiff run, @Nullable Throwable failure) {
     if (failure == null) {
       return;
     }
     whole.remove(run);
-    String rest = Summary.THE_REST + run.comparison().table() + ": ";
-    if (failure instanceof TableRun.Stopped && !Thread.currentThread().isInterrupted()) {
+    String rest = DiffSummary.THE_REST + run.comparison().table() + ": ";
+    if (failure instanceof TableDiff.Stopped && !Thread.currentThread().isInterrupted()) {
       notCompared.add(
           rest + (allowed.get() == 0 ? "--limit was reached" : "standard output was closed"));
     } else {
@@ -208,8 +209,8 @@ public final class DiffRun {
 
   private void requireMetConditions() {
     Map<TablePair, Boolean> hadRows = new LinkedHashMap<>();
-    for (TableRun run : whole) {
-      Summary.Table counts = run.counts();
+    for (TableDiff run : whole) {
+      DiffSummary.Table counts = run.counts();
       hadRows.put(
           run.comparison().definition().pair(), counts.sourceRows() + counts.targetRows() > 0);
     }

@@ -3,8 +3,8 @@ package dev.lockstep.diff;
 import dev.lockstep.compare.SchemaDiff;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.SchemaDifference;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.Pairing;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaRun {
   /** {@code problems} say what could not be compared. */
   public record Result(List<SchemaDifference> differences, List<String> problems) {
-    public Summary.Outcome verdict() {
+    public DiffSummary.Outcome verdict() {
       return !differences.isEmpty()
-          ? Summary.Outcome.DIFFERENT
-          : problems.isEmpty() ? Summary.Outcome.EQUAL : Summary.Outcome.INCOMPLETE;
+          ? DiffSummary.Outcome.DIFFERENT
+          : problems.isEmpty() ? DiffSummary.Outcome.EQUAL : DiffSummary.Outcome.INCOMPLETE;
     }
   }
 

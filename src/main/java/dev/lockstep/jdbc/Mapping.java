@@ -78,7 +78,7 @@ public record Mapping(
   }
 
   /** Numbers in the type's name count before those that the catalog gives beside it. */
-  Type type(Declared declared, String stored) {
+  Type type(DeclaredType declared, String stored) {
     Matcher arguments = ARGUMENTS.matcher(declared.name());
     boolean inName = arguments.matches();
     int size = inName ? Integer.parseInt(arguments.group(1)) : declared.size();

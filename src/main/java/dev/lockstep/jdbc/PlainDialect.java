@@ -38,12 +38,12 @@ public abstract class PlainDialect implements Dialect {
     this.mappings = mappings;
   }
 
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     return type(declared, declared.name());
   }
 
   /** The type, if its mapping goes by another name than the user knows. */
-  protected final Type type(Declared declared, String name) {
+  protected final Type type(DeclaredType declared, String name) {
     return mapping(name).type(declared, prefix + name);
   }
 
@@ -134,7 +134,7 @@ public abstract class PlainDialect implements Dialect {
 
   @Override
   public Decoder decoder(Type type) {
-    return isReadAsText(type) ? ResultSet::getString : Values.decoder(type);
+    return isReadAsText(type) ? ResultSet::getString : JdbcValueReaders.decoder(type);
   }
 
   private boolean isReadAsText(Type type) {
@@ -147,7 +147,7 @@ public abstract class PlainDialect implements Dialect {
     if (template == null || column.type().array()) {
       return Optional.empty();
     }
-    return Literals.spelling(column.type(), value)
+    return LiteralFitter.literals(column.type(), value)
         .map(
             spelt ->
                 Sql.of(

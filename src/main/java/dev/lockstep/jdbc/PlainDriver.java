@@ -9,7 +9,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.connection.Driver;
+import dev.lockstep.sql.connection.DriverAdapter;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record PlainDriver(
     Side side, Endpoint endpoint, String url, Map<String, String> defaults, @Nullable String setUp)
-    implements Driver {
+    implements DriverAdapter {
   private static final int FETCHED_ROWS = 1000;
-  private static final int LONGEST_MESSAGE = 300;
+  private static final int MAX_MESSAGE = 300;
 
   /** The endpoint's host and port, for a URL. */
   public static String address(Endpoint endpoint, int defaultPort) {
@@ -128,7 +128,7 @@ public record PlainDriver(
             .lines()
             .findFirst()
             .orElse("");
-    return StringUtils.abbreviate(StringUtils.stripEnd(line, ".: "), LONGEST_MESSAGE);
+    return StringUtils.abbreviate(StringUtils.stripEnd(line, ".: "), MAX_MESSAGE);
   }
 
   @Override

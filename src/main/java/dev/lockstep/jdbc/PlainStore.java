@@ -7,19 +7,18 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.spi.Hosts;
-import dev.lockstep.spi.Study;
+import dev.lockstep.spi.HostNames;
+import dev.lockstep.spi.Profiler;
 import dev.lockstep.spi.SupportsProfiling;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.replication.Capture;
-import dev.lockstep.sql.NoStream;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
+import dev.lockstep.sql.SweepOnlyCapture;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.read.PortableHash;
+import dev.lockstep.sql.read.PortableHashSql;
 import dev.lockstep.sql.read.SqlReader;
-import dev.lockstep.watch.ledger.Entry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A database that Lockstep only reads, and that has no stream. Its checksums are used only where a
- * {@link Probe} vouches for them.
+ * {@link ChecksumProbe} vouches for them.
  */
 public class PlainStore extends SqlStore implements SupportsProfiling {
   /** A watch looks at the catalog far more often than these engines like to be asked. */
@@ -39,8 +38,8 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
 
   private final PlainDriver driver;
   private final PlainDialect dialect;
-  private final Catalog catalog;
-  private final Probe probe;
+  private final TableCatalog catalog;
+  private final ChecksumProbe probe;
   private @Nullable String caveat;
 
   public PlainStore(PlainDriver driver, int connections, PlainDialect dialect) {
@@ -55,12 +54,13 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
         new StandardCatalog(database, dialect, driver.endpoint().address()));
   }
 
-  public PlainStore(PlainDriver driver, Database database, PlainDialect dialect, Catalog catalog) {
+  public PlainStore(
+      PlainDriver driver, Database database, PlainDialect dialect, TableCatalog catalog) {
     super(driver.side(), database, dialect);
     this.driver = driver;
     this.dialect = dialect;
     this.catalog = catalog;
-    this.probe = new Probe(database, dialect, new ConcurrentHashMap<>());
+    this.probe = new ChecksumProbe(database, dialect, new ConcurrentHashMap<>());
   }
 
   /** Has users told that the connector was written from the engine's documentation alone. */
@@ -85,7 +85,7 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
     Endpoint endpoint = driver.endpoint();
     return endpoint.scheme().equals(Endpoint.JDBC)
         ? endpoint.address()
-        : Strings.CS.replaceOnce(driver.url(), endpoint.host(), Hosts.resolved(endpoint.host()))
+        : Strings.CS.replaceOnce(driver.url(), endpoint.host(), HostNames.resolved(endpoint.host()))
             + " "
             + StringUtils.substringBefore(endpoint.database(), '/')
             + " "
@@ -129,19 +129,20 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
   }
 
   /** The table as its queries see it. */
-  protected Relation relation(Projection projection) {
-    return new Relation(dialect, projection);
+  protected FilteredTable relation(Projection projection) {
+    return new FilteredTable(dialect, projection);
   }
 
   @Override
   public final TableReader reader(Projection projection) {
-    Relation relation = relation(projection);
-    return SqlReader.plain(database(), relation, new ProbedHash(new PortableHash(relation), probe));
+    FilteredTable relation = relation(projection);
+    return SqlReader.plain(
+        database(), relation, new ProbedHash(new PortableHashSql(relation), probe));
   }
 
   @Override
-  public final Study study() {
-    return new PlainStudy(this, dialect, probe);
+  public final Profiler profiler() {
+    return new PlainProfiler(this, dialect, probe);
   }
 
   /** This machine's. No two of these engines tell theirs alike. */
@@ -151,8 +152,8 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
   }
 
   @Override
-  public final Capture capture(String watch) {
-    return new NoStream(
+  public final ChangeCapture capture(String watch) {
+    return new SweepOnlyCapture(
         this, "Lockstep follows none in this engine", () -> System.nanoTime() / CATALOG_NANOS);
   }
 }

@@ -1,11 +1,11 @@
 package dev.lockstep.jdbc;
 
-import dev.lockstep.sql.read.PortableHash;
-import dev.lockstep.sql.read.RowHash;
+import dev.lockstep.sql.read.PortableHashSql;
+import dev.lockstep.sql.read.RowHashSql;
 import java.util.Optional;
 
 /** The portable hash, for as far as a probe vouches for it. */
-record ProbedHash(PortableHash hash, Probe probe) implements RowHash {
+record ProbedHash(PortableHashSql hash, ChecksumProbe probe) implements RowHashSql {
   @Override
   public String scheme() {
     return hash.scheme();

@@ -29,7 +29,7 @@ import org.apache.commons.lang3.StringUtils;
  * @param place names the database, so that no other shares an order that is a column's own
  */
 public record StandardCatalog(Database database, PlainDialect dialect, String place)
-    implements Catalog {
+    implements TableCatalog {
   /** Stands for the schema in an engine that has none. */
   public static final String NO_SCHEMA = "main";
 
@@ -167,7 +167,7 @@ public record StandardCatalog(Database database, PlainDialect dialect, String pl
     boolean unscaled = row.wasNull() || digits == NO_SCALE;
     Type type =
         dialect.type(
-            new Declared(
+            new DeclaredType(
                 typeName,
                 code,
                 size <= 0 ? Type.UNLIMITED : size,

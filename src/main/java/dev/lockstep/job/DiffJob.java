@@ -2,11 +2,11 @@ package dev.lockstep.job;
 
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.ChunkComparer;
-import dev.lockstep.diff.Workers;
+import dev.lockstep.diff.RemoteChunkWorkers;
 import dev.lockstep.diff.bisect.Chunk;
-import dev.lockstep.diff.bisect.Tally;
-import dev.lockstep.job.runtime.Cluster;
-import dev.lockstep.job.runtime.DriverRelease;
+import dev.lockstep.diff.bisect.RowCounts;
+import dev.lockstep.job.runtime.FlinkCluster;
+import dev.lockstep.job.runtime.JdbcDriverCleanup;
 import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
@@ -31,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * them, and the differences come back to this process. It is not restarted, since what has been
  * printed cannot be taken back.
  */
-public final class DiffJob implements Workers {
+public final class DiffJob implements RemoteChunkWorkers {
   private static final int BATCH_BYTES = 1 << 18;
-  private static final MemorySize LARGEST_BATCH = MemorySize.ofMebiBytes(48);
+  private static final MemorySize MAX_BATCH = MemorySize.ofMebiBytes(48);
 
   /** What passes between the tasks, and from them. */
   public sealed interface Piece extends Serializable {}
@@ -42,16 +42,16 @@ public final class DiffJob implements Workers {
 
   record Found(List<Difference> differences) implements Piece {}
 
-  record Done(long number, boolean last, Tally tally) implements Piece {}
+  record Done(long number, boolean last, RowCounts tally) implements Piece {}
 
-  private final Cluster cluster;
+  private final FlinkCluster cluster;
   private final Configuration settings;
   private final Endpoint source;
   private final Endpoint target;
 
-  public DiffJob(Cluster cluster, Endpoint source, Endpoint target) {
+  public DiffJob(FlinkCluster cluster, Endpoint source, Endpoint target) {
     for (Endpoint endpoint : List.of(source, target)) {
-      Cluster.requireReachable(endpoint);
+      FlinkCluster.requireReachable(endpoint);
       if (endpoint.isBilled()) {
         throw new LockstepException(
             "a cluster's tasks could share neither BigQuery's snapshot nor its budget. Run it here"
@@ -65,7 +65,8 @@ public final class DiffJob implements Workers {
   }
 
   @Override
-  public void compare(Assignment table, Consumer<Difference> differences, Consumer<Tally> chunks) {
+  public void compare(
+      Assignment table, Consumer<Difference> differences, Consumer<RowCounts> chunks) {
     long done = 0;
     long all = -1;
     try (Results results = new Results(submit(table))) {
@@ -87,9 +88,9 @@ public final class DiffJob implements Workers {
   private CloseableIterator<Piece> submit(Assignment table) {
     StreamExecutionEnvironment flink =
         cluster.environment(
-            Cluster.bounded(settings, "lockstep diff " + table.definition().pair().id())
+            FlinkCluster.bounded(settings, "lockstep diff " + table.definition().pair().id())
                 .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
-                .set(CollectSinkOperatorFactory.MAX_BATCH_SIZE, LARGEST_BATCH));
+                .set(CollectSinkOperatorFactory.MAX_BATCH_SIZE, MAX_BATCH));
     try {
       return flink
           .fromSequence(0, 0)
@@ -107,7 +108,7 @@ public final class DiffJob implements Workers {
           .setParallelism(table.workers())
           .executeAndCollect();
     } catch (Exception failure) {
-      throw Cluster.failed(failure);
+      throw FlinkCluster.failed(failure);
     }
   }
 
@@ -117,7 +118,7 @@ public final class DiffJob implements Workers {
       try {
         return pieces.hasNext() ? pieces.next() : null;
       } catch (RuntimeException failure) {
-        throw Cluster.failed(failure);
+        throw FlinkCluster.failed(failure);
       }
     }
 
@@ -126,7 +127,7 @@ public final class DiffJob implements Workers {
       try {
         pieces.close();
       } catch (Exception failure) {
-        throw Cluster.failed(failure);
+        throw FlinkCluster.failed(failure);
       }
     }
   }
@@ -149,7 +150,7 @@ public final class DiffJob implements Workers {
 
     ChunkComparer worker() {
       if (worker == null) {
-        DriverRelease.afterJob(getRuntimeContext());
+        JdbcDriverCleanup.afterJob(getRuntimeContext());
         stores = Stores.open(source, target, 2);
         worker = table.begin(stores);
       }
@@ -193,7 +194,7 @@ public final class DiffJob implements Workers {
     @Override
     public void flatMap(Piece piece, Collector<Piece> out) {
       Cut cut = (Cut) piece;
-      Tally tally =
+      RowCounts tally =
           worker()
               .compare(
                   cut.chunk(),

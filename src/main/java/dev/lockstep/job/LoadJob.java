@@ -3,14 +3,14 @@ package dev.lockstep.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
-import dev.lockstep.job.runtime.Cluster;
-import dev.lockstep.job.runtime.DriverRelease;
 import dev.lockstep.job.runtime.EmbeddedFlink;
-import dev.lockstep.load.Loader;
-import dev.lockstep.load.Shipper;
+import dev.lockstep.job.runtime.FlinkCluster;
+import dev.lockstep.job.runtime.JdbcDriverCleanup;
+import dev.lockstep.load.RangeUploader;
+import dev.lockstep.load.TableLoader;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.spi.Allowance;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.spi.CommandBillingBudget;
+import dev.lockstep.watch.load.LoadContext;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -35,10 +35,10 @@ public final class LoadJob {
   private LoadJob() {}
 
   /** Runs it in this process, to its end. */
-  public static void run(Config config, List<Loader.Shipment> shipments, Path flinkConf) {
+  public static void run(Config config, List<TableLoader.PendingUpload> uploads, Path flinkConf) {
     Configuration settings = settings(EmbeddedFlink.settings(flinkConf), config);
     StreamExecutionEnvironment flink = new StreamExecutionEnvironment(settings);
-    define(flink, config, shipments);
+    define(flink, config, uploads);
     try (EmbeddedFlink embedded =
         new EmbeddedFlink(
             settings,
@@ -50,35 +50,35 @@ public final class LoadJob {
   }
 
   /** What runs it on a cluster, to its end. */
-  public static Consumer<List<Loader.Shipment>> on(Cluster cluster, Config config) {
-    Cluster.requireSharedLedger(config);
+  public static Consumer<List<TableLoader.PendingUpload>> on(FlinkCluster cluster, Config config) {
+    FlinkCluster.requireSharedLedger(config);
     Configuration settings = settings(cluster.settings(), config);
-    return shipments -> {
+    return uploads -> {
       StreamExecutionEnvironment flink = cluster.environment(settings);
-      define(flink, config, shipments);
+      define(flink, config, uploads);
       try {
         flink.executeAsync().getJobExecutionResult().get();
       } catch (Exception failure) {
-        throw Cluster.failed(failure);
+        throw FlinkCluster.failed(failure);
       }
     };
   }
 
   private static Configuration settings(Configuration given, Config config) {
-    return Cluster.bounded(given, "lockstep load " + config.name())
+    return FlinkCluster.bounded(given, "lockstep load " + config.name())
         .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
         .set(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS, RESTARTS);
   }
 
   private static void define(
-      StreamExecutionEnvironment flink, Config config, List<Loader.Shipment> shipments) {
-    int tasks = Math.min(shipments.size(), flink.getParallelism());
+      StreamExecutionEnvironment flink, Config config, List<TableLoader.PendingUpload> uploads) {
+    int tasks = Math.min(uploads.size(), flink.getParallelism());
     flink
-        .fromSequence(0, shipments.size() - 1L)
+        .fromSequence(0, uploads.size() - 1L)
         .uid("shipments")
         .setParallelism(1)
         .rebalance()
-        .map(new Ship(config, List.copyOf(shipments)), Types.LONG)
+        .map(new Ship(config, List.copyOf(uploads)), Types.LONG)
         .name("ship")
         .uid("ship")
         .setParallelism(tasks)
@@ -92,29 +92,29 @@ public final class LoadJob {
     private static final long serialVersionUID = 1L;
 
     private final Config config;
-    private final List<Loader.Shipment> shipments;
+    private final List<TableLoader.PendingUpload> uploads;
 
-    private transient @Nullable Loads loads;
-    private transient Map<TablePair, Shipper> shippers;
+    private transient @Nullable LoadContext loads;
+    private transient Map<TablePair, RangeUploader> uploaders;
 
-    Ship(Config config, List<Loader.Shipment> shipments) {
+    Ship(Config config, List<TableLoader.PendingUpload> uploads) {
       this.config = config;
-      this.shipments = shipments;
+      this.uploads = uploads;
     }
 
     @Override
     public void open(OpenContext context) {
-      DriverRelease.afterJob(getRuntimeContext());
-      loads = new Loads(config, new Allowance(0));
-      shippers = new HashMap<>();
+      JdbcDriverCleanup.afterJob(getRuntimeContext());
+      loads = new LoadContext(config, new CommandBillingBudget(0));
+      uploaders = new HashMap<>();
     }
 
     @Override
     public Long map(Long index) {
-      Loader.Shipment shipment = shipments.get(index.intValue());
-      shippers
-          .computeIfAbsent(shipment.pair(), requireNonNull(loads)::shipper)
-          .ship(shipment.jobId());
+      TableLoader.PendingUpload upload = uploads.get(index.intValue());
+      uploaders
+          .computeIfAbsent(upload.pair(), requireNonNull(loads)::uploader)
+          .upload(upload.jobId());
       return index;
     }
 

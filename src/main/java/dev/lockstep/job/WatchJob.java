@@ -7,9 +7,9 @@ import dev.lockstep.config.StateDirectory;
 import dev.lockstep.job.operator.ConvergeOperator;
 import dev.lockstep.job.operator.LedgerSink;
 import dev.lockstep.job.operator.LoadOperator;
-import dev.lockstep.job.operator.PacerOperator;
+import dev.lockstep.job.operator.ProgressOperator;
 import dev.lockstep.job.operator.ReportOperator;
-import dev.lockstep.job.operator.Router;
+import dev.lockstep.job.operator.StreamEventRouter;
 import dev.lockstep.job.runtime.RocksDbLimits;
 import dev.lockstep.job.source.CdcSource;
 import dev.lockstep.job.source.SweepSource;
@@ -19,10 +19,10 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.stream.ChangeStreams;
+import dev.lockstep.stream.ChangeLogFactory;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.converge.Addressed;
-import dev.lockstep.watch.notify.Notice;
+import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.notify.Notification;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.JobID;
@@ -89,7 +89,7 @@ public final class WatchJob {
 
   public static void define(StreamExecutionEnvironment flink, WatchSpec spec) {
     Config config = spec.config();
-    DataStream<Addressed> sweep =
+    DataStream<TableInput> sweep =
         flink
             .fromSource(
                 new SweepSource(spec),
@@ -97,33 +97,33 @@ public final class WatchJob {
                 "sweep",
                 Encoding.ADDRESSED.typeInformation())
             .uid("sweep");
-    DataStream<Addressed> pacer =
+    DataStream<TableInput> poller =
         flink
             .fromSource(
                 new DataGeneratorSource<>(
                     beat -> beat,
                     Long.MAX_VALUE,
-                    RateLimiterStrategy.perSecond(PacerOperator.BEATS_A_SECOND),
+                    RateLimiterStrategy.perSecond(ProgressOperator.BEATS_A_SECOND),
                     Types.LONG),
                 WatermarkStrategy.noWatermarks(),
                 "beat")
             .uid("beat")
             .setParallelism(1)
-            .transform("pacer", Encoding.ADDRESSED.typeInformation(), new PacerOperator(spec))
+            .transform("pacer", Encoding.ADDRESSED.typeInformation(), new ProgressOperator(spec))
             .uid("pacer")
             .setParallelism(1);
 
-    DataStream<Addressed> news = pacer;
+    DataStream<TableInput> news = poller;
     for (Side side : spec.streamed()) {
       news = news.union(changes(flink, spec, side));
     }
-    DataStream<Addressed> inputs = sweep.union(news);
+    DataStream<TableInput> inputs = sweep.union(news);
     if (config.loading() != null) {
       inputs = inputs.union(loads(news, spec));
     }
-    DataStream<Notice> notices =
+    DataStream<Notification> notices =
         inputs
-            .keyBy(Addressed::table, Types.STRING)
+            .keyBy(TableInput::table, Types.STRING)
             .transform("converge", Encoding.NOTICE.typeInformation(), new ConvergeOperator(spec))
             .uid("converge")
             .transform("report", Encoding.NOTICE.typeInformation(), new ReportOperator(spec))
@@ -134,7 +134,7 @@ public final class WatchJob {
   }
 
   /** The filter runs as one task, so that it keeps each stream's order. */
-  private static DataStream<Addressed> loads(DataStream<Addressed> news, WatchSpec spec) {
+  private static DataStream<TableInput> loads(DataStream<TableInput> news, WatchSpec spec) {
     Set<String> loaded = spec.loaded().stream().map(TablePair::id).collect(toSet());
     return news.filter(input -> loaded.contains(input.table()))
         .name("loaded")
@@ -145,7 +145,7 @@ public final class WatchJob {
         .setParallelism(1);
   }
 
-  private static DataStream<Addressed> changes(
+  private static DataStream<TableInput> changes(
       StreamExecutionEnvironment flink, WatchSpec spec, Side side) {
     Endpoint endpoint = spec.config().on(side);
     List<TablePair> pairs =
@@ -154,13 +154,13 @@ public final class WatchJob {
     return flink
         .fromSource(
             new CdcSource(
-                ChangeStreams.of(endpoint).log(side, endpoint, spec.config().name(), tables)),
+                ChangeLogFactory.of(endpoint).log(side, endpoint, spec.config().name(), tables)),
             WatermarkStrategy.noWatermarks(),
             side + " changes",
             Encoding.EVENT.typeInformation())
         .uid(side + "-changes")
         .setParallelism(1)
-        .flatMap(new Router(side, pairs), Encoding.ADDRESSED.typeInformation())
+        .flatMap(new StreamEventRouter(side, pairs), Encoding.ADDRESSED.typeInformation())
         .name("route")
         .uid(side + "-route")
         .setParallelism(1);

@@ -1,6 +1,6 @@
 package dev.lockstep.load;
 
-import dev.lockstep.compare.Canonical;
+import dev.lockstep.compare.CanonicalText;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -42,9 +42,10 @@ final class KeyOrder {
   private static @Nullable Comparator<String> of(Column column) {
     return switch (column.kind()) {
       case INTEGER, DECIMAL ->
-          Comparator.comparing(Canonical::decimal, Comparator.nullsLast(Comparator.naturalOrder()));
+          Comparator.comparing(
+              CanonicalText::decimal, Comparator.nullsLast(Comparator.naturalOrder()));
       case DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE ->
-          Comparator.comparing(text -> Canonical.of(Kind.TIMESTAMP, text));
+          Comparator.comparing(text -> CanonicalText.of(Kind.TIMESTAMP, text));
       case BINARY, UUID -> column.sortsNaturally() ? Comparator.naturalOrder() : null;
       default ->
           Column.BY_CODE_POINTS.equals(column.order())
@@ -70,12 +71,12 @@ final class KeyOrder {
   }
 
   /** The place among rising ranges of the first that reaches the key, or else of the last. */
-  static int placeOf(Key key, List<Range> ranges, Comparator<Key> order) {
+  static int placeOf(Key key, List<LoadRange> ranges, Comparator<Key> order) {
     int found =
         Collections.binarySearch(
             ranges,
-            Range.of(0, new KeyRange(null, key), 0),
-            Comparator.comparing(Range::upper, order));
+            LoadRange.of(0, new KeyRange(null, key), 0),
+            Comparator.comparing(LoadRange::upper, order));
     return Math.min(ranges.size() - 1, found < 0 ? -1 - found : found);
   }
 }

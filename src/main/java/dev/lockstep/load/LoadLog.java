@@ -24,13 +24,13 @@ public interface LoadLog {
   Optional<Takeover> takeover(String table);
 
   /** Replaces the table's takeover and all its ranges, at once. */
-  void begin(String table, Takeover takeover, List<Range> ranges);
+  void begin(String table, Takeover takeover, List<LoadRange> ranges);
 
   /** In the order of their keys. */
-  List<Range> ranges(String table);
+  List<LoadRange> ranges(String table);
 
   /** Writes some ranges and deletes others, at once. */
-  void save(String table, List<Range> written, List<Range> deleted);
+  void save(String table, List<LoadRange> written, List<LoadRange> deleted);
 
   /**
    * Adds to the time until which the table's jobs are paid for, counting from now if that is later,

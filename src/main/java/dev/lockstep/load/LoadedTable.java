@@ -3,17 +3,17 @@ package dev.lockstep.load;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Names;
+import dev.lockstep.model.NameMatching;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
@@ -55,7 +55,7 @@ public final class LoadedTable {
 
   /** Fails if the copy lacks a column, or has one that the source's values cannot go into. */
   public LoadedTable(Stores stores, TablePair pair) {
-    Definition found = stores.describe(pair);
+    PairDefinition found = stores.describe(pair);
     Comparison own = survey(found.source(), pair);
     this.stores = stores;
     this.pair = pair;
@@ -77,7 +77,7 @@ public final class LoadedTable {
   public static LoadedTable provide(Stores stores, TablePair pair) {
     Comparison own = survey(stores.source().describe(pair.source()), pair);
     Warehouse warehouse = stores.warehouse();
-    warehouse.provide(
+    warehouse.createOrExtend(
         pair.target(),
         columnsFor(own, pair, warehouse),
         own.keyNames().stream().map(name -> copied(name, pair)).toList());
@@ -92,7 +92,7 @@ public final class LoadedTable {
     Scope scope = pair.scope();
     Comparison own =
         new Comparison(
-            new Definition(
+            new PairDefinition(
                 new TablePair(
                     pair.source(),
                     pair.source(),
@@ -157,7 +157,8 @@ public final class LoadedTable {
   }
 
   private static String copied(String column, TablePair pair) {
-    return Names.matching(column, pair.scope().renames().entrySet(), Map.Entry::getKey).stream()
+    return NameMatching.matching(column, pair.scope().renames().entrySet(), Map.Entry::getKey)
+        .stream()
         .findFirst()
         .map(Map.Entry::getValue)
         .orElse(column);
@@ -167,8 +168,8 @@ public final class LoadedTable {
    * A load rounds nothing, so a decimal or a time is compared as if both columns had the same
    * digits.
    */
-  private static Definition unrounded(Comparison comparison) {
-    Definition found = comparison.definition();
+  private static PairDefinition unrounded(Comparison comparison) {
+    PairDefinition found = comparison.definition();
     TableSchema copy = found.target();
     List<Column> columns = new ArrayList<>(copy.columns());
     for (ColumnPair pair : comparison.columns()) {
@@ -188,7 +189,7 @@ public final class LoadedTable {
                 column.name(), type, column.nullable(), column.order(), column.collation(), null));
       }
     }
-    return new Definition(
+    return new PairDefinition(
         found.pair(),
         found.source(),
         new TableSchema(
@@ -200,11 +201,11 @@ public final class LoadedTable {
             copy.stored()));
   }
 
-  private static Comparison compare(Definition found, List<String> key, List<String> columns) {
+  private static Comparison compare(PairDefinition found, List<String> key, List<String> columns) {
     TablePair pair = found.pair();
     Scope scope = pair.scope();
     return new Comparison(
-        new Definition(
+        new PairDefinition(
             new TablePair(
                 pair.source(),
                 pair.target(),
@@ -216,7 +217,7 @@ public final class LoadedTable {
                     false,
                     scope.sourceFilter(),
                     Filter.NONE,
-                    columns.equals(scope.columns()) ? scope.leeway() : Leeway.NONE),
+                    columns.equals(scope.columns()) ? scope.leeway() : ComparisonRules.NONE),
                 pair.byWildcard()),
             found.source(),
             found.target()));

@@ -8,7 +8,7 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ public record MigbqProgress(Store store, String table, String logTable) {
               store
                   .reader(new Projection(schema, fields, List.of(0), Filter.NONE))
                   .scan(
-                      new Selection.Everything(),
+                      new RowSelection.Everything(),
                       row -> {
                         if (source.name().equalsIgnoreCase(row.get(0))
                             || source.toString().equalsIgnoreCase(row.get(0))) {

@@ -7,7 +7,7 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayList;
@@ -81,25 +81,25 @@ final class SourceKeys {
   }
 
   /** Hands over the range in pieces that each suit one query. */
-  void inSlices(Range range, Consumer<Selection> query) {
+  void inSlices(LoadRange range, Consumer<RowSelection> query) {
     Key lower = range.keys().lower();
     for (long left = range.rows(); left > 2L * SLICE_ROWS; left -= SLICE_ROWS) {
       Optional<Key> cut = after(new KeyRange(lower, range.upper()), SLICE_ROWS);
       if (cut.isEmpty()) {
         break;
       }
-      query.accept(new Selection.Ranges(List.of(new KeyRange(lower, cut.get())), true));
+      query.accept(new RowSelection.Ranges(List.of(new KeyRange(lower, cut.get())), true));
       lower = cut.get();
     }
-    query.accept(new Selection.Ranges(List.of(new KeyRange(lower, range.upper())), true));
+    query.accept(new RowSelection.Ranges(List.of(new KeyRange(lower, range.upper())), true));
   }
 
   /** Changes when a key enters the range or leaves it. */
-  Checksum checksum(Range range) {
+  Checksum checksum(LoadRange range) {
     return checksum(range, reader, Fingerprint.NATIVE, SEED);
   }
 
-  Checksum checksum(Range range, TableReader of, Fingerprint fingerprint, long seed) {
+  Checksum checksum(LoadRange range, TableReader of, Fingerprint fingerprint, long seed) {
     List<Checksum> sums = new ArrayList<>();
     inSlices(range, slice -> sums.addAll(of.checksum(slice, fingerprint, seed)));
     return sums.stream().reduce(Checksum.EMPTY, Checksum::plus);

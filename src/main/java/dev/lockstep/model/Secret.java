@@ -26,7 +26,7 @@ public record Secret(String text) implements Serializable {
   public static final String VARIABLE = "LOCKSTEP_KEY";
 
   private static final int NONCE_BYTES = 12;
-  private static final int SHORTEST_KEY = 16;
+  private static final int MIN_KEY = 16;
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final String OWN_KEY = UUID.randomUUID().toString();
 
@@ -75,7 +75,7 @@ public record Secret(String text) implements Serializable {
 
   private static Cipher cipher(int mode, byte[] nonceFirst) throws GeneralSecurityException {
     String key = requireNonNullElse(System.getenv(VARIABLE), OWN_KEY).strip();
-    if (key.length() < SHORTEST_KEY) {
+    if (key.length() < MIN_KEY) {
       throw new LockstepException(
           VARIABLE + " is too short to keep passwords safe. Make one with openssl rand -hex 32");
     }

@@ -2,8 +2,8 @@ package dev.lockstep.model;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Tolerance;
@@ -36,7 +36,7 @@ public final class StoredText {
             scope.exactNames(),
             of(scope.sourceFilter()),
             of(scope.targetFilter()),
-            scope.leeway().equals(Leeway.NONE) ? "" : ", leeway=" + of(scope.leeway()));
+            scope.leeway().equals(ComparisonRules.NONE) ? "" : ", leeway=" + of(scope.leeway()));
   }
 
   public static String of(Filter filter) {
@@ -51,7 +51,7 @@ public final class StoredText {
             filter.softDelete() == null ? "" : ", softDelete=" + filter.softDelete());
   }
 
-  public static String of(Leeway rules) {
+  public static String of(ComparisonRules rules) {
     return "Leeway[absolute=%s, relative=%s, unordered=%s, custom=%s, sketches=%s%s]"
         .formatted(
             of(rules.absolute()),

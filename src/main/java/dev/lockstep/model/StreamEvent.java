@@ -16,7 +16,7 @@ public sealed interface StreamEvent extends Serializable {
   }
 
   /** The columns of the changes that follow. It comes again after every reconnection. */
-  record Layout(TableName table, List<String> columns) implements OfTable {}
+  record ColumnLayout(TableName table, List<String> columns) implements OfTable {}
 
   /**
    * One row's change.

@@ -23,7 +23,7 @@ public record TableSchema(
 
   /** The column that a name picks, if it picks exactly one. */
   public Optional<Column> column(String written) {
-    List<Column> matches = Names.matching(written, columns, Column::name);
+    List<Column> matches = NameMatching.matching(written, columns, Column::name);
     return matches.size() == 1 ? Optional.of(matches.get(0)) : Optional.empty();
   }
 

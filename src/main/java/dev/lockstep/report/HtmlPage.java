@@ -3,7 +3,7 @@ package dev.lockstep.report;
 import static dev.lockstep.report.TextRecords.format;
 
 import com.github.mustachejava.DefaultMustacheFactory;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.TableReport;
 import java.io.StringWriter;
 import java.io.Writer;
@@ -18,15 +18,15 @@ final class HtmlPage {
   private static final String TEMPLATE = "dev/lockstep/report/page.html";
 
   /** Of a chart's length: the least that a part takes, so that one row in a million is seen. */
-  private static final double LEAST_PERCENT = 1.5;
+  private static final double MIN_PERCENT = 1.5;
 
-  private static final int MOST_BARS = 30;
+  private static final int MAX_BARS = 30;
 
   record Cell(String text, boolean numeric) {}
 
   record Line(boolean marked, List<Cell> cells) {}
 
-  record Table(List<Block.Grid.Head> heads, List<Line> rows) {}
+  record Table(List<ReportBlock.Grid.Head> heads, List<Line> rows) {}
 
   /** One kind of difference in a bar. The figures are percentages of the chart. */
   record Segment(String kind, double start, double length) {}
@@ -39,7 +39,7 @@ final class HtmlPage {
 
   private HtmlPage() {}
 
-  static String write(Summary.Outcome outcome, List<Block> blocks) {
+  static String write(DiffSummary.Outcome outcome, List<ReportBlock> blocks) {
     DefaultMustacheFactory templates =
         new DefaultMustacheFactory() {
           @Override
@@ -53,31 +53,31 @@ final class HtmlPage {
             new StringWriter(),
             Map.of(
                 "outcome",
-                Words.of(outcome),
+                EnumSpelling.of(outcome),
                 "blocks",
                 blocks.stream().map(HtmlPage::section).toList()))
         .toString();
   }
 
   /** The name of the template's section for a block, and what that section shows. */
-  private static Map<String, Object> section(Block block) {
-    if (block instanceof Block.Grid grid) {
+  private static Map<String, Object> section(ReportBlock block) {
+    if (block instanceof ReportBlock.Grid grid) {
       return Map.of("grid", table(grid));
     }
-    if (block instanceof Block.KeyChart chart) {
+    if (block instanceof ReportBlock.KeyChart chart) {
       return Map.of("steps", steps(chart));
     }
-    if (block instanceof Block.BucketChart chart) {
+    if (block instanceof ReportBlock.BucketChart chart) {
       return Map.of("buckets", Map.of("bars", bars(chart.breakdown())));
     }
-    if (block instanceof Block.Samples samples) {
+    if (block instanceof ReportBlock.Samples samples) {
       return Map.of(
           "samples", Map.of("cards", samples.rows().stream().map(HtmlPage::card).toList()));
     }
     return Map.of(block.getClass().getSimpleName().toLowerCase(Locale.ROOT), block);
   }
 
-  private static Table table(Block.Grid grid) {
+  private static Table table(ReportBlock.Grid grid) {
     return new Table(
         grid.heads(),
         grid.lines().stream()
@@ -94,21 +94,21 @@ final class HtmlPage {
 
   private static Card card(TableReport.Sample row) {
     return new Card(
-        Words.of(row.kind()),
+        EnumSpelling.of(row.kind()),
         row.key(),
         table(
-            Block.Grid.of(
+            ReportBlock.Grid.of(
                 List.of("Column", "Source", "Target"),
                 0,
                 0,
                 row.cells().stream()
                     .map(
                         cell ->
-                            new Block.Grid.Line(
-                                cell.differs(), Block.Samples.sideBySide(row, cell))))));
+                            new ReportBlock.Grid.Line(
+                                cell.differs(), ReportBlock.Samples.sideBySide(row, cell))))));
   }
 
-  private static Steps steps(Block.KeyChart chart) {
+  private static Steps steps(ReportBlock.KeyChart chart) {
     List<TableReport.Step> steps = chart.spread().steps();
     long highest = chart.highest();
     return new Steps(
@@ -122,7 +122,7 @@ final class HtmlPage {
   private static List<Bar> bars(TableReport.Breakdown breakdown) {
     long longest = breakdown.buckets().get(0).rows().differing();
     return breakdown.buckets().stream()
-        .limit(MOST_BARS)
+        .limit(MAX_BARS)
         .map(
             bucket ->
                 bar(
@@ -146,8 +146,8 @@ final class HtmlPage {
       if (part.getValue() > 0) {
         double length =
             Math.max(
-                LEAST_PERCENT,
-                Math.round((100 - 2 * LEAST_PERCENT) * 4 * part.getValue() / longest) / 4.0);
+                MIN_PERCENT,
+                Math.round((100 - 2 * MIN_PERCENT) * 4 * part.getValue() / longest) / 4.0);
         segments.add(new Segment(part.getKey(), start, length));
         figures.add(format("%,d %s", part.getValue(), part.getKey()));
         start += length;

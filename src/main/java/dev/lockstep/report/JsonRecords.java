@@ -8,18 +8,18 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Event;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Gauges;
-import dev.lockstep.model.result.Load;
+import dev.lockstep.model.result.LoadSummary;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.RangeReport;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.SchemaDifference;
-import dev.lockstep.model.result.Status;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,34 +34,34 @@ public final class JsonRecords {
   private static final int VERSION = 1;
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
-  private static final Map<Class<? extends Event>, String> TYPES =
+  private static final Map<Class<? extends OutputRecord>, String> TYPES =
       Map.of(
           Finding.class, "finding",
-          Status.class, "status",
-          Summary.class, "summary",
+          WatchStatus.class, "status",
+          DiffSummary.class, "summary",
           SchemaDifference.class, "schema-difference",
-          Load.class, "load",
+          LoadSummary.class, "load",
           RangeReport.class, "range",
-          Event.Lagging.class, "lagging",
-          Event.Overflow.class, "overflow");
+          OutputRecord.Lagging.class, "lagging",
+          OutputRecord.Overflow.class, "overflow");
 
   private JsonRecords() {}
 
-  public static String write(Event event, @Nullable String name) {
+  public static String write(OutputRecord event, @Nullable String name) {
     ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", type(event));
     if (event instanceof Finding finding) {
       put(json, finding);
-    } else if (event instanceof Summary summary) {
+    } else if (event instanceof DiffSummary summary) {
       put(json, summary);
-    } else if (event instanceof Status status) {
+    } else if (event instanceof WatchStatus status) {
       put(json, status);
     } else if (event instanceof SchemaDifference difference) {
       json.put("table", difference.table())
-          .put("aspect", Words.of(difference.aspect()))
+          .put("aspect", EnumSpelling.of(difference.aspect()))
           .put("column", difference.column())
           .put("source", difference.source())
           .put("target", difference.target());
-    } else if (event instanceof Load load) {
+    } else if (event instanceof LoadSummary load) {
       json.put("table", load.table())
           .put("into", load.into())
           .put("ranges", load.ranges())
@@ -70,9 +70,9 @@ public final class JsonRecords {
           .set("mark", MAPPER.valueToTree(load.mark()));
     } else if (event instanceof RangeReport range) {
       put(json, range);
-    } else if (event instanceof Event.Lagging lagging) {
+    } else if (event instanceof OutputRecord.Lagging lagging) {
       json.put("seconds", lagging.seconds());
-    } else if (event instanceof Event.Overflow overflow) {
+    } else if (event instanceof OutputRecord.Overflow overflow) {
       json.put("table", overflow.table())
           .put("open", overflow.open())
           .put("unlisted", overflow.unlisted());
@@ -84,11 +84,11 @@ public final class JsonRecords {
   }
 
   /** What a record is about: a later record with the same identity replaces it. */
-  public static String identity(Event event, String name) {
+  public static String identity(OutputRecord event, String name) {
     ObjectNode json = MAPPER.createObjectNode().put("name", name);
     if (event instanceof Finding finding) {
       finding.key().forEach(json.put("table", finding.table()).putObject("key")::put);
-    } else if (event instanceof Event.Overflow overflow) {
+    } else if (event instanceof OutputRecord.Overflow overflow) {
       json.put("table", overflow.table()).put("type", type(event));
     } else {
       json.put("type", type(event));
@@ -96,14 +96,14 @@ public final class JsonRecords {
     return json.toString();
   }
 
-  public static String type(Event event) {
+  public static String type(OutputRecord event) {
     return requireNonNull(TYPES.get(event.getClass()));
   }
 
   private static void put(ObjectNode json, Finding finding) {
-    json.put("state", Words.of(finding.state())).put("table", finding.table());
+    json.put("state", EnumSpelling.of(finding.state())).put("table", finding.table());
     finding.key().forEach(json.putObject("key")::put);
-    ObjectNode columns = json.put("kind", Words.of(finding.kind())).putObject("columns");
+    ObjectNode columns = json.put("kind", EnumSpelling.of(finding.kind())).putObject("columns");
     finding
         .columns()
         .forEach(
@@ -117,30 +117,30 @@ public final class JsonRecords {
       json.put("only_in", finding.onlyIn().toString());
     }
     if (finding.evidence() != null) {
-      json.put("evidence", Words.of(finding.evidence())).put("rounds", finding.rounds());
+      json.put("evidence", EnumSpelling.of(finding.evidence())).put("rounds", finding.rounds());
     }
   }
 
-  private static void put(ObjectNode json, Summary summary) {
-    json.put("verdict", Words.of(summary.verdict()));
+  private static void put(ObjectNode json, DiffSummary summary) {
+    json.put("verdict", EnumSpelling.of(summary.verdict()));
     putCounts(json, summary);
     summary.notCompared().forEach(json.putArray("not_compared")::add);
     if (summary.bytesBilled() != null) {
       json.put("bytes_billed", summary.bytesBilled());
     }
     ArrayNode tables = json.putArray("tables");
-    for (Summary.Table table : summary.tables()) {
+    for (DiffSummary.Table table : summary.tables()) {
       putCounts(
           tables
               .addObject()
               .put("table", table.table())
-              .put("fingerprint", Words.of(table.fingerprint())),
-          new Summary(List.of(table), List.of(), List.of()));
+              .put("fingerprint", EnumSpelling.of(table.fingerprint())),
+          new DiffSummary(List.of(table), List.of(), List.of()));
     }
   }
 
   private static void put(ObjectNode json, RangeReport range) {
-    json.put("state", Words.of(range.state())).put("table", range.table());
+    json.put("state", EnumSpelling.of(range.state())).put("table", range.table());
     json.set("lower", MAPPER.valueToTree(range.lower()));
     json.set("upper", MAPPER.valueToTree(range.upper()));
     json.put("rows", range.rows()).put("job_id", range.jobId()).put("error", range.error());
@@ -153,30 +153,33 @@ public final class JsonRecords {
     }
   }
 
-  private static void putCounts(ObjectNode json, Summary summary) {
-    json.put("source_rows", summary.total(Summary.Table::sourceRows))
-        .put("target_rows", summary.total(Summary.Table::targetRows))
-        .put("missing", summary.total(Summary.Table::missing))
-        .put("extra", summary.total(Summary.Table::extra))
-        .put("changed", summary.total(Summary.Table::changed));
+  private static void putCounts(ObjectNode json, DiffSummary summary) {
+    json.put("source_rows", summary.total(DiffSummary.Table::sourceRows))
+        .put("target_rows", summary.total(DiffSummary.Table::targetRows))
+        .put("missing", summary.total(DiffSummary.Table::missing))
+        .put("extra", summary.total(DiffSummary.Table::extra))
+        .put("changed", summary.total(DiffSummary.Table::changed));
   }
 
-  private static void put(ObjectNode json, Status status) {
-    json.put("verdict", Words.of(status.verdict()))
+  private static void put(ObjectNode json, WatchStatus status) {
+    json.put("verdict", EnumSpelling.of(status.verdict()))
         .put("open", status.total(TableStatus::open))
         .put("in_doubt", status.total(TableStatus::inDoubt))
         .put("as_of", Objects.toString(status.asOf(), null));
     ArrayNode tables = json.putArray("tables");
     for (TableStatus table : status.tables()) {
       ObjectNode entry =
-          tables.addObject().put("table", table.table()).put("verdict", Words.of(table.verdict()));
+          tables
+              .addObject()
+              .put("table", table.table())
+              .put("verdict", EnumSpelling.of(table.verdict()));
       put(entry, table.reason());
       entry
           .put("open", table.open())
           .put("unlisted", table.unlisted())
           .put("in_doubt", table.inDoubt())
           .put("as_of", Objects.toString(table.asOf(), null))
-          .put("evidence", table.evidence() == null ? null : Words.of(table.evidence()))
+          .put("evidence", table.evidence() == null ? null : EnumSpelling.of(table.evidence()))
           .put("request", table.request())
           .put("lag_seconds", table.lagSeconds())
           .put("swept_rows", table.sweptRows())
@@ -189,25 +192,25 @@ public final class JsonRecords {
 
   private static void put(ObjectNode json, @Nullable Reason reason) {
     json.put("reason", reason == null ? null : reason.text())
-        .put("reason_code", reason == null ? null : Words.of(reason.code()));
+        .put("reason_code", reason == null ? null : EnumSpelling.of(reason.code()));
   }
 
   private static @Nullable Reason reason(JsonNode json) {
     return !json.hasNonNull("reason")
         ? null
         : Stream.of(Reason.Code.values())
-            .filter(code -> Words.of(code).equals(json.path("reason_code").asText()))
+            .filter(code -> EnumSpelling.of(code).equals(json.path("reason_code").asText()))
             .findFirst()
             .orElse(Reason.Code.OTHER)
             .saying(json.path("reason").asText());
   }
 
-  private static void put(ObjectNode json, Gauges gauges) {
+  private static void put(ObjectNode json, TableGauges gauges) {
     json.put("oldest_doubt_seconds", gauges.oldestDoubtSeconds())
         .putObject("stream_lag_seconds")
         .put("source", gauges.sourceStreamLag())
         .put("target", gauges.targetStreamLag());
-    Gauges.Sweep sweep = gauges.sweep();
+    TableGauges.SweepEstimate sweep = gauges.sweep();
     if (sweep != null) {
       json.putObject("sweep")
           .put("progress", sweep.progress())
@@ -218,15 +221,15 @@ public final class JsonRecords {
     }
   }
 
-  private static Gauges gauges(JsonNode table) {
+  private static TableGauges gauges(JsonNode table) {
     JsonNode lag = table.path("stream_lag_seconds");
     JsonNode sweep = table.path("sweep");
-    return new Gauges(
+    return new TableGauges(
         table.path("oldest_doubt_seconds").asLong(),
         lag.path("source").asLong(),
         lag.path("target").asLong(),
         sweep.isObject()
-            ? new Gauges.Sweep(
+            ? new TableGauges.SweepEstimate(
                 sweep.hasNonNull("progress") ? sweep.path("progress").asDouble() : null,
                 number(sweep, "seconds_left"))
             : null,
@@ -242,13 +245,13 @@ public final class JsonRecords {
   }
 
   /** Reads any record that a watch announces. */
-  public static Event readAnnounced(String text) {
+  public static OutputRecord readAnnounced(String text) {
     JsonNode json = parse(text);
     return switch (json.path("type").asText()) {
       case "finding" -> readFinding(text);
-      case "lagging" -> new Event.Lagging(json.path("seconds").asLong());
+      case "lagging" -> new OutputRecord.Lagging(json.path("seconds").asLong());
       case "overflow" ->
-          new Event.Overflow(
+          new OutputRecord.Overflow(
               json.path("table").asText(),
               json.path("open").asLong(),
               json.path("unlisted").asLong());
@@ -274,18 +277,18 @@ public final class JsonRecords {
                     new Finding.Values(
                         sides.path("source").textValue(), sides.path("target").textValue())));
     return new Finding(
-        Words.parse(Finding.State.class, json.path("state").asText()),
+        EnumSpelling.parse(Finding.State.class, json.path("state").asText()),
         json.path("table").asText(),
         key,
-        Words.parse(Finding.Type.class, json.path("kind").asText()),
+        EnumSpelling.parse(Finding.Type.class, json.path("kind").asText()),
         columns,
         json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
         evidence(json),
         json.path("rounds").asInt(),
-        json.has("only_in") ? Words.parse(Side.class, json.path("only_in").asText()) : null);
+        json.has("only_in") ? EnumSpelling.parse(Side.class, json.path("only_in").asText()) : null);
   }
 
-  public static Status readStatus(String text) {
+  public static WatchStatus readStatus(String text) {
     JsonNode json = parse(text);
     List<TableStatus> tables =
         json.path("tables")
@@ -294,7 +297,7 @@ public final class JsonRecords {
                 table ->
                     new TableStatus(
                         table.path("table").asText(),
-                        Words.parse(Verdict.class, table.path("verdict").asText()),
+                        EnumSpelling.parse(Verdict.class, table.path("verdict").asText()),
                         reason(table),
                         table.path("open").asLong(),
                         table.path("unlisted").asLong(),
@@ -311,13 +314,13 @@ public final class JsonRecords {
                         gauges(table)))
             .toList();
     Reason reason = reason(json);
-    return new Status(
-        tables, Objects.equals(reason, new Status(tables, null).reason()) ? null : reason);
+    return new WatchStatus(
+        tables, Objects.equals(reason, new WatchStatus(tables, null).reason()) ? null : reason);
   }
 
   private static @Nullable Evidence evidence(JsonNode json) {
     return json.hasNonNull("evidence")
-        ? Words.parse(Evidence.class, json.path("evidence").asText())
+        ? EnumSpelling.parse(Evidence.class, json.path("evidence").asText())
         : null;
   }
 

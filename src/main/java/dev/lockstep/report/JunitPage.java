@@ -4,7 +4,7 @@ import static dev.lockstep.report.TextRecords.format;
 import static dev.lockstep.report.TextRecords.printable;
 
 import dev.lockstep.model.result.ColumnFigures;
-import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.model.result.TableReport;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class JunitPage {
     this.xml = xml;
   }
 
-  static String write(Report report, View view) {
+  static String write(DiffReport report, ReportOptions view) {
     List<Suite> suites = new ArrayList<>();
     report
         .tables()
@@ -41,7 +41,7 @@ final class JunitPage {
                     new Suite(
                         table.table(),
                         cases(table, view),
-                        TextPage.write(new Outliner(view, true).outline(table)))));
+                        TextPage.write(new ReportOutliner(view, true).outline(table)))));
     report
         .oneSided()
         .forEach(
@@ -70,7 +70,7 @@ final class JunitPage {
     return text + "\n";
   }
 
-  private static List<Case> cases(TableReport table, View view) {
+  private static List<Case> cases(TableReport table, ReportOptions view) {
     TableReport.Rows rows = table.rows();
     List<Case> cases = new ArrayList<>();
     cases.add(
@@ -117,7 +117,7 @@ final class JunitPage {
         begin("testcase", each.name());
         xml.writeAttribute("classname", printable(suite.name()));
         if (each.result() != Result.PASS) {
-          xml.writeEmptyElement(Words.of(each.result()));
+          xml.writeEmptyElement(EnumSpelling.of(each.result()));
           xml.writeAttribute("message", printable(each.message()));
         }
         xml.writeEndElement();

@@ -17,39 +17,39 @@ final class MarkdownPage {
 
   private MarkdownPage() {}
 
-  static String write(List<Block> blocks) {
+  static String write(List<ReportBlock> blocks) {
     return blocks.stream()
         .map(MarkdownPage::paragraph)
         .filter(text -> !text.isEmpty())
         .collect(joining("\n\n", "", "\n"));
   }
 
-  private static String paragraph(Block block) {
-    if (block instanceof Block.Verdict verdict) {
+  private static String paragraph(ReportBlock block) {
+    if (block instanceof ReportBlock.Verdict verdict) {
       return "## Lockstep: " + verdict.word() + "\n\n" + text(verdict.sentence());
     }
-    if (block instanceof Block.Title title) {
+    if (block instanceof ReportBlock.Title title) {
       return "### " + text(title.text());
     }
-    if (block instanceof Block.Heading heading) {
+    if (block instanceof ReportBlock.Heading heading) {
       return "#### " + text(heading.text());
     }
-    if (block instanceof Block.Warning warning) {
+    if (block instanceof ReportBlock.Warning warning) {
       return "> **Warning:** " + text(warning.text());
     }
-    if (block instanceof Block.Items items) {
+    if (block instanceof ReportBlock.Items items) {
       return items.lines().stream().map(line -> "- " + text(line)).collect(joining("\n"));
     }
-    if (block instanceof Block.KeyChart chart) {
+    if (block instanceof ReportBlock.KeyChart chart) {
       return text(chart.line());
     }
-    if (block instanceof Block.Samples samples) {
+    if (block instanceof ReportBlock.Samples samples) {
       return table(samples.brief());
     }
-    return block instanceof Block.Grid grid ? table(grid) : "";
+    return block instanceof ReportBlock.Grid grid ? table(grid) : "";
   }
 
-  private static String table(Block.Grid grid) {
+  private static String table(ReportBlock.Grid grid) {
     return Stream.concat(
             Stream.of(
                 grid.heads().stream().map(head -> text(head.text())),

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.DiffReport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ public final class SavedReport {
   private static final int VERSION = 1;
   private static final String TYPE = "report";
   private static final String CHECKSUM = "sha256";
-  private static final long MOST_BYTES = 128L << 20;
+  private static final long MAX_BYTES = 128L << 20;
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -38,15 +38,15 @@ public final class SavedReport {
 
   private SavedReport() {}
 
-  public static JsonNode write(Report report) {
+  public static JsonNode write(DiffReport report) {
     ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", TYPE);
     json.setAll(MAPPER.<ObjectNode>valueToTree(report));
     return json.put(CHECKSUM, checksum(json));
   }
 
-  public static Report read(Path file) {
+  public static DiffReport read(Path file) {
     try {
-      if (Files.size(file) > MOST_BYTES) {
+      if (Files.size(file) > MAX_BYTES) {
         throw unusable(file, "is larger than 128 MiB, which is the limit for a saved summary");
       }
       if (!(MAPPER.readTree(Files.readAllBytes(file)) instanceof ObjectNode json)
@@ -61,7 +61,7 @@ public final class SavedReport {
       if (!json.path(CHECKSUM).asText().equals(checksum(json))) {
         throw unusable(file, "is damaged: its content does not match its checksum");
       }
-      return MAPPER.treeToValue(json, Report.class);
+      return MAPPER.treeToValue(json, DiffReport.class);
     } catch (JsonProcessingException invalid) {
       throw unusable(
           file,

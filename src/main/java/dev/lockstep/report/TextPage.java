@@ -11,43 +11,43 @@ import java.util.stream.Stream;
 final class TextPage {
   private TextPage() {}
 
-  static String write(List<Block> blocks) {
+  static String write(List<ReportBlock> blocks) {
     return blocks.stream()
         .flatMap(TextPage::lines)
         .map(line -> printable(line) + "\n")
         .collect(joining());
   }
 
-  private static Stream<String> lines(Block block) {
-    if (block instanceof Block.Verdict verdict) {
+  private static Stream<String> lines(ReportBlock block) {
+    if (block instanceof ReportBlock.Verdict verdict) {
       return Stream.of(verdict.word() + ": " + verdict.sentence());
     }
-    if (block instanceof Block.Title title) {
+    if (block instanceof ReportBlock.Title title) {
       return Stream.of("", title.text(), "=".repeat(width(title.text())));
     }
-    if (block instanceof Block.Heading heading) {
+    if (block instanceof ReportBlock.Heading heading) {
       return Stream.of("", heading.text());
     }
-    if (block instanceof Block.Warning warning) {
+    if (block instanceof ReportBlock.Warning warning) {
       return Stream.of("WARNING: " + warning.text());
     }
-    if (block instanceof Block.Items items) {
+    if (block instanceof ReportBlock.Items items) {
       return items.lines().stream().map(line -> "  " + line);
     }
-    if (block instanceof Block.KeyChart chart) {
+    if (block instanceof ReportBlock.KeyChart chart) {
       return Stream.of("  " + chart.line());
     }
-    if (block instanceof Block.Samples samples) {
+    if (block instanceof ReportBlock.Samples samples) {
       return lines(samples.brief());
     }
-    return block instanceof Block.Grid grid ? aligned(grid) : Stream.empty();
+    return block instanceof ReportBlock.Grid grid ? aligned(grid) : Stream.empty();
   }
 
-  private static Stream<String> aligned(Block.Grid grid) {
+  private static Stream<String> aligned(ReportBlock.Grid grid) {
     List<List<String>> rows =
         Stream.concat(
-                Stream.of(grid.heads().stream().map(Block.Grid.Head::text).toList()),
-                grid.lines().stream().map(Block.Grid.Line::cells))
+                Stream.of(grid.heads().stream().map(ReportBlock.Grid.Head::text).toList()),
+                grid.lines().stream().map(ReportBlock.Grid.Line::cells))
             .toList();
     int[] widths =
         IntStream.range(0, grid.heads().size())

@@ -6,14 +6,14 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.FormatMethod;
 import dev.lockstep.model.ByteSizes;
-import dev.lockstep.model.result.Event;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Load;
+import dev.lockstep.model.result.LoadSummary;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.RangeReport;
 import dev.lockstep.model.result.SchemaDifference;
-import dev.lockstep.model.result.Status;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.WatchStatus;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -30,32 +30,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Records for people to read. The wording may change; scripts use JSON. */
 public final class TextRecords {
-  private static final int MOST_SHOWN = 60;
-  private static final int MOST_TABLES = 10;
+  private static final int MAX_SHOWN = 60;
+  private static final int MAX_TABLES = 10;
   private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_.:+@/\\\\-]+");
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\x{fffe}\\x{ffff}]");
 
   private TextRecords() {}
 
-  public static String write(Event event) {
+  public static String write(OutputRecord event) {
     List<String> lines = new ArrayList<>();
     if (event instanceof Finding finding) {
       lines.add(finding(finding));
-    } else if (event instanceof Summary summary) {
+    } else if (event instanceof DiffSummary summary) {
       summary(summary, lines);
-    } else if (event instanceof Status status) {
+    } else if (event instanceof WatchStatus status) {
       status(status, lines);
     } else if (event instanceof SchemaDifference difference) {
       lines.add(
           format(
               "%-11s  %s  %s%s -> %s",
-              Words.of(difference.aspect()),
+              EnumSpelling.of(difference.aspect()),
               difference.table(),
               difference.column() == null ? "" : difference.column() + ": ",
               requireNonNullElse(difference.source(), "none"),
               requireNonNullElse(difference.target(), "none")));
-    } else if (event instanceof Load load) {
+    } else if (event instanceof LoadSummary load) {
       lines.add(
           format(
               "%s: %s in %s%s%s",
@@ -68,9 +68,9 @@ public final class TextRecords {
                   : "; " + count(load.unfinished(), "range") + " not finished"));
     } else if (event instanceof RangeReport range) {
       lines.add(range(range));
-    } else if (event instanceof Event.Lagging lagging) {
+    } else if (event instanceof OutputRecord.Lagging lagging) {
       lines.add(format("lagging   replication is %d s behind", lagging.seconds()));
-    } else if (event instanceof Event.Overflow overflow) {
+    } else if (event instanceof OutputRecord.Overflow overflow) {
       lines.add(
           format(
               "overflow  %s has %,d findings, the most that are listed, and %,d more rows differ",
@@ -110,7 +110,7 @@ public final class TextRecords {
                 ? "the target lacks "
                 : "the table is only in the " + finding.onlyIn();
     return Stream.of(
-            format("%-8s", resolved ? "resolved" : Words.of(finding.kind())),
+            format("%-8s", resolved ? "resolved" : EnumSpelling.of(finding.kind())),
             finding.table(),
             key,
             lead + columns)
@@ -128,7 +128,7 @@ public final class TextRecords {
     RangeReport.Gap gap = range.gap();
     return format(
         "%-9s  %s  %sup to %s%s",
-        Words.of(range.state()),
+        EnumSpelling.of(range.state()),
         range.table(),
         range.lower() == null ? "" : "after " + key(range.lower()) + ", ",
         key(range.upper()),
@@ -156,17 +156,17 @@ public final class TextRecords {
             Arrays.mismatch(
                 String.valueOf(values.source()).toCharArray(),
                 String.valueOf(values.target()).toCharArray());
-        int from = parting < MOST_SHOWN ? 0 : parting - MOST_SHOWN / 3;
+        int from = parting < MAX_SHOWN ? 0 : parting - MAX_SHOWN / 3;
         yield name + ": " + value(values.source(), from) + " -> " + value(values.target(), from);
       }
     };
   }
 
   private static String value(@Nullable String value, int from) {
-    if (value == null || (from == 0 && value.length() <= MOST_SHOWN)) {
+    if (value == null || (from == 0 && value.length() <= MAX_SHOWN)) {
       return value(value);
     }
-    int to = Math.min(value.length(), from + MOST_SHOWN);
+    int to = Math.min(value.length(), from + MAX_SHOWN);
     return (from > 0 ? "..." : "")
         + quoted(value.substring(from, to))
         + (to < value.length() ? "..." : "");
@@ -184,8 +184,8 @@ public final class TextRecords {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  private static void summary(Summary summary, List<String> lines) {
-    for (Summary.Table table : summary.tables()) {
+  private static void summary(DiffSummary summary, List<String> lines) {
+    for (DiffSummary.Table table : summary.tables()) {
       lines.add(
           format(
               "%s: %,d source rows, %,d target rows; %,d missing, %,d extra, %,d changed (%s"
@@ -196,21 +196,21 @@ public final class TextRecords {
               table.missing(),
               table.extra(),
               table.changed(),
-              Words.of(table.fingerprint())));
+              EnumSpelling.of(table.fingerprint())));
     }
     summary.notCompared().forEach(what -> lines.add("not compared: " + what));
     if (summary.bytesBilled() != null) {
       lines.add("billed: " + ByteSizes.print(summary.bytesBilled()));
     }
-    lines.add(Words.of(summary.verdict()));
+    lines.add(EnumSpelling.of(summary.verdict()));
   }
 
-  private static void status(Status status, List<String> lines) {
+  private static void status(WatchStatus status, List<String> lines) {
     Instant asOf = status.asOf();
     lines.add(
         format(
             "%-8s  %s",
-            Words.of(status.verdict()),
+            EnumSpelling.of(status.verdict()),
             switch (status.verdict()) {
               case IN_SYNC ->
                   format(
@@ -227,7 +227,7 @@ public final class TextRecords {
                     table.open() > 0
                         || (table.reason() != null && !table.reason().equals(status.reason())))
             .toList();
-    for (TableStatus table : notable.subList(0, Math.min(notable.size(), MOST_TABLES))) {
+    for (TableStatus table : notable.subList(0, Math.min(notable.size(), MAX_TABLES))) {
       String more =
           table.unlisted() > 0 ? format(", and %,d more rows differ", table.unlisted()) : "";
       lines.add(
@@ -238,8 +238,8 @@ public final class TextRecords {
                   ? count(table.open(), "open finding") + more
                   : String.valueOf(table.reason())));
     }
-    if (notable.size() > MOST_TABLES) {
-      lines.add("          and " + count(notable.size() - MOST_TABLES, "more table"));
+    if (notable.size() > MAX_TABLES) {
+      lines.add("          and " + count(notable.size() - MAX_TABLES, "more table"));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.spi;
 
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Mismatch;
+import dev.lockstep.model.result.KeyMismatch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +32,7 @@ public interface Keyspace {
    * @param tolerance the gap between two expiries that is no difference
    * @param batch the keys to read at once
    * @param batchBytes about the most that one call holds of each side's values
-   * @param mostParts the most differences to name in one key
+   * @param maxParts the most differences to name in one key
    */
   record Options(
       Depth depth,
@@ -41,7 +41,7 @@ public interface Keyspace {
       Duration tolerance,
       int batch,
       int batchBytes,
-      int mostParts) {
+      int maxParts) {
     public static final Duration TOLERANCE = Duration.ofSeconds(5);
     public static final int BATCH = 1024;
     public static final int BATCH_BYTES = 4 << 20;
@@ -80,7 +80,7 @@ public interface Keyspace {
   interface Results {
     default void equal(String type, int keys) {}
 
-    void differs(Mismatch mismatch);
+    void differs(KeyMismatch mismatch);
   }
 
   Scan scan();
@@ -92,5 +92,5 @@ public interface Keyspace {
   void compare(List<String> keys, Results results);
 
   /** Looks at keys again, and in a large one perhaps only at the parts that differed. */
-  void recheck(List<Mismatch> earlier, Results results);
+  void recheck(List<KeyMismatch> earlier, Results results);
 }

@@ -4,7 +4,7 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +88,7 @@ public interface Store extends AutoCloseable {
   Position position();
 
   /** The server's half of the change stream of the watch with this name. */
-  Capture capture(String watch);
+  ChangeCapture capture(String watch);
 
   @Override
   void close();

@@ -1,8 +1,8 @@
 package dev.lockstep.spi;
 
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.replication.Barrier;
@@ -53,7 +53,7 @@ public record Stores(Store source, Store target) implements AutoCloseable {
     return Stream.of(source, target).flatMap(store -> store.caveat().stream()).distinct().toList();
   }
 
-  public Stores spendingFrom(Budget budget) {
+  public Stores spendingFrom(BillingBudget budget) {
     supporting(SupportsBilling.class).forEach(store -> store.spendFrom(budget));
     return this;
   }
@@ -92,8 +92,8 @@ public record Stores(Store source, Store target) implements AutoCloseable {
   }
 
   /** Fails if the side's differences cannot be explained. */
-  public Study study(Side side) {
-    return require(side, SupportsProfiling.class, "can only be compared").study();
+  public Profiler profiler(Side side) {
+    return require(side, SupportsProfiling.class, "can only be compared").profiler();
   }
 
   /** Fails if the target cannot be loaded. */
@@ -118,8 +118,8 @@ public record Stores(Store source, Store target) implements AutoCloseable {
     return ability.cast(on(side));
   }
 
-  public Definition describe(TablePair pair) {
-    return new Definition(pair, source.describe(pair.source()), target.describe(pair.target()));
+  public PairDefinition describe(TablePair pair) {
+    return new PairDefinition(pair, source.describe(pair.source()), target.describe(pair.target()));
   }
 
   @Override

@@ -2,5 +2,5 @@ package dev.lockstep.spi;
 
 /** A store in which each query costs money. */
 public interface SupportsBilling extends Store {
-  void spendFrom(Budget budget);
+  void spendFrom(BillingBudget budget);
 }

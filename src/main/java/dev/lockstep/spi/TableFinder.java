@@ -3,7 +3,7 @@ package dev.lockstep.spi;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Names;
+import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import java.util.List;
@@ -94,12 +94,12 @@ public final class TableFinder {
     List<Store.Entry> matches = List.of();
     if (parts.matches()) {
       matches =
-          Names.matching(
+          NameMatching.matching(
               unquoted(parts.group(2)), inSchema(parts.group(1)), entry -> entry.name().name());
     }
     boolean qualified = !matches.isEmpty() && parts.group(1) != null;
     if (matches.isEmpty()) {
-      matches = Names.matching(written, inSchema(null), entry -> entry.name().name());
+      matches = NameMatching.matching(written, inSchema(null), entry -> entry.name().name());
     }
     List<Store.Entry> visible =
         matches.stream().filter(entry -> entry.place() == Store.Place.DEFAULT).toList();
@@ -124,7 +124,8 @@ public final class TableFinder {
    * stands for the other where this database has no such schema of its own.
    */
   public String schemaFor(String schema, TableFinder other) {
-    List<Store.Entry> named = Names.matching(schema, entries, entry -> entry.name().schema());
+    List<Store.Entry> named =
+        NameMatching.matching(schema, entries, entry -> entry.name().schema());
     if (schema.equals(other.defaultSchema)
         && !defaultSchema.isEmpty()
         && named.stream().allMatch(entry -> entry.place() == Store.Place.ELSEWHERE)) {
@@ -168,7 +169,7 @@ public final class TableFinder {
   private List<Store.Entry> inSchema(@Nullable String schema) {
     return schema == null
         ? entries.stream().filter(entry -> entry.place() != Store.Place.ELSEWHERE).toList()
-        : Names.matching(unquoted(schema), entries, entry -> entry.name().schema());
+        : NameMatching.matching(unquoted(schema), entries, entry -> entry.name().schema());
   }
 
   private static String unquoted(String part) {

@@ -87,16 +87,16 @@ public interface TableReader {
   boolean admits(Key bound);
 
   /** The native or portable checksum of each leaf, in the selection's order. */
-  List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed);
+  List<Checksum> checksum(RowSelection selection, Fingerprint fingerprint, long seed);
 
   /** Whether {@link #hashes} takes the streamed fingerprint, as well as those that sum. */
   boolean hashesInWorker();
 
   /** Hands over every row's hash, which a row on the other side shares only if it is equal. */
-  void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out);
+  void hashes(RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out);
 
   /** Hands over the rows in any order, holding few in memory. */
-  void scan(Selection selection, Consumer<Row> rows);
+  void scan(RowSelection selection, Consumer<Row> rows);
 
   /** Hands over every row that has one of the keys, and perhaps others. */
   void fetch(Collection<Key> keys, Consumer<Row> rows);

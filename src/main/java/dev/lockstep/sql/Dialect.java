@@ -94,7 +94,7 @@ public interface Dialect {
    * The most composite keys that a query can test one by one. Past that, each column is tested
    * against a list of its own.
    */
-  default int mostConditions() {
+  default int maxConditions() {
     return Integer.MAX_VALUE;
   }
 

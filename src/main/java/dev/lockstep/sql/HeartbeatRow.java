@@ -4,7 +4,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
@@ -20,7 +20,7 @@ public record HeartbeatRow(
     implements Heartbeat {
 
   @Override
-  public List<Advice> examine() {
+  public List<DoctorAdvice> examine() {
     try {
       read();
       if (side == Side.SOURCE) {
@@ -33,8 +33,8 @@ public record HeartbeatRow(
         return List.of();
       }
       return List.of(
-          Advice.of(
-              Advice.Level.ERROR,
+          DoctorAdvice.of(
+              DoctorAdvice.Level.ERROR,
               "%s. The heartbeat table needs the columns %s, SELECT on both sides, and INSERT,"
                   + " UPDATE and DELETE on the source",
               failure.getMessage(),

@@ -17,7 +17,7 @@ public record Sql(String text, List<@Nullable Object> parameters) {
 
   public static final Sql FALSE = of("1 = 0");
 
-  private static final int MOST_FLAT = 32;
+  private static final int MAX_FLAT = 32;
 
   public static Sql of(String text, Object... parameters) {
     return new Sql(text, List.of(parameters));
@@ -34,7 +34,7 @@ public record Sql(String text, List<@Nullable Object> parameters) {
    */
   public static Sql anyOf(List<Sql> conditions) {
     int count = conditions.size();
-    if (count <= MOST_FLAT) {
+    if (count <= MAX_FLAT) {
       return count == 0 ? FALSE : join(" OR ", conditions);
     }
     return join(

@@ -21,7 +21,7 @@ public interface ChangeLog extends Serializable {
      * Reads on from the outlet's cursor, until the outlet is closed or the connection fails. If it
      * cannot start there, it says that there is a gap.
      */
-    void read(Outlet outlet) throws InterruptedException;
+    void read(ChangeEventBatcher batcher) throws InterruptedException;
 
     /** Says, on another thread, that a checkpoint holds this cursor. */
     default void confirm(Cursor cursor) {}

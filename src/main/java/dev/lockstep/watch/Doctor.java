@@ -6,7 +6,7 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.diff.ChunkComparer;
-import dev.lockstep.diff.Pace;
+import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.load.LoadedTable;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
@@ -17,20 +17,20 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Advice.Level;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
+import dev.lockstep.spi.replication.DoctorAdvice.Level;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.write.Warehouse;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
-import dev.lockstep.watch.notify.Broker;
-import dev.lockstep.watch.progress.Barriers;
-import dev.lockstep.watch.progress.TwoTargets;
+import dev.lockstep.watch.ledger.LedgerLocator;
+import dev.lockstep.watch.notify.KafkaTopicAdmin;
+import dev.lockstep.watch.progress.BarrierTracker;
+import dev.lockstep.watch.progress.TargetWithDataset;
 import dev.lockstep.watch.sweep.Sweeper;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,9 +48,9 @@ public final class Doctor {
   /**
    * What the doctor found, the tables that the config stands for, and the sides that have a stream.
    */
-  public record Report(List<Advice> advice, List<TablePair> pairs, Set<Side> streamed) {
+  public record Report(List<DoctorAdvice> advice, List<TablePair> pairs, Set<Side> streamed) {
     public List<String> at(Level level) {
-      return advice.stream().filter(each -> each.level() == level).map(Advice::text).toList();
+      return advice.stream().filter(each -> each.level() == level).map(DoctorAdvice::text).toList();
     }
 
     void requireNoError() {
@@ -62,7 +62,7 @@ public final class Doctor {
 
   private final Config config;
   private final Stores stores;
-  private final Set<Advice> advice = new LinkedHashSet<>();
+  private final Set<DoctorAdvice> advice = new LinkedHashSet<>();
   private final List<TablePair> pairs = new ArrayList<>();
   private final List<Comparison> comparisons = new ArrayList<>();
 
@@ -106,7 +106,7 @@ public final class Doctor {
   }
 
   private void checkStream(Side side) {
-    Capture capture = stores.on(side).capture(config.name());
+    ChangeCapture capture = stores.on(side).capture(config.name());
     Optional<String> absence =
         config.unstreamed().contains(side)
             ? Optional.of("the config says so")
@@ -182,7 +182,8 @@ public final class Doctor {
   }
 
   private void checkLoad(TablePair pair) {
-    Store dataset = stores.target() instanceof TwoTargets two ? two.loaded() : stores.target();
+    Store dataset =
+        stores.target() instanceof TargetWithDataset two ? two.loaded() : stores.target();
     Warehouse warehouse = new Stores(stores.source(), dataset).warehouse();
     boolean exists =
         dataset.tables().stream()
@@ -205,7 +206,7 @@ public final class Doctor {
 
   private void checkTable(Comparison table) {
     comparisons.add(table);
-    Optional<Keyspace> keyspace = Keyspaces.of(stores, table);
+    Optional<Keyspace> keyspace = KeyspaceAdapter.of(stores, table);
     if (keyspace.isPresent()) {
       // One page meets the grants that most keys need.
       keyspace
@@ -239,14 +240,15 @@ public final class Doctor {
       }
     }
     ChunkComparer chunks =
-        Sweeper.comparer(stores, config, table, new Pace(config.sweep().maxRowsPerSecond(), 1));
+        Sweeper.comparer(
+            stores, config, table, new RowRateLimiter(config.sweep().maxRowsPerSecond(), 1));
     add(
         Level.OK,
         "%s is compared with %s by %s, with the %s fingerprint",
         table.table(),
         table.definition().target().name(),
         table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
-        Words.of(chunks.fingerprint()));
+        EnumSpelling.of(chunks.fingerprint()));
     chunks.note().ifPresent(note -> add(Level.NOTE, "%s: %s", table.table(), note));
     table
         .notCompared()
@@ -275,7 +277,7 @@ public final class Doctor {
     }
     Map<Side, Heartbeat> heartbeats;
     try {
-      heartbeats = Barriers.heartbeats(stores, config);
+      heartbeats = BarrierTracker.heartbeats(stores, config);
     } catch (LockstepException absent) {
       add(
           Level.ERROR,
@@ -293,10 +295,12 @@ public final class Doctor {
           "one row in %s on the source, rewritten twice a second",
           String.valueOf(config.heartbeat()));
     }
-    Map<TableName, Barriers.State> states =
-        new Barriers(stores, config, pairs, heartbeats, new LiveEnvironment(config, null)).states();
+    Map<TableName, BarrierTracker.State> states =
+        new BarrierTracker(
+                stores, config, pairs, heartbeats, new LivePollerEnvironment(config, null))
+            .states();
     for (TablePair pair : pairs.stream().filter(each -> !config.loads(each)).toList()) {
-      Barriers.State state = requireNonNull(states.get(pair.target()));
+      BarrierTracker.State state = requireNonNull(states.get(pair.target()));
       if (state.evidence() == Evidence.TIMEOUT) {
         add(
             Level.WARNING,
@@ -318,7 +322,7 @@ public final class Doctor {
   private void checkKafka() {
     Config.Kafka kafka = config.kafka();
     if (kafka != null) {
-      try (Broker broker = new Broker(kafka)) {
+      try (KafkaTopicAdmin broker = new KafkaTopicAdmin(kafka)) {
         boolean exists = broker.hasTopic();
         add(
             exists ? Level.OK : Level.CREATE,
@@ -342,7 +346,7 @@ public final class Doctor {
           "cannot keep state in %s, as %s is not a writable folder. Choose another state-dir",
           state.root(),
           existing);
-    } else if (Ledgers.areShared(config)) {
+    } else if (LedgerLocator.areShared(config)) {
       add(Level.NOTE, "unless it runs on a cluster, watch keeps checkpoints in %s", state.root());
     } else if (Files.exists(state.ledger())) {
       add(Level.OK, "the state is in %s", state.root());
@@ -352,11 +356,11 @@ public final class Doctor {
   }
 
   private void checkLedger() {
-    Optional<Ledger> ledger = Ledgers.find(config);
+    Optional<Ledger> ledger = LedgerLocator.find(config);
     ledger.ifPresent(
         found -> {
           try (found) {
-            Site.recorded(found).stream()
+            ResourceLocation.recorded(found).stream()
                 .filter(site -> !site.isIn(config))
                 .forEach(
                     site ->
@@ -368,11 +372,11 @@ public final class Doctor {
                             site.side()));
           }
         });
-    if (Ledgers.areShared(config)) {
+    if (LedgerLocator.areShared(config)) {
       add(
           ledger.isPresent() ? Level.OK : Level.CREATE,
           ledger.isPresent() ? "the ledger is in %s" : "a ledger in %s",
-          Ledgers.place(config));
+          LedgerLocator.place(config));
     }
   }
 
@@ -385,6 +389,6 @@ public final class Doctor {
   }
 
   private void add(Level level, String format, Object... arguments) {
-    advice.add(Advice.of(level, format, arguments));
+    advice.add(DoctorAdvice.of(level, format, arguments));
   }
 }

@@ -8,7 +8,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.watch.converge.Read;
+import dev.lockstep.watch.converge.RoundRead;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -21,16 +21,16 @@ import java.util.stream.Stream;
 
 /** Carries out the reads of rounds. Safe for use by several threads. */
 public record RoundReader(Stores stores) {
-  private static final class Overweight extends RuntimeException {
+  private static final class TooLargeException extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
-  public Read.Outcome perform(Read read) {
+  public RoundRead.Outcome perform(RoundRead read) {
     try {
-      Map<Side, Map<Key, Read.Found>> found = new EnumMap<>(Side.class);
+      Map<Side, Map<Key, RoundRead.Found>> found = new EnumMap<>(Side.class);
       AtomicLong bytes = new AtomicLong();
       Map<Key, Map<String, Finding.Values>> details = new HashMap<>();
-      Optional<Keyspace> keyspace = Keyspaces.of(stores, read.comparison());
+      Optional<Keyspace> keyspace = KeyspaceAdapter.of(stores, read.comparison());
       if (keyspace.isEmpty()) {
         read.sides().forEach(side -> found.put(side, lookUp(read, side, bytes)));
       } else {
@@ -41,24 +41,24 @@ public record RoundReader(Stores stores) {
                 read.keys().stream().map(key -> requireNonNull(key.parts().get(0))).toList(),
                 mismatch -> {
                   Key key = Key.of(mismatch.key());
-                  weigh(read, bytes, mismatch.weight());
-                  details.put(key, Keyspaces.columns(mismatch));
+                  countBytes(read, bytes, mismatch.weight());
+                  details.put(key, KeyspaceAdapter.columns(mismatch));
                   found.forEach(
                       (side, rows) ->
-                          rows.put(key, Keyspaces.found(read.comparison(), mismatch, side)));
+                          rows.put(key, KeyspaceAdapter.found(read.comparison(), mismatch, side)));
                 });
       }
-      return new Read.Done(found, details, stores.source().position(), bytes.get());
-    } catch (Overweight tooMuch) {
-      return new Read.TooLarge();
+      return new RoundRead.Done(found, details, stores.source().position(), bytes.get());
+    } catch (TooLargeException tooMuch) {
+      return new RoundRead.TooLarge();
     } catch (LockstepException failure) {
-      return new Read.Failed(failure.getMessage());
+      return new RoundRead.Failed(failure.getMessage());
     }
   }
 
-  private Map<Key, Read.Found> lookUp(Read read, Side side, AtomicLong bytes) {
+  private Map<Key, RoundRead.Found> lookUp(RoundRead read, Side side, AtomicLong bytes) {
     Set<Key> wanted = new HashSet<>(read.keys());
-    Map<Key, Read.Found> found = new HashMap<>();
+    Map<Key, RoundRead.Found> found = new HashMap<>();
     stores
         .on(side)
         .reader(read.comparison().projection(side))
@@ -69,17 +69,18 @@ public record RoundReader(Stores stores) {
               if (!wanted.contains(key)) {
                 return;
               }
-              weigh(read, bytes, row.weight());
-              Read.Found before = found.getOrDefault(key, new Read.Found(new ArrayList<>(1), 0));
+              countBytes(read, bytes, row.weight());
+              RoundRead.Found before =
+                  found.getOrDefault(key, new RoundRead.Found(new ArrayList<>(1), 0));
               before.rows().add(row);
-              found.put(key, new Read.Found(before.rows(), before.version() + version));
+              found.put(key, new RoundRead.Found(before.rows(), before.version() + version));
             });
     return found;
   }
 
-  private static void weigh(Read read, AtomicLong bytes, long more) {
-    if (bytes.addAndGet(more) > Read.MOST_BYTES && read.keys().size() > 1) {
-      throw new Overweight();
+  private static void countBytes(RoundRead read, AtomicLong bytes, long more) {
+    if (bytes.addAndGet(more) > RoundRead.MAX_BYTES && read.keys().size() > 1) {
+      throw new TooLargeException();
     }
   }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.model.ByteSizes;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +39,7 @@ public final class WalGuard implements AutoCloseable {
   public void check() {
     for (Side side : spec.streamed()) {
       try {
-        Capture capture = stores.on(side).capture(spec.config().name());
+        ChangeCapture capture = stores.on(side).capture(spec.config().name());
         long held = capture.heldBytes().orElse(0);
         if (held > spec.config().safeguards().maxWalBytes()) {
           capture.release();

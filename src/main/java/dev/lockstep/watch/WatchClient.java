@@ -6,10 +6,10 @@ import dev.lockstep.config.Config;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.LedgerLocator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -31,12 +31,14 @@ public final class WatchClient implements AutoCloseable {
 
   public WatchClient(Config config) {
     this.config = config;
-    this.ledger = Ledgers.find(config).orElse(null);
+    this.ledger = LedgerLocator.find(config).orElse(null);
   }
 
-  public Status status() {
-    Status status =
-        ledger == null ? new Status(List.of(), null) : ledger.status(System.currentTimeMillis());
+  public WatchStatus status() {
+    WatchStatus status =
+        ledger == null
+            ? new WatchStatus(List.of(), null)
+            : ledger.status(System.currentTimeMillis());
     return absence().map(status::withdrawn).orElse(status);
   }
 
@@ -69,7 +71,7 @@ public final class WatchClient implements AutoCloseable {
    * time runs out, when the watch dies, or {@code afterDrift} after a difference is confirmed. The
    * tables that have not answered are then unknown, or drifted if they have a finding.
    */
-  public Status cutover(Duration timeout, Duration afterDrift, Consumer<String> waitingFor)
+  public WatchStatus cutover(Duration timeout, Duration afterDrift, Consumer<String> waitingFor)
       throws InterruptedException {
     if (ledger == null || absence().isPresent()) {
       return status();
@@ -78,7 +80,7 @@ public final class WatchClient implements AutoCloseable {
     long patience = timeout.toNanos();
     long request = ledger.request(System.currentTimeMillis());
     for (String told = null; ; Thread.sleep(POLL_MILLIS)) {
-      Status now = statusOrOutage();
+      WatchStatus now = statusOrOutage();
       long waited = System.nanoTime() - began;
       if (now.tables().stream()
           .anyMatch(table -> table.verdict() == Verdict.DRIFTED && table.request() >= request)) {
@@ -93,9 +95,9 @@ public final class WatchClient implements AutoCloseable {
                               && table.request() >= request
                               && table.asOf() != null);
       // A job on a cluster is absent while it restarts, and comes back.
-      boolean gone = !Ledgers.areShared(config) && absence().isPresent();
+      boolean gone = !LedgerLocator.areShared(config) && absence().isPresent();
       if (whole || gone || waited >= patience) {
-        return new Status(
+        return new WatchStatus(
             now.tables().stream()
                 .map(
                     table ->
@@ -115,16 +117,16 @@ public final class WatchClient implements AutoCloseable {
     }
   }
 
-  private Status statusOrOutage() {
+  private WatchStatus statusOrOutage() {
     try {
       return status();
     } catch (UnavailableException away) {
-      return new Status(List.of(), Reason.Code.LEDGER_UNAVAILABLE.saying(away.getMessage()));
+      return new WatchStatus(List.of(), Reason.Code.LEDGER_UNAVAILABLE.saying(away.getMessage()));
     }
   }
 
   private boolean isPresent() {
-    return Ledgers.areShared(config)
+    return LedgerLocator.areShared(config)
         ? requireNonNull(ledger).isAttended()
         : config.state().isClaimed();
   }
@@ -134,7 +136,7 @@ public final class WatchClient implements AutoCloseable {
     if (ledger == null || !isPresent()) {
       return Optional.of(
           Reason.Code.NOT_RUNNING.saying(
-              ledger != null && Ledgers.areShared(config)
+              ledger != null && LedgerLocator.areShared(config)
                   ? "watch is not running, or is restarting. Look at its job, or start it with"
                       + " lockstep watch"
                   : "watch is not running. Start it with lockstep watch"));

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.report.Format;
+import dev.lockstep.report.RecordFormat;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.watch.converge.Rules;
+import dev.lockstep.watch.converge.ConvergerSettings;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.ledger.Outbox;
 import java.io.Serializable;
 import java.time.Duration;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * @param terminal the format in which records go to standard output, or null for none
  */
 public record WatchSpec(
-    Config config, List<TablePair> pairs, Set<Side> streamed, @Nullable Format terminal)
+    Config config, List<TablePair> pairs, Set<Side> streamed, @Nullable RecordFormat terminal)
     implements Serializable {
   public Stores openStores(int connections) {
     return WatchStores.open(config, connections);
   }
 
   public Ledger openLedger() {
-    return Ledgers.open(config);
+    return LedgerLocator.open(config);
   }
 
   /** Where announced records go, beside the ledger. */
@@ -52,7 +52,7 @@ public record WatchSpec(
     return pairs.stream().filter(config::loads).toList();
   }
 
-  public Rules rules(String table) {
+  public ConvergerSettings rules(String table) {
     Config.Billing billing = config.billing();
     boolean loaded = loaded().stream().anyMatch(pair -> pair.id().equals(table));
     Duration cycle =
@@ -63,13 +63,14 @@ public record WatchSpec(
         ? rules()
             .billed(
                 billing.sweepEvery(),
-                new Rules.Thrift(billing.roundsEvery(), cycle.multipliedBy(2), loaded))
+                new ConvergerSettings.CostPolicy(
+                    billing.roundsEvery(), cycle.multipliedBy(2), loaded))
         : rules();
   }
 
-  private Rules rules() {
-    Config.Rounds rounds = config.rounds();
-    return new Rules(
+  private ConvergerSettings rules() {
+    Config.RoundSettings rounds = config.rounds();
+    return new ConvergerSettings(
         rounds.grace(),
         rounds.confirm(),
         rounds.maxLag(),

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.report.Format;
+import dev.lockstep.report.RecordFormat;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.watch.ledger.LedgerLocator;
+import dev.lockstep.watch.load.LoadContext;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,34 +50,36 @@ public final class WatchStartup implements AutoCloseable {
    * @param prepare defines the job before anything is created on a server, and gives what submits
    *     it
    */
-  public <T> T run(@Nullable Format terminal, Function<WatchSpec, Supplier<T>> prepare) {
+  public <T> T run(@Nullable RecordFormat terminal, Function<WatchSpec, Supplier<T>> prepare) {
     try (Stores stores = WatchStores.unbudgeted(config, 1)) {
       Doctor.Report report = examine(stores);
       WatchSpec spec = new WatchSpec(config, report.pairs(), report.streamed(), terminal);
-      Footprint footprint = new Footprint(config, stores, notes);
+      WatchResources resources = new WatchResources(config, stores, notes);
       try {
         claim = host == Host.THIS_PROCESS ? config.state().claim() : null;
         ledger = spec.openLedger();
         // After a failover, the job that is found running is this very one.
         boolean exclusive = host != Host.JOB_MANAGER;
         if (exclusive) {
-          Ledgers.requireUnattended(config, ledger);
+          LedgerLocator.requireUnattended(config, ledger);
         }
-        Preamble notYet = new Preamble(spec);
+        StartupStatus notYet = new StartupStatus(spec);
         notYet.begin();
         if (host == Host.THIS_PROCESS) {
           ledger.attend();
         }
-        report.at(Advice.Level.WARNING).forEach(warning -> notes.accept("warning: " + warning));
+        report
+            .at(DoctorAdvice.Level.WARNING)
+            .forEach(warning -> notes.accept("warning: " + warning));
         Supplier<T> submit = prepare.apply(spec);
         if (exclusive) {
-          spec.streamed().forEach(footprint::requireFree);
+          spec.streamed().forEach(resources::requireFree);
         }
-        footprint.create(spec.streamed(), notYet);
+        resources.create(spec.streamed(), notYet);
         return submit.get();
       } catch (RuntimeException failure) {
         try (WatchStartup unused = this) {
-          footprint.undo();
+          resources.undo();
         }
         throw failure;
       }
@@ -89,9 +91,9 @@ public final class WatchStartup implements AutoCloseable {
    */
   private Doctor.Report examine(Stores stores) {
     Doctor.Report report = Doctor.examine(config, stores, host == Host.THIS_PROCESS);
-    while (host == Host.JOB_MANAGER && !report.at(Advice.Level.ERROR).isEmpty()) {
-      report.at(Advice.Level.ERROR).forEach(error -> notes.accept("waiting: " + error));
-      Loads.CLOCK.sleep(RETRY_MILLIS);
+    while (host == Host.JOB_MANAGER && !report.at(DoctorAdvice.Level.ERROR).isEmpty()) {
+      report.at(DoctorAdvice.Level.ERROR).forEach(error -> notes.accept("waiting: " + error));
+      LoadContext.CLOCK.sleep(RETRY_MILLIS);
       report = Doctor.examine(config, stores, false);
     }
     report.requireNoError();

@@ -2,11 +2,11 @@ package dev.lockstep.watch;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
-import dev.lockstep.spi.Budget;
+import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.watch.ledger.DailyBudget;
-import dev.lockstep.watch.ledger.Ledgers;
-import dev.lockstep.watch.progress.TwoTargets;
+import dev.lockstep.watch.ledger.DailyBillingBudget;
+import dev.lockstep.watch.ledger.LedgerLocator;
+import dev.lockstep.watch.progress.TargetWithDataset;
 
 /** Opens a watch's databases. */
 public final class WatchStores {
@@ -25,12 +25,12 @@ public final class WatchStores {
         ? stores
         : new Stores(
             stores.source(),
-            new TwoTargets(
+            new TargetWithDataset(
                 stores.target(), Stores.open(Side.TARGET, loading.dataset(), connections)));
   }
 
-  public static Budget budget(Config config) {
-    return new DailyBudget(
-        Ledgers.ofLoads(config), config.billing().bytesPerDay(), System::currentTimeMillis);
+  public static BillingBudget budget(Config config) {
+    return new DailyBillingBudget(
+        LedgerLocator.ofLoads(config), config.billing().bytesPerDay(), System::currentTimeMillis);
   }
 }

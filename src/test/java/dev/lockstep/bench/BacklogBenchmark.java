@@ -5,21 +5,21 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
-import dev.lockstep.job.runtime.Start;
-import dev.lockstep.job.runtime.Watch;
+import dev.lockstep.job.runtime.EmbeddedWatch;
+import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.job.source.CdcSource;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.stream.ChangeLog;
-import dev.lockstep.stream.ChangeStreams;
+import dev.lockstep.stream.ChangeLogFactory;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.watch.WatchClient;
 import java.time.Duration;
@@ -60,7 +60,7 @@ final class BacklogBenchmark {
     for (int run = 0; run < runs; run++) {
       try (Stores stores = Stores.open(bare.source(), bare.target(), 1)) {
         for (Side side : Side.values()) {
-          Capture capture = stores.on(side).capture(bare.name());
+          ChangeCapture capture = stores.on(side).capture(bare.name());
           capture.start();
           TableName table = replica.source().table("t");
           Comparison comparison =
@@ -102,12 +102,17 @@ final class BacklogBenchmark {
 
   /** The seconds from the job's submission to a verdict that covers the whole backlog. */
   private static double catchUp(Config config) throws InterruptedException {
-    try (Watch unused =
-            Watch.start(
-                config, Watching.FLINK_CONF, Start.AS_BEFORE, null, note -> {}, state -> {});
+    try (EmbeddedWatch unused =
+            EmbeddedWatch.start(
+                config,
+                Watching.FLINK_CONF,
+                StartOptions.AS_BEFORE,
+                null,
+                note -> {},
+                state -> {});
         WatchClient client = new WatchClient(config)) {
       long began = System.nanoTime();
-      Status status = client.cutover(Replica.PATIENCE, Replica.PATIENCE, reason -> {});
+      WatchStatus status = client.cutover(Replica.PATIENCE, Replica.PATIENCE, reason -> {});
       assertThat(status.verdict()).as("%s", status).isEqualTo(Verdict.IN_SYNC);
       return (System.nanoTime() - began) / 1e9;
     }
@@ -122,7 +127,7 @@ final class BacklogBenchmark {
     for (Side side : Side.values()) {
       Endpoint endpoint = config.on(side);
       ChangeLog log =
-          ChangeStreams.of(endpoint)
+          ChangeLogFactory.of(endpoint)
               .log(side, endpoint, config.name(), Set.of(replica.source().table("t")));
       flink
           .fromSource(new CdcSource(log), WatermarkStrategy.noWatermarks(), side.toString())

@@ -3,15 +3,15 @@ package dev.lockstep.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.demo.LocalPostgres;
+import dev.lockstep.diff.bisect.BisectOptions;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.bisect.Bisector;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tuning;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.testing.Diffs;
 import dev.lockstep.testing.Engine;
@@ -75,7 +75,8 @@ record ClickHouseBenchmark(long rows, int runs) {
                             new ArrayList<>())
                         .tables())
                 .containsExactly(
-                    new Summary.Table("public.t", Fingerprint.PORTABLE, rows, rows, 0, 0, 0, 0)));
+                    new DiffSummary.Table(
+                        "public.t", Fingerprint.PORTABLE, rows, rows, 0, 0, 0, 0)));
     entrants.put(
         "bin/lockstep diff",
         () ->
@@ -138,29 +139,30 @@ record ClickHouseBenchmark(long rows, int runs) {
         pair.with(
             (stores, comparison) -> {
               TableReader reader = Pair.reader(stores, comparison, Side.SOURCE);
-              Bisector cutter =
+              Bisector splitter =
                   new Bisector(
                       comparison,
                       reader,
                       reader,
-                      new Method(
+                      new BisectOptions(
                           Fingerprint.PORTABLE,
-                          Tuning.DEFAULT.scaledTo(rows),
+                          BisectSizes.DEFAULT.scaledTo(rows),
                           1,
-                          Method.Attempts.ONE,
+                          BisectOptions.Attempts.ONE,
                           System::nanoTime));
               ExecutorService pool = Executors.newFixedThreadPool(THREADS);
               try {
                 return Stream.iterate(
-                        cutter.chunkFrom(null),
+                        splitter.chunkFrom(null),
                         Objects::nonNull,
-                        chunk -> chunk.isLast() ? null : cutter.chunkFrom(chunk.range().upper()))
+                        chunk -> chunk.isLast() ? null : splitter.chunkFrom(chunk.range().upper()))
                     .map(
                         chunk ->
                             CompletableFuture.supplyAsync(
                                 () ->
                                     reader.checksum(
-                                        new Selection.Ranges(chunk.range().splitAt(chunk.cuts())),
+                                        new RowSelection.Ranges(
+                                            chunk.range().splitAt(chunk.cuts())),
                                         Fingerprint.PORTABLE,
                                         1),
                                 pool))

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.demo.TopicReader;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Servers;
@@ -120,7 +120,7 @@ final class WatchBenchmark {
         .until(() -> watch.out().contains(text));
   }
 
-  private static Status verdict(WatchClient client) throws InterruptedException {
+  private static WatchStatus verdict(WatchClient client) throws InterruptedException {
     return client.cutover(Replica.PATIENCE, Replica.PATIENCE, reason -> {});
   }
 
@@ -143,7 +143,7 @@ final class WatchBenchmark {
       throws IOException, InterruptedException {
     Thread.sleep(HEALTHY.toMillis());
     long began = System.nanoTime();
-    Status status = verdict(client);
+    WatchStatus status = verdict(client);
     assertThat(status.verdict()).as("%s", status).isEqualTo(Verdict.IN_SYNC);
     put("Healthy: a cutover's verdict", "%.1f s", secondsSince(began));
     put("Healthy: changes", "%,d", status.total(TableStatus::changes));
@@ -211,7 +211,7 @@ final class WatchBenchmark {
       throws IOException, InterruptedException {
     replica.target().execute("ALTER TABLE t ALTER COLUMN quantity TYPE int USING quantity + 1");
     long began = System.nanoTime();
-    Status status = verdict(client);
+    WatchStatus status = verdict(client);
     assertThat(status.verdict()).as("%s", status).isEqualTo(Verdict.DRIFTED);
     put("Every row wrong: to the full count", "%.1f s", secondsSince(began));
     put("Every row wrong: open findings", "%,d", status.total(TableStatus::open));

@@ -7,7 +7,7 @@ import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
@@ -238,7 +238,7 @@ class LoadCommandIT {
     Launch first = run.get();
     assertThat(first.exit()).as("%s", first).isZero();
     assertThat(project.rowsLoaded).hasValue(15);
-    assertThat(loading.diff().verdict()).isEqualTo(Summary.Outcome.EQUAL);
+    assertThat(loading.diff().verdict()).isEqualTo(DiffSummary.Outcome.EQUAL);
 
     loading.write(
         "INSERT INTO t (id) VALUES (310), (320)", "UPDATE migrationmetadata SET currentPk = 310");

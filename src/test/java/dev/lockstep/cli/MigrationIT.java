@@ -7,11 +7,11 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.DiffListener;
 import dev.lockstep.diff.DiffRun;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
@@ -92,8 +92,11 @@ class MigrationIT {
   }
 
   /** The source and the target are one server, which has three stray rows in ranges far apart. */
-  private Summary compareWith(
-      Scratch db, Pace pace, Consumer<String> onFirstDifference, List<String> heard)
+  private DiffSummary compareWith(
+      Scratch db,
+      RowRateLimiter rateLimiter,
+      Consumer<String> onFirstDifference,
+      List<String> heard)
       throws InterruptedException {
     db.execute(
         "SET cte_max_recursion_depth = 9999",
@@ -137,10 +140,10 @@ class MigrationIT {
               stores,
               new DiffRun.Options(
                   Fingerprint.STREAMED,
-                  new Tuning(100, 2, 8, 4, 100, 1 << 20),
+                  new BisectSizes(100, 2, 8, 4, 100, 1 << 20),
                   1,
                   Long.MAX_VALUE,
-                  pace,
+                  rateLimiter,
                   DiffRun.Options.MAX_LAG,
                   false),
               listener)
@@ -158,19 +161,23 @@ class MigrationIT {
                     "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <>"
                         + " CONNECTION_ID()")
                 .forEach(id -> db.execute("KILL " + id));
-    Summary summary = compareWith(db, new Pace(Pace.UNLIMITED, 1), kill, heard);
+    DiffSummary summary =
+        compareWith(db, new RowRateLimiter(RowRateLimiter.UNLIMITED, 1), kill, heard);
     assertThat(heard).containsExactly("10", "1500", "2990");
     assertThat(summary.notCompared()).isEmpty();
-    assertThat(summary.total(Summary.Table::sourceRows)).isEqualTo(3000);
+    assertThat(summary.total(DiffSummary.Table::sourceRows)).isEqualTo(3000);
   }
 
   @Test
   void aServerThatStaysAwayLeavesTheFindingsSoFar() throws IOException, InterruptedException {
     try (LocalMySql server = new LocalMySql(Engine.MYSQL_8_4, Servers.newFolder())) {
       List<String> heard = new ArrayList<>();
-      Summary summary =
+      DiffSummary summary =
           compareWith(
-              server.create("shop"), new Pace(Pace.UNLIMITED, 1), unused -> server.close(), heard);
+              server.create("shop"),
+              new RowRateLimiter(RowRateLimiter.UNLIMITED, 1),
+              unused -> server.close(),
+              heard);
       assertThat(heard).containsExactly("10");
       assertThat(summary.notCompared())
           .singleElement()
@@ -185,7 +192,7 @@ class MigrationIT {
     Scratch db = scratches.on(Engine.MYSQL_8_4);
     long began = System.nanoTime();
     List<String> heard = new ArrayList<>();
-    compareWith(db, new Pace(1000, 1), unused -> {}, heard);
+    compareWith(db, new RowRateLimiter(1000, 1), unused -> {}, heard);
     assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(2900));
     assertThat(heard).hasSize(3);
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.result.ColumnFigures;
-import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.report.SavedReport;
 import dev.lockstep.testing.Scratch;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  *
  * @param saved what {@code summary} or {@code breakdown} saved, or null
  */
-public record Ran(int exit, String out, String err, Report saved) {
+public record Ran(int exit, String out, String err, DiffReport saved) {
   public static synchronized Ran lockstep(Object... arguments) {
     List<String> words = new ArrayList<>(Stream.of(arguments).map(Object::toString).toList());
     Path file = null;

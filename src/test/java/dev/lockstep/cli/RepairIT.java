@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.repair.Repair;
-import dev.lockstep.diff.repair.Suspects;
+import dev.lockstep.diff.repair.RepairCandidates;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.TableName;
@@ -229,7 +229,7 @@ class RepairIT {
         Pair.of(source, target)
             .with(
                 (stores, comparison) -> {
-                  Suspects suspects = new Suspects();
+                  RepairCandidates suspects = new RepairCandidates();
                   suspects.begin(comparison);
                   Bisector bisector = Pair.bisector(stores, comparison, Fingerprint.STREAMED);
                   var tally =

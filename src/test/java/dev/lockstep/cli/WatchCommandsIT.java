@@ -42,7 +42,7 @@ class WatchCommandsIT {
     assertThat(refused.exit()).as("%s", refused).isEqualTo(2);
     assertThat(refused.err()).contains(words).doesNotContain("hunter2", "Exception");
     assertThat(refused.out()).isEmpty();
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
   }
 
   /** A user of the target who must give a password. */
@@ -166,7 +166,7 @@ class WatchCommandsIT {
             "create   compacted topic",
             "max_slot_wal_keep_size",
             "loses its primary key");
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     assertThat(watch.command("status").exit()).isEqualTo(2);
 
     Launch running = watch.launch();
@@ -203,10 +203,10 @@ class WatchCommandsIT {
 
     running.close();
     assertThat(watch.command("reset").exit()).isEqualTo(2);
-    assertThat(db.footprint()).hasSize(4);
+    assertThat(db.resources()).hasSize(4);
     Path own = Files.writeString(watch.config().state().root().resolve("notes.txt"), "mine");
     assertThat(watch.command("reset", "--yes").exit()).isZero();
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     assertThat(own.getParent().toFile().list()).containsExactly("notes.txt");
     assertThat(db.query(Side.SOURCE, "SELECT slot_name FROM pg_replication_slots"))
         .containsExactly("copy");

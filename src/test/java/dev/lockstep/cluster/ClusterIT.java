@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Http;
@@ -91,7 +91,7 @@ class ClusterIT {
     watch.set("tables", "[t, added]");
     assertThat(flink.lockstep("watch", watch.file(), "--parallelism", 3).exits(0).err())
         .contains("resuming from " + savepoint);
-    Status status = watch.expect("changed t 1 [n]", "missing t 4", "missing added 3");
+    WatchStatus status = watch.expect("changed t 1 [n]", "missing t 4", "missing added 3");
     assertThat(status.tables().get(0).sweptRows())
         .as("a second sweep would have counted 101")
         .isEqualTo(100);
@@ -123,7 +123,7 @@ class ClusterIT {
     flink.cancelJobs();
     assertThat(Ran.lockstep("reset", watch.file(), "--yes").exits(0).out())
         .contains("removed the ledger");
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
   }
 
   /**
@@ -163,7 +163,7 @@ class ClusterIT {
         .contains("Set LOCKSTEP_KEY")
         .containsOnlyOnce("error:")
         .doesNotContain(PASSWORD);
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     Ran.lockstep("watch", watch.file(), "--cluster", "127.0.0.1:" + Servers.freePort())
         .isRefused("Connection refused", "Check --cluster");
     Ran.lockstep("watch", watch.set("ledger", null).file(), "--cluster", flink.address())

@@ -7,8 +7,8 @@ import dev.lockstep.config.ConfigFile;
 import dev.lockstep.demo.LocalKafka;
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.demo.TopicReader;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.JsonRecords;
 import dev.lockstep.testing.Http;
 import dev.lockstep.testing.LocalFlink;
@@ -264,7 +264,7 @@ public final class FaultRun implements AutoCloseable {
         "there is a verdict " + when,
         () -> {
           try (WatchClient client = new WatchClient(config)) {
-            Status status = client.cutover(Waiting.PATIENCE, Waiting.PATIENCE, reasons::add);
+            WatchStatus status = client.cutover(Waiting.PATIENCE, Waiting.PATIENCE, reasons::add);
             if (status.verdict() == Verdict.UNKNOWN) {
               assertThat(System.nanoTime() - began)
                   .as(

@@ -146,7 +146,7 @@ class ManifestsIT {
     }
     assertThat(
             ConfigFile.read(Path.of("k8s/example/lockstep.yaml"), variable -> "password")
-                .upkeep()
+                .operations()
                 .ledger())
         .isNotNull();
   }

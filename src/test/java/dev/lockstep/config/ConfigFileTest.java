@@ -106,8 +106,8 @@ class ConfigFileTest {
                             false,
                             new Filter("paid", null),
                             new Filter("settled", null)))),
-                new Config.Rounds(Duration.ofMillis(1500), 3, Duration.ofMinutes(2), 10),
-                new Config.Sweep(
+                new Config.RoundSettings(Duration.ofMillis(1500), 3, Duration.ofMinutes(2), 10),
+                new Config.SweepSettings(
                     Duration.ofDays(1), Duration.ofMillis(500), Fingerprint.STREAMED, 500),
                 folder.resolveSibling("elsewhere").toString(),
                 false,
@@ -134,7 +134,7 @@ class ConfigFileTest {
                     Duration.ofSeconds(30),
                     true,
                     null),
-                Config.Upkeep.DEFAULT,
+                Config.Operations.DEFAULT,
                 Config.Safeguards.DEFAULT));
     assertThat(config.toString()).doesNotContain(PASSWORD, ":p@");
   }
@@ -143,7 +143,8 @@ class ConfigFileTest {
   void hasTheDocumentedDefaults() throws IOException {
     Config config = read(MINIMAL);
     assertThat(config.rounds())
-        .isEqualTo(new Config.Rounds(Duration.ofSeconds(2), 2, Duration.ofSeconds(60), 100_000));
+        .isEqualTo(
+            new Config.RoundSettings(Duration.ofSeconds(2), 2, Duration.ofSeconds(60), 100_000));
     assertThat(config.state().root()).isEqualTo(folder.resolve("state"));
     assertThat(config.values()).isTrue();
   }

@@ -41,9 +41,9 @@ class UpkeepTest {
             retention: 2d
             kafka: {bootstrap-servers: k, properties: {sasl.jaas.config: hunter5, ssl.keystore.key: hunter6}}
             """);
-    assertThat(config.upkeep())
+    assertThat(config.operations())
         .isEqualTo(
-            new Config.Upkeep(
+            new Config.Operations(
                 Endpoint.parse("postgresql://u:hunter3@h/ledger"),
                 Duration.ofDays(2),
                 new Config.Webhook(new Secret("https://h/hunter4"), Duration.ofMinutes(5))));

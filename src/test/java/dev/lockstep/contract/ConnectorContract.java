@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.compare.Conversion;
-import dev.lockstep.compare.Portable;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -17,10 +17,10 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.testing.Changes;
@@ -115,7 +115,7 @@ public abstract class ConnectorContract {
     return true;
   }
 
-  protected int mostColumns() {
+  protected int maxColumns() {
     return 1000;
   }
 
@@ -300,7 +300,7 @@ public abstract class ConnectorContract {
                         assertMatchesTheReference(stores, comparison, queried);
                         if (streamed != null) {
                           UnaryOperator<Row> convert =
-                              Conversion.ofRows(comparison.projection(Side.SOURCE).fields());
+                              ValueConversion.ofRows(comparison.projection(Side.SOURCE).fields());
                           Function<Row, String> canonical =
                               row ->
                                   comparison.columns().get(1).canonical(convert.apply(row).get(1));
@@ -314,7 +314,7 @@ public abstract class ConnectorContract {
 
   /** Inserts rows, and returns those that the stream shows, or null if there is none. */
   private List<Row> streamedBy(Stores stores, Comparison comparison, Runnable insert) {
-    Capture capture = stores.source().capture(source.name());
+    ChangeCapture capture = stores.source().capture(source.name());
     if (capture.absence(List.of(source.table("t"))).isPresent()) {
       insert.run();
       return null;
@@ -325,7 +325,7 @@ public abstract class ConnectorContract {
         () ->
             capture
                 .follow(List.of(comparison.projection(Side.SOURCE)))
-                .containsValue(Capture.Following.STREAMED));
+                .containsValue(ChangeCapture.Following.STREAMED));
     try (Changes changes = new Changes(source, stores.source(), ChangeLog.Cursor.START, "t")) {
       insert.run();
       return changes.take().stream()
@@ -352,7 +352,7 @@ public abstract class ConnectorContract {
                     .toList(),
                 own.key(),
                 own.filter()))
-        .scan(new Selection.Everything(), rows::add);
+        .scan(new RowSelection.Everything(), rows::add);
     rows.sort(Comparator.comparing(row -> Integer.parseInt(row.get(0))));
     return rows;
   }
@@ -363,13 +363,15 @@ public abstract class ConnectorContract {
         KeyRange.ALL.splitAt(rows.stream().skip(1).map(row -> Key.of(row.get(0))).toList());
     List<Checksum> sums =
         Pair.reader(stores, comparison, Side.SOURCE)
-            .checksum(new Selection.Ranges(leaves), Fingerprint.PORTABLE, -5);
+            .checksum(new RowSelection.Ranges(leaves), Fingerprint.PORTABLE, -5);
     for (int i = 0; i < rows.size(); i++) {
       assertThat(sums.get(i))
           .as("%s", rows.get(i))
           .isEqualTo(
               new Checksum(
-                  1, Portable.hash(comparison.projection(Side.SOURCE).fields(), rows.get(i), -5)));
+                  1,
+                  PortableFingerprint.hash(
+                      comparison.projection(Side.SOURCE).fields(), rows.get(i), -5)));
     }
   }
 
@@ -455,7 +457,7 @@ public abstract class ConnectorContract {
 
   @Test
   void emptyAndWideTables() {
-    int count = mostColumns();
+    int count = maxColumns();
     Shape shape =
         new Shape(
             1,

@@ -3,7 +3,6 @@ package dev.lockstep.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
-import dev.lockstep.compare.Shape;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.TableReport;

@@ -27,7 +27,7 @@ import org.apache.avro.generic.GenericRecord;
 
 /** Reads an upload by the service's table of Avro conversions. */
 final class AvroLoad {
-  private static final int MOST_BLOCK_BYTES = 16_000_000;
+  private static final int MAX_BLOCK_BYTES = 16_000_000;
 
   private AvroLoad() {}
 
@@ -38,7 +38,7 @@ final class AvroLoad {
         new DataFileStream<>(upload, new GenericDatumReader<>())) {
       while (file.hasNext()) {
         rows += file.getBlockCount();
-        if (file.nextBlock().remaining() > MOST_BLOCK_BYTES) {
+        if (file.nextBlock().remaining() > MAX_BLOCK_BYTES) {
           throw Refusal.invalid("Avro block is too large");
         }
       }

@@ -42,7 +42,7 @@ public final class Project {
   public static final String ID = "lockstep-test";
   static final String LOCATION = "europe-north1";
   static final String RESULTS = "_results";
-  private static final long LEAST_BILLED = 10L << 20;
+  private static final long MIN_BILLED = 10L << 20;
 
   /** A query that read a table. */
   public record Billed(String sql, long bytes, int rows) {}
@@ -272,7 +272,7 @@ public final class Project {
         billed +=
             statement.bytes() == 0
                 ? 0
-                : Math.max(statement.bytes(), LEAST_BILLED * statement.tables().size());
+                : Math.max(statement.bytes(), MIN_BILLED * statement.tables().size());
         if (query.getMaximumBytesBilled() != null && billed > query.getMaximumBytesBilled()) {
           throw new Refusal(
               400,

@@ -35,7 +35,7 @@ final class Statement {
               + " ROW\\s+WHEN NOT MATCHED BY SOURCE AND (.*) THEN DELETE");
   private static final Pattern QUANTILE =
       Pattern.compile("KLL_QUANTILES\\.EXTRACT_POINT_(\\w+)\\(([^,]+), ([\\d.]+)\\)");
-  private static final int MOST_CHARS = 1 << 20;
+  private static final int MAX_CHARS = 1 << 20;
 
   private final Function<String, Stored> catalog;
   private final Map<Stored, List<List<Value>>> uncommitted;
@@ -47,7 +47,7 @@ final class Statement {
       String written,
       Function<String, Stored> catalog,
       Map<Stored, List<List<Value>>> uncommitted) {
-    if (written.length() > MOST_CHARS) {
+    if (written.length() > MAX_CHARS) {
       throw Refusal.invalid("The query is too large");
     }
     this.catalog = catalog;

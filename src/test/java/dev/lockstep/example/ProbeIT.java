@@ -3,7 +3,7 @@ package dev.lockstep.example;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
-import dev.lockstep.load.Sync;
+import dev.lockstep.load.LoadSync;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
@@ -109,7 +109,7 @@ class ProbeIT {
     assertThat(cloud.ids())
         .containsExactlyInAnyOrderElementsOf(source.query("SELECT \"id\" FROM " + table));
     source.execute("UPDATE " + table + " SET \"note\" = 'b' WHERE \"id\" = 20");
-    assertThat(loading.<Long>with(loader -> new Sync(loader, true).counts().changed()))
+    assertThat(loading.<Long>with(loader -> new LoadSync(loader, true).counts().changed()))
         .isEqualTo(1);
   }
 }

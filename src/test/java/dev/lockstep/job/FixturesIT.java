@@ -3,7 +3,7 @@ package dev.lockstep.job;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.job.runtime.Start;
+import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
@@ -11,10 +11,10 @@ import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
-import dev.lockstep.watch.ledger.History;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.ledger.Outbox;
+import dev.lockstep.watch.ledger.StatusHistory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class FixturesIT {
     watch.replicatedTable();
     db.target("DELETE FROM t WHERE id = 2");
     watch.start(
-        Watching.FLINK_CONF, new Start(FORMAT_1.resolve("savepoint").toUri().toString(), 3));
+        Watching.FLINK_CONF, new StartOptions(FORMAT_1.resolve("savepoint").toUri().toString(), 3));
     assertThat(watch.cutover(Waiting.PATIENCE).total(TableStatus::open)).isEqualTo(1);
     // Only the savepoint knew that row 1 differed.
     assertThat(watch.inKafka("finding"))
@@ -81,13 +81,15 @@ class FixturesIT {
           FORMAT_1.resolve("ledger.db"),
           Files.createDirectory(watch.config().state().root()).resolve("ledger.db"));
     }
-    try (Ledger ledger = Ledgers.open(watch.config())) {
+    try (Ledger ledger = LedgerLocator.open(watch.config())) {
       assertThat(ledger.status(ledger.reportedAt()).verdict()).isEqualTo(Verdict.DRIFTED);
       assertThat(ledger.openFindings("public.t").stream().map(Watching::brief))
           .containsExactlyInAnyOrder("changed t 1 [n]", "missing t 2");
       assertThat(ledger.findings().acknowledged()).isEqualTo(Map.of("public.t", 1L));
       assertThat(
-              ledger.history().points(History.Span.HOUR, Duration.ofDays(7), ledger.reportedAt()))
+              ledger
+                  .history()
+                  .points(StatusHistory.Span.HOUR, Duration.ofDays(7), ledger.reportedAt()))
           .anyMatch(point -> point.open() == 2);
       assertThat(ledger.sweepOrders()).hasSize(1);
       assertThat(ledger.outbox(Outbox.Output.KAFKA).oldest(1)).isEmpty();

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
-import dev.lockstep.spi.Budget;
+import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.watch.ledger.DailyBudget;
+import dev.lockstep.watch.ledger.DailyBillingBudget;
 import dev.lockstep.watch.ledger.LoadLedger;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,8 +25,8 @@ class BookkeepingTest {
 
   @TempDir Path folder;
   private long now = 1_800_000_000_000L;
-  private final Time time =
-      new Time() {
+  private final LoadClock time =
+      new LoadClock() {
         @Override
         public long now() {
           return now;
@@ -42,8 +42,8 @@ class BookkeepingTest {
     return new LoadLedger(folder.resolve("bigquery.db"));
   }
 
-  private static Range loaded(int number) {
-    return new Range(
+  private static LoadRange loaded(int number) {
+    return new LoadRange(
         number,
         new KeyRange(number == 1 ? null : Key.of("" + (number - 1)), Key.of("" + number)),
         1,
@@ -61,35 +61,35 @@ class BookkeepingTest {
     long began = now;
     int jobs = 0;
     for (; now - began <= DAY; jobs++) {
-      new Quota(ledger(), "t", time).take();
+      new LoadJobQuota(ledger(), "t", time).take();
     }
     assertThat(jobs).isBetween(1300, 1500);
-    assertThat(new Quota(ledger(), "t", time).spare()).isZero();
+    assertThat(new LoadJobQuota(ledger(), "t", time).spare()).isZero();
     now += 10 * DAY;
-    assertThat(new Quota(ledger(), "t", time).spare()).isEqualTo(200);
+    assertThat(new LoadJobQuota(ledger(), "t", time).spare()).isEqualTo(200);
   }
 
   @Test
   void manyRangesAreJoinedWithoutAGapAndAPendingOneIsLeft() {
-    Range pending = loaded(300).ordered(new Range.Order(Range.Step.FILL, "job"), 9);
-    List<Range> joined =
-        Planner.joined(
+    LoadRange pending = loaded(300).ordered(new LoadRange.Order(LoadRange.Step.FILL, "job"), 9);
+    List<LoadRange> joined =
+        RangePlanner.joined(
             IntStream.rangeClosed(1, 600)
                 .mapToObj(number -> number == 300 ? pending : loaded(number))
                 .toList());
     assertThat(joined).hasSizeLessThan(256).contains(pending);
-    assertThat(joined.stream().map(Range::keys))
+    assertThat(joined.stream().map(LoadRange::keys))
         .isEqualTo(
             new KeyRange(null, Key.of("600"))
-                .splitAt(joined.stream().limit(joined.size() - 1).map(Range::upper).toList()));
-    assertThat(joined.stream().map(Range::seen).reduce(Checksum::plus))
+                .splitAt(joined.stream().limit(joined.size() - 1).map(LoadRange::upper).toList()));
+    assertThat(joined.stream().map(LoadRange::seen).reduce(Checksum::plus))
         .hasValue(new Checksum(600, 600 * 601 / 2));
     assertThat(joined.get(joined.size() - 1).number()).isEqualTo(600);
   }
 
   @Test
   void aBudgetCountsWhatWasBilledInTheLastDay() {
-    Budget budget = new DailyBudget(ledger(), 100, time::now);
+    BillingBudget budget = new DailyBillingBudget(ledger(), 100, time::now);
     assertThat(budget.reserve(90)).isEqualTo(100);
     now += DAY / 2;
     budget.settle(90, 30);
@@ -118,14 +118,14 @@ class BookkeepingTest {
           .hasValue(new LoadLog.Takeover("abc", "public.t by (a, b)", "number", true, "7"));
       assertThat(ledger().ranges("p.d.t"))
           .containsExactly(
-              new Range(
+              new LoadRange(
                   1,
                   new KeyRange(null, Key.of("1", "x")),
                   5,
                   new Checksum(5, -9),
                   100,
                   2,
-                  new Range.Order(Range.Step.FILL, "second"),
+                  new LoadRange.Order(LoadRange.Step.FILL, "second"),
                   "first",
                   "why"));
       sql.executeUpdate("PRAGMA user_version = 2");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
@@ -171,7 +171,7 @@ class FaultsIT {
     assertThat(cloud.ids()).hasSize(30);
     killAt(Faults.Step.MID_TRANSACTION, "check");
     loading.run();
-    assertThat(loading.diff().verdict()).isEqualTo(Summary.Outcome.EQUAL);
+    assertThat(loading.diff().verdict()).isEqualTo(DiffSummary.Outcome.EQUAL);
   }
 
   @Test

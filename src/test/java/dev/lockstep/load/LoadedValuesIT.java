@@ -8,7 +8,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Cloud;
@@ -146,9 +146,9 @@ class LoadedValuesIT {
                         + ")"));
     loading.run();
 
-    Summary summary = loading.diff();
-    assertThat(summary.verdict()).as("%s", summary).isEqualTo(Summary.Outcome.EQUAL);
-    assertThat(summary.total(Summary.Table::targetRows)).isEqualTo(6);
+    DiffSummary summary = loading.diff();
+    assertThat(summary.verdict()).as("%s", summary).isEqualTo(DiffSummary.Outcome.EQUAL);
+    assertThat(summary.total(DiffSummary.Table::targetRows)).isEqualTo(6);
     try (Store store = Stores.open(Side.TARGET, Endpoint.parse(cloud.url()), 1)) {
       assertThat(
               store.describe(new TableName(cloud.dataset, cloud.t)).columns().stream()

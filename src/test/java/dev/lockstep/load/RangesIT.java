@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.Field;
 import dev.lockstep.emulator.Project;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.testing.Cloud;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Loading;
@@ -42,10 +42,10 @@ class RangesIT {
     return loading;
   }
 
-  private static Summary.Table synced(Loading loading, boolean values, boolean repair) {
+  private static DiffSummary.Table synced(Loading loading, boolean values, boolean repair) {
     return loading.with(
         loader -> {
-          Sync sync = new Sync(loader, values);
+          LoadSync sync = new LoadSync(loader, values);
           if (repair) {
             sync.repair();
           }
@@ -54,7 +54,7 @@ class RangesIT {
         });
   }
 
-  private static List<Long> gaps(Summary.Table counts) {
+  private static List<Long> gaps(DiffSummary.Table counts) {
     return List.of(counts.missing(), counts.extra(), counts.changed());
   }
 
@@ -112,7 +112,7 @@ class RangesIT {
     assertThat(gaps(synced(loading, false, false))).containsExactly(1L, 3L, 0L);
     assertThat(gaps(synced(loading, true, false))).containsExactly(1L, 3L, 1L);
     assertThat(gaps(synced(loading, true, true))).containsOnly(0L);
-    assertThat(loading.diff().verdict()).isEqualTo(Summary.Outcome.EQUAL);
+    assertThat(loading.diff().verdict()).isEqualTo(DiffSummary.Outcome.EQUAL);
   }
 
   @Test
@@ -268,7 +268,7 @@ class RangesIT {
     loading.write("INSERT INTO {} VALUES (15, 'infinity'), (35, NULL)");
     assertThat(loading.attempt()).hasValueSatisfying(why -> assertThat(why).contains("key id=15"));
     assertThat(cloud.ids()).containsExactly("20", "35", "40", "60");
-    assertThat(gaps(loading.with(loader -> new Sync(loader, true).counts()))).containsOnly(0L);
+    assertThat(gaps(loading.with(loader -> new LoadSync(loader, true).counts()))).containsOnly(0L);
     loading.write("UPDATE {} SET day = NULL");
     loading.run();
     loading.assertLoadedOnce();
@@ -308,7 +308,7 @@ class RangesIT {
     loading.write("CREATE TABLE {} (id text COLLATE \"en-x-icu\" PRIMARY KEY)");
     cloud.fill(cloud.t, "id STRING", Stream.of("'a'", "'b'"));
     loading.run();
-    assertThat(loading.<List<String>>with(loader -> new Sync(loader, false).notCompared()))
+    assertThat(loading.<List<String>>with(loader -> new LoadSync(loader, false).notCompared()))
         .hasSize(1);
     loading.write("INSERT INTO {} VALUES ('a'), ('b'), ('c')");
     loading.run();
@@ -328,7 +328,7 @@ class RangesIT {
     assertThat(cloud.ids()).hasSize(5);
     assertThat(gaps(synced(loading, false, false))).containsExactly(0L, 1L, 0L);
     assertThat(gaps(synced(loading, false, true))).containsOnly(0L);
-    assertThat(loading.diff().verdict()).isEqualTo(Summary.Outcome.EQUAL);
+    assertThat(loading.diff().verdict()).isEqualTo(DiffSummary.Outcome.EQUAL);
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.lockstep.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Tolerance;
@@ -18,7 +18,8 @@ class StoredTextTest {
         Scope.keyedBy(List.of("id"))
             .filtered(new Filter("a > 1", new Filter.Window("at", 1L, null)), Filter.NONE)
             .deletedBy("gone")
-            .allowing(Leeway.of(Tolerance.parse("0.1,v:2"), Tolerance.NONE, List.of("tags")));
+            .allowing(
+                ComparisonRules.of(Tolerance.parse("0.1,v:2"), Tolerance.NONE, List.of("tags")));
     assertThat(
             StoredText.ofTables(
                 List.of(new TableSpec("t", null, Scope.WHOLE), new TableSpec("a", "b", scope))))

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Gauges;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,13 +58,13 @@ class RecordsTest {
                 7,
                 8,
                 9,
-                new Gauges(10, 11, 12, new Gauges.Sweep(0.5, 13L), 14L)),
-            TableStatus.unheard("b", Reason.STARTING, 0));
-    for (Status status :
+                new TableGauges(10, 11, 12, new TableGauges.SweepEstimate(0.5, 13L), 14L)),
+            TableStatus.unknown("b", Reason.STARTING, 0));
+    for (WatchStatus status :
         List.of(
-            new Status(tables, null),
-            new Status(tables, Reason.Code.KAFKA_UNAVAILABLE.saying("no broker")),
-            new Status(tables.subList(1, 2), null))) {
+            new WatchStatus(tables, null),
+            new WatchStatus(tables, Reason.Code.KAFKA_UNAVAILABLE.saying("no broker")),
+            new WatchStatus(tables.subList(1, 2), null))) {
       assertThat(JsonRecords.readStatus(JsonRecords.write(status, "name"))).isEqualTo(status);
     }
   }
@@ -72,7 +72,7 @@ class RecordsTest {
   @Test
   void aReasonHasACodeThatTheDocsList() throws IOException {
     String written =
-        JsonRecords.write(new Status(List.of(), Reason.Code.NOT_RUNNING.saying("gone")), null);
+        JsonRecords.write(new WatchStatus(List.of(), Reason.Code.NOT_RUNNING.saying("gone")), null);
     assertThat(written).contains("\"reason\":\"gone\",\"reason_code\":\"not-running\"");
     assertThat(
             Stream.of(
@@ -82,7 +82,10 @@ class RecordsTest {
             record ->
                 Reason.Code.OTHER.saying("gone").equals(JsonRecords.readStatus(record).reason()));
     assertThat(Files.readString(Path.of("docs/records.md")))
-        .contains(Stream.of(Reason.Code.values()).map(code -> "`" + Words.of(code) + "`").toList());
+        .contains(
+            Stream.of(Reason.Code.values())
+                .map(code -> "`" + EnumSpelling.of(code) + "`")
+                .toList());
   }
 
   @Test

@@ -2,7 +2,7 @@ package dev.lockstep.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.testing.Launch;
 import java.io.IOException;
@@ -16,11 +16,13 @@ class SavedReportTest {
 
   @Test
   void versionOneOpensWhole() throws IOException {
-    Report report = SavedReport.read(VERSION_1);
+    DiffReport report = SavedReport.read(VERSION_1);
     assertThat(Launch.json(SavedReport.write(report).toString()))
         .isEqualTo(Launch.json(Files.readString(VERSION_1)));
     assertThat(report.tables().get(0).rows()).isEqualTo(new TableReport.Rows(5, 4, 2, 1, 2, 1, 0));
-    assertThat(Layout.VERBOSE.render(report, new View(false, View.Order.TABLE), null))
+    assertThat(
+            ReportFormat.VERBOSE.render(
+                report, new ReportOptions(false, ReportOptions.Order.TABLE), null))
         .contains(
             "3 of 5 rows differ",
             "the target is 2 hours ahead",

@@ -7,9 +7,9 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.spi.Store;
+import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
-import dev.lockstep.stream.ChangeStreams;
-import dev.lockstep.stream.Outlet;
+import dev.lockstep.stream.ChangeLogFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public final class Changes implements AutoCloseable {
   private final List<StreamEvent> events = Collections.synchronizedList(new ArrayList<>());
   private final Store store;
-  private final Outlet outlet;
+  private final ChangeEventBatcher batcher;
   private final CompletableFuture<Void> running;
   private volatile ChangeLog.Cursor cursor;
 
@@ -28,9 +28,9 @@ public final class Changes implements AutoCloseable {
   public Changes(Scratch database, Store store, ChangeLog.Cursor from, String... tables) {
     Endpoint endpoint = Endpoint.parse(database.url());
     this.store = store;
-    this.outlet =
-        new Outlet(
-            ChangeStreams.of(endpoint)
+    this.batcher =
+        new ChangeEventBatcher(
+            ChangeLogFactory.of(endpoint)
                 .log(
                     Side.SOURCE,
                     endpoint,
@@ -51,7 +51,7 @@ public final class Changes implements AutoCloseable {
         CompletableFuture.runAsync(
             () -> {
               try {
-                outlet.run();
+                batcher.run();
               } catch (InterruptedException interrupted) {
                 throw new IllegalStateException(interrupted);
               }
@@ -91,7 +91,7 @@ public final class Changes implements AutoCloseable {
               .filter(
                   event ->
                       !(event instanceof StreamEvent.Reached
-                          || event instanceof StreamEvent.Layout))
+                          || event instanceof StreamEvent.ColumnLayout))
               .toList();
       events.removeIf(event -> !(event instanceof StreamEvent.Reached));
       return taken;
@@ -100,7 +100,7 @@ public final class Changes implements AutoCloseable {
 
   @Override
   public void close() {
-    outlet.close();
+    batcher.close();
     running.join();
   }
 }

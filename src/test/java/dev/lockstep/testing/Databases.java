@@ -158,7 +158,7 @@ public final class Databases implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Lockstep's slots and publications on both sides. */
-  public List<String> footprint() {
+  public List<String> resources() {
     return Stream.of(Side.values())
         .flatMap(
             side ->

@@ -4,20 +4,20 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.DiffListener;
 import dev.lockstep.diff.DiffRun;
-import dev.lockstep.diff.Pace;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.bisect.Chunk;
-import dev.lockstep.diff.bisect.Tally;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,13 +26,13 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 /** A whole table's diff by the real engine, and by the plainest means there is. */
 public final class Diffs {
   /** Differences as {@code kind key}, sorted, with the rows counted on each side. */
-  public record Result(List<String> differences, Tally tally) {}
+  public record Result(List<String> differences, RowCounts tally) {}
 
   private Diffs() {}
 
   public static Result bisected(Bisector bisector) {
     List<String> differences = new ArrayList<>();
-    Tally tally = Tally.NONE;
+    RowCounts tally = RowCounts.NONE;
     Chunk chunk = null;
     do {
       chunk = bisector.chunkFrom(chunk == null ? null : chunk.range().upper());
@@ -42,7 +42,7 @@ public final class Diffs {
                   chunk,
                   difference ->
                       differences.add(
-                          Words.of(difference.kind()) + " " + difference.key().parts())));
+                          EnumSpelling.of(difference.kind()) + " " + difference.key().parts())));
     } while (!chunk.isLast());
     return new Result(differences.stream().sorted().toList(), tally);
   }
@@ -65,14 +65,14 @@ public final class Diffs {
         .forEach(key -> differences.add((targetKeys.remove(key) ? "changed " : "missing ") + key));
     targetKeys.forEach(key -> differences.add("extra " + key));
     return new Result(
-        differences.stream().sorted().toList(), new Tally(source.size(), target.size()));
+        differences.stream().sorted().toList(), new RowCounts(source.size(), target.size()));
   }
 
   /**
    * A run of {@code diff} in this process. It adds the differences to {@code found}, as {@code kind
    * key}.
    */
-  public static Summary whole(
+  public static DiffSummary whole(
       String source,
       String sourceTable,
       String target,
@@ -84,7 +84,7 @@ public final class Diffs {
         new DiffListener() {
           @Override
           public boolean difference(Comparison comparison, Difference difference) {
-            return found.add(Words.of(difference.kind()) + " " + difference.key().parts());
+            return found.add(EnumSpelling.of(difference.kind()) + " " + difference.key().parts());
           }
 
           @Override
@@ -114,10 +114,10 @@ public final class Diffs {
               stores,
               new DiffRun.Options(
                   fingerprint,
-                  Tuning.DEFAULT,
+                  BisectSizes.DEFAULT,
                   2,
                   Long.MAX_VALUE,
-                  new Pace(Pace.UNLIMITED, 2),
+                  new RowRateLimiter(RowRateLimiter.UNLIMITED, 2),
                   DiffRun.Options.MAX_LAG,
                   false),
               listener)

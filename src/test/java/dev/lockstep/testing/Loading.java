@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.config.ConfigFile;
 import dev.lockstep.config.StateDirectory;
-import dev.lockstep.load.Loader;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.load.TableLoader;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.spi.Allowance;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.spi.CommandBillingBudget;
+import dev.lockstep.watch.load.LoadContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -74,11 +74,11 @@ public record Loading(Scratch source, Cloud cloud, Path folder) {
 
   /** Does something with the first table's loader, in this process. */
   @CanIgnoreReturnValue
-  public <T> T with(Function<Loader, T> work) {
-    try (Loads loads =
-        new Loads(
+  public <T> T with(Function<TableLoader, T> work) {
+    try (LoadContext loads =
+        new LoadContext(
             ConfigFile.read(folder.resolve("load.yaml"), name -> null),
-            new Allowance(Long.MAX_VALUE))) {
+            new CommandBillingBudget(Long.MAX_VALUE))) {
       TablePair pair = loads.pairing().pairs().get(0);
       try (StateDirectory.Claim unused = loads.lock(pair)) {
         return work.apply(loads.loader(pair));
@@ -110,7 +110,7 @@ public record Loading(Scratch source, Cloud cloud, Path folder) {
         .containsExactlyInAnyOrderElementsOf(source.query("SELECT id FROM " + cloud.t));
   }
 
-  public Summary diff() {
+  public DiffSummary diff() {
     return Diffs.whole(
         source.url(), cloud.t, cloud.url(), cloud.t, null, Scope.WHOLE, new ArrayList<>());
   }

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.diff.bisect.BisectOptions;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.bisect.Bisector;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tally;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -16,7 +16,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 /** A table on each of two databases, compared by the real engine in very small leaves. */
 public record Pair(
     Scratch source, String sourceTable, Scratch target, String targetTable, Scope scope) {
-  private static final Tuning SMALL = new Tuning(7, 3, 2, 3, 20, 20_000);
+  private static final BisectSizes SMALL = new BisectSizes(7, 3, 2, 3, 20, 20_000);
 
   public static Pair of(Scratch source, Scratch target, String... key) {
     return new Pair(source, "t", target, "t", Scope.keyedBy(List.of(key)));
@@ -65,7 +65,7 @@ public record Pair(
         comparison,
         reader(stores, comparison, Side.SOURCE),
         reader(stores, comparison, Side.TARGET),
-        new Method(fingerprint, SMALL, 42, Method.Attempts.ONE, System::nanoTime));
+        new BisectOptions(fingerprint, SMALL, 42, BisectOptions.Attempts.ONE, System::nanoTime));
   }
 
   /** The fingerprint that is used when this one is asked for. */
@@ -93,7 +93,7 @@ public record Pair(
           }
           assertThat(streamed.tally())
               .isEqualTo(
-                  new Tally(
+                  new RowCounts(
                       rows(stores, comparison, Side.SOURCE).size(),
                       rows(stores, comparison, Side.TARGET).size()));
           return streamed.differences();
@@ -102,14 +102,14 @@ public record Pair(
 
   public static List<Row> rows(Stores stores, Comparison comparison, Side side) {
     List<Row> rows = new ArrayList<>();
-    reader(stores, comparison, side).scan(new Selection.Everything(), rows::add);
+    reader(stores, comparison, side).scan(new RowSelection.Everything(), rows::add);
     return rows;
   }
 
   /** Of a table keyed by an integer, the ids whose own checksums agree. */
   public List<Integer> sameChecksums(Fingerprint fingerprint, List<Integer> ids) {
-    Selection rows =
-        new Selection.Ranges(
+    RowSelection rows =
+        new RowSelection.Ranges(
             ids.stream()
                 .map(id -> new KeyRange(Key.of(id.toString()), Key.of(Integer.toString(id + 1))))
                 .toList());
@@ -138,7 +138,7 @@ public record Pair(
             }
             ids.put(side, new HashMap<>());
             reader.hashes(
-                new Selection.Ranges(List.of(KeyRange.ALL)),
+                new RowSelection.Ranges(List.of(KeyRange.ALL)),
                 Fingerprint.STREAMED,
                 7,
                 (hash, key) -> ids.get(side).put(hash, Integer.valueOf(key.get(0))));

@@ -2,8 +2,8 @@ package dev.lockstep.testing;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
-import dev.lockstep.report.Words;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +111,7 @@ public final class Redises implements AfterEachCallback {
     return findings(ran).stream()
         .map(
             finding ->
-                Words.of(finding.kind())
+                EnumSpelling.of(finding.kind())
                     + " "
                     + finding.key().get("key")
                     + (finding.kind() == Finding.Type.CHANGED

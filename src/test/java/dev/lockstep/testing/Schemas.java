@@ -1,8 +1,8 @@
 package dev.lockstep.testing;
 
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
@@ -43,7 +43,7 @@ public final class Schemas {
     return new TableSchema(TABLE, List.of(columns), keys, keys, 100, true);
   }
 
-  public static Definition pair(TableSchema source, TableSchema target) {
-    return new Definition(new TablePair(TABLE, TABLE, Scope.WHOLE, false), source, target);
+  public static PairDefinition pair(TableSchema source, TableSchema target) {
+    return new PairDefinition(new TablePair(TABLE, TABLE, Scope.WHOLE, false), source, target);
   }
 }

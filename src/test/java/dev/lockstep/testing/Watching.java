@@ -9,16 +9,16 @@ import dev.lockstep.config.Config;
 import dev.lockstep.config.ConfigFile;
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.demo.TopicReader;
-import dev.lockstep.job.runtime.Start;
-import dev.lockstep.job.runtime.Watch;
+import dev.lockstep.job.runtime.EmbeddedWatch;
+import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
-import dev.lockstep.report.Words;
 import dev.lockstep.watch.WatchClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -50,7 +50,7 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   private final List<TopicReader.Message> heard = new ArrayList<>();
   private final Deque<AutoCloseable> started = new ArrayDeque<>();
   private Path folder;
-  private Watch watch;
+  private EmbeddedWatch watch;
   private TopicReader topic;
 
   @Override
@@ -148,11 +148,11 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   }
 
   public void start(Path flinkConf) {
-    start(flinkConf, Start.AS_BEFORE);
+    start(flinkConf, StartOptions.AS_BEFORE);
   }
 
-  public void start(Path flinkConf, Start start) {
-    watch = keep(Watch.start(config(), flinkConf, start, null, note -> {}, state -> {}));
+  public void start(Path flinkConf, StartOptions start) {
+    watch = keep(EmbeddedWatch.start(config(), flinkConf, start, null, note -> {}, state -> {}));
   }
 
   public void startInSync() {
@@ -177,13 +177,13 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
     return Launch.run(folder, Stream.concat(Stream.of(name, file()), Stream.of(options)).toArray());
   }
 
-  public Status status() {
+  public WatchStatus status() {
     try (WatchClient client = new WatchClient(config())) {
       return client.status();
     }
   }
 
-  public Status cutover(Duration timeout) {
+  public WatchStatus cutover(Duration timeout) {
     try (WatchClient client = new WatchClient(config())) {
       return client.cutover(timeout, timeout, reason -> {});
     } catch (InterruptedException interrupted) {
@@ -214,12 +214,12 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   public void awaitUnknown(String reason) {
     Waiting.untilAsserted(
         () -> {
-          Status now = status();
+          WatchStatus now = status();
           assertThat(String.valueOf(now.reason())).as("%s", now).contains(reason);
         });
   }
 
-  public Status expectInSync() {
+  public WatchStatus expectInSync() {
     return expect();
   }
 
@@ -227,8 +227,8 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
    * Asks for a cutover's verdict once. It must show exactly these findings, as {@link #brief}
    * writes them, in the ledger at once and in Kafka after the next checkpoint.
    */
-  public Status expect(String... findings) {
-    Status status = cutover(Waiting.PATIENCE);
+  public WatchStatus expect(String... findings) {
+    WatchStatus status = cutover(Waiting.PATIENCE);
     try (WatchClient client = new WatchClient(config())) {
       assertThat(
               status.tables().stream()
@@ -274,13 +274,13 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
         "Kafka has caught up",
         () -> {
           List<JsonNode> statuses = ofType("status");
-          Status now = status();
+          WatchStatus now = status();
           return !statuses.isEmpty()
               && statuses
                   .get(statuses.size() - 1)
                   .path("verdict")
                   .asText()
-                  .equals(Words.of(now.verdict()))
+                  .equals(EnumSpelling.of(now.verdict()))
               && statuses.get(statuses.size() - 1).path("open").asLong()
                   == now.total(TableStatus::open);
         });
@@ -316,7 +316,7 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   public static String brief(Finding finding) {
     boolean names = finding.kind() == Finding.Type.CHANGED || finding.kind() == Finding.Type.SCHEMA;
     return Stream.of(
-            Words.of(finding.kind()),
+            EnumSpelling.of(finding.kind()),
             finding.table().replaceFirst("^(public|shop|scratch\\d+)\\.", ""),
             finding.key().values().stream().map(String::valueOf).collect(joining(",")),
             names ? finding.columns().keySet().toString() : "")

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Launch;
@@ -52,7 +52,7 @@ class BarriersIT {
                       + db.query(Side.SOURCE, "SELECT position FROM beat").get(0));
               LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
             }));
-    Status status = watch.expect("missing t 2");
+    WatchStatus status = watch.expect("missing t 2");
     assertThat(status.tables()).extracting(TableStatus::table).containsExactly("public.t");
     assertThat(watch.inKafka("finding"))
         .singleElement()
@@ -86,7 +86,7 @@ class BarriersIT {
       // The watch is there first, since a slot cannot be made while the copy's transaction is open.
       try (Stores stores = db.open();
           StateDirectory.Claim unused = watch.config().state().claim()) {
-        new Footprint(watch.config(), stores, note -> {})
+        new WatchResources(watch.config(), stores, note -> {})
             .create(Set.of(Side.values()), reason -> {});
       }
       db.startSubscribing("t");

@@ -8,9 +8,9 @@ import dev.lockstep.compare.Digests;
 import dev.lockstep.demo.TopicReader;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
@@ -170,7 +170,7 @@ class DriftIT {
         new Writer(db, "UPDATE t SET n = n + 1 WHERE id = 1 + (SELECT floor(random() * 100))")) {
       writer.awaitMore(1000);
     }
-    Status status = watch.expectInSync();
+    WatchStatus status = watch.expectInSync();
     assertThat(status.total(TableStatus::changes)).isGreaterThanOrEqualTo(1000);
     assertThat(status.total(TableStatus::queried) * 100)
         .isLessThan(status.total(TableStatus::changes));
@@ -186,7 +186,7 @@ class DriftIT {
     db.target("UPDATE t SET n = 1");
     watch.set("rounds", "{grace: 500ms, max-open: 20}").start();
 
-    Status status = watch.cutover(Waiting.PATIENCE);
+    WatchStatus status = watch.cutover(Waiting.PATIENCE);
     assertThat(status.tables())
         .singleElement()
         .extracting(TableStatus::verdict, TableStatus::open, TableStatus::unlisted)

@@ -110,7 +110,7 @@ class NoStreamIT {
     watch.db.target("DELETE FROM t WHERE id = 3");
     assertThat(watch.expect("missing t 3").tables())
         .allMatch(status -> status.evidence() == Evidence.BARRIER);
-    assertThat(watch.db.footprint()).isEmpty();
+    assertThat(watch.db.resources()).isEmpty();
   }
 
   @Test
@@ -148,7 +148,7 @@ class NoStreamIT {
     assertThat(watch.inKafka("finding"))
         .extracting(finding -> finding.path("only_in").asText())
         .containsExactlyInAnyOrder("source", "target");
-    assertThat(watch.db.footprint()).allMatch(made -> made.endsWith("_source"));
+    assertThat(watch.db.resources()).allMatch(made -> made.endsWith("_source"));
 
     watch.db.target("CREATE TABLE forgotten (id int PRIMARY KEY)", "DROP TABLE leftover");
     watch.expectInSync();

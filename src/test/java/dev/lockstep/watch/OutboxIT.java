@@ -13,9 +13,9 @@ import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
-import dev.lockstep.watch.ledger.Entry;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.LedgerEntry;
+import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.ledger.Outbox;
 import dev.lockstep.watch.notify.KafkaPublisher;
 import java.io.IOException;
@@ -81,10 +81,11 @@ class OutboxIT {
     both.set(0, 2);
     long now = System.currentTimeMillis();
     for (int time = 0; time < 2; time++) {
-      try (Ledger ledger = Ledgers.open(watch.config());
+      try (Ledger ledger = LedgerLocator.open(watch.config());
           KafkaPublisher publisher = new KafkaPublisher(watch.config(), ledger, table -> true)) {
         ledger.write(
-            List.of(Entry.of(open, db.name, now), Entry.of(open.resolved(), db.name, now)),
+            List.of(
+                LedgerEntry.of(open, db.name, now), LedgerEntry.of(open.resolved(), db.name, now)),
             both,
             Set.of(Outbox.Output.KAFKA),
             now);

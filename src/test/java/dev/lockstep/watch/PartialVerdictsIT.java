@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
@@ -34,7 +34,7 @@ class PartialVerdictsIT {
     Waiting.until("the first finding", () -> watch.status().total(TableStatus::open) == 1);
     Ran.lockstep("cutover", watch.file(), "--timeout", "1ms").exits(1);
     try (WatchClient client = new WatchClient(watch.config())) {
-      Status answer = client.cutover(Duration.ofDays(1), Duration.ZERO, reason -> {});
+      WatchStatus answer = client.cutover(Duration.ofDays(1), Duration.ZERO, reason -> {});
       assertThat(answer.verdict()).isEqualTo(Verdict.DRIFTED);
       assertThat(answer.total(TableStatus::sweptRows)).isLessThan(300_000);
     }

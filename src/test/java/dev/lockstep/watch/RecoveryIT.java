@@ -65,11 +65,11 @@ class RecoveryIT {
     MiniCluster cluster = flink.getMiniCluster();
     JobGraph job;
     try (Stores stores = db.open()) {
-      new Footprint(config, stores, note -> {}).create(Set.of(Side.values()), reason -> {});
+      new WatchResources(config, stores, note -> {}).create(Set.of(Side.values()), reason -> {});
       WatchSpec spec =
           new WatchSpec(
               config, Doctor.examine(config, stores).pairs(), Set.of(Side.values()), null);
-      new Preamble(spec).begin();
+      new StartupStatus(spec).begin();
       job = WatchJob.graph(spec, settings);
     }
     cluster.submitJob(job).get();

@@ -11,7 +11,7 @@ import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
+import dev.lockstep.watch.ledger.LedgerLocator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -66,20 +66,20 @@ class ResetIT {
             "on the former target",
             "in the database " + other,
             "publication lockstep_" + db.name + "_source on the target");
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     assertThat(watch.config().state().root()).doesNotExist();
   }
 
   @Test
   void whatCannotBeReachedIsNamedAndRemembered() {
     startAndStop();
-    try (Ledger ledger = Ledgers.open(watch.config())) {
+    try (Ledger ledger = LedgerLocator.open(watch.config())) {
       int closed = Servers.freePort();
-      new Site(Side.TARGET, "postgresql", "127.0.0.1", closed, "gone", "app", "1", null)
+      new ResourceLocation(Side.TARGET, "postgresql", "127.0.0.1", closed, "gone", "app", "1", null)
           .record(ledger);
     }
     reset().isRefused("/gone", "former target", "--forget");
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     reset().isRefused("/gone");
     reset("--forget").isRefused("/gone");
     reset().exits(0);
@@ -102,7 +102,7 @@ class ResetIT {
     watch.stop();
     watch.set("heartbeat", null).set("tables", "[t]");
     assertThat(reset().exits(0).out()).contains("removed the heartbeat row");
-    assertThat(db.footprint()).isEmpty();
+    assertThat(db.resources()).isEmpty();
     assertThat(db.query(Side.SOURCE, "TABLE beat")).isEmpty();
   }
 }

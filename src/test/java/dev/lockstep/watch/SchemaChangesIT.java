@@ -129,7 +129,7 @@ class SchemaChangesIT {
             + odd
             + " VALUES ('A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11', '{}')");
     watch.expect("extra \"Bill.ing\"." + odd + " a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11");
-    assertThat(db.footprint()).filteredOn(made -> made.startsWith("slot")).hasSize(2);
+    assertThat(db.resources()).filteredOn(made -> made.startsWith("slot")).hasSize(2);
 
     db.source("CREATE TABLE \"Bill.ing\".late (id int PRIMARY KEY)");
     db.target("DELETE FROM \"Bill.ing\"." + odd);

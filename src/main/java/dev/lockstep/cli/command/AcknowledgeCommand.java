@@ -1,15 +1,15 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Names;
+import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.watch.WatchClient;
-import dev.lockstep.watch.ledger.FindingBook;
+import dev.lockstep.watch.ledger.FindingQueries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class AcknowledgeCommand implements Callable<Integer> {
     Config config = argument.read();
     try (WatchClient watch = new WatchClient(config)) {
       Finding finding = find(watch);
-      FindingBook book = watch.ledger().orElseThrow().findings();
+      FindingQueries book = watch.ledger().orElseThrow().findings();
       String id = book.idOf(finding, config.name());
       if (undo ? !book.withdraw(id) : !book.acknowledge(id, reason, System.currentTimeMillis())) {
         throw new LockstepException(
@@ -59,7 +59,7 @@ public final class AcknowledgeCommand implements Callable<Integer> {
       }
       System.out.println(
           (undo ? "no longer acknowledged: " : "acknowledged: ") + TextRecords.write(finding));
-      return Exit.SAME;
+      return ExitStatus.SAME;
     }
   }
 
@@ -69,7 +69,7 @@ public final class AcknowledgeCommand implements Callable<Integer> {
         .map(part -> part.split("=", 2))
         .forEach(part -> wanted.put(part[0], part.length == 2 ? part[1] : null));
     List<TableStatus> tables =
-        Names.matching(
+        NameMatching.matching(
             table,
             watch.status().tables(),
             each ->

@@ -4,22 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.cli.Main;
 import dev.lockstep.cli.option.BillingOption;
+import dev.lockstep.cli.option.DiffMethodOptions;
 import dev.lockstep.cli.option.FlinkOption;
-import dev.lockstep.cli.option.LeewayOptions;
-import dev.lockstep.cli.option.MethodOptions;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.option.TimeOptions;
+import dev.lockstep.cli.option.ToleranceOptions;
 import dev.lockstep.cli.output.DiffOutput;
 import dev.lockstep.cli.output.DiffTerminal;
 import dev.lockstep.cli.output.QueryPrompt;
-import dev.lockstep.diff.Collector;
 import dev.lockstep.diff.DiffRun;
+import dev.lockstep.diff.DifferenceCollector;
 import dev.lockstep.job.DiffJob;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Summary;
-import dev.lockstep.model.spec.Leeway;
-import dev.lockstep.spi.Allowance;
+import dev.lockstep.model.result.DiffSummary;
+import dev.lockstep.model.spec.ComparisonRules;
+import dev.lockstep.spi.CommandBillingBudget;
 import dev.lockstep.spi.Stores;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -40,8 +40,8 @@ abstract class ComparingCommand implements Callable<Integer> {
 
   @Mixin TableArguments tables = new TableArguments();
   @Mixin TimeOptions times = new TimeOptions();
-  @Mixin LeewayOptions leeway = new LeewayOptions();
-  @Mixin MethodOptions method = new MethodOptions();
+  @Mixin ToleranceOptions leeway = new ToleranceOptions();
+  @Mixin DiffMethodOptions method = new DiffMethodOptions();
   @Mixin BillingOption billing = new BillingOption();
   @Mixin FlinkOption flink = new FlinkOption();
 
@@ -61,12 +61,12 @@ abstract class ComparingCommand implements Callable<Integer> {
   @Spec CommandLine.Model.@Nullable CommandSpec spec;
   @ParentCommand @Nullable Main main;
 
-  private @Nullable Allowance allowance;
+  private @Nullable CommandBillingBudget commandBudget;
 
   /** {@code defaults} count where neither a flag nor the config gives a tolerance. */
-  final TableArguments.Request request(Leeway defaults) {
+  final TableArguments.Request request(ComparisonRules defaults) {
     TableArguments.Request request = tables.resolve(requireNonNull(spec));
-    return request.allowing(leeway.toLeeway(request), defaults);
+    return request.allowing(leeway.toRules(request), defaults);
   }
 
   final boolean isDebugging() {
@@ -74,11 +74,11 @@ abstract class ComparingCommand implements Callable<Integer> {
   }
 
   /** All of a command's queries share it. */
-  final Allowance allowance() {
-    if (allowance == null) {
-      allowance = new Allowance(billing.most());
+  final CommandBillingBudget commandBudget() {
+    if (commandBudget == null) {
+      commandBudget = new CommandBillingBudget(billing.most());
     }
-    return allowance;
+    return commandBudget;
   }
 
   final Stores open(TableArguments.Request request) {
@@ -87,7 +87,7 @@ abstract class ComparingCommand implements Callable<Integer> {
                 request.source(),
                 request.target(),
                 method.toOptions(request, interactive).threads() + 1)
-            .spendingFrom(allowance());
+            .spendingFrom(commandBudget());
     if (interactive || isDebugging()) {
       Stream.of(Side.values())
           .forEach(side -> stores.on(side).observe(new QueryPrompt(side, interactive)));
@@ -95,12 +95,12 @@ abstract class ComparingCommand implements Callable<Integer> {
     return stores;
   }
 
-  final DiffTerminal terminal(DiffOutput output, List<? extends Collector> collectors) {
+  final DiffTerminal terminal(DiffOutput output, List<? extends DifferenceCollector> collectors) {
     return new DiffTerminal(output, collectors, verbose || isDebugging(), isDebugging());
   }
 
   /** The stores must have been rewound. */
-  final Summary compare(
+  final DiffSummary compare(
       TableArguments.Request request, Stores stores, DiffTerminal terminal, boolean measuring) {
     DiffRun run = new DiffRun(stores, method.toOptions(request, interactive), terminal);
     if (flink.isCluster() && !dryRun) {

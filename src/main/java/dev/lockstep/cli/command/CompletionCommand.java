@@ -1,6 +1,6 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.Main;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;
@@ -14,6 +14,6 @@ public final class CompletionCommand implements Callable<Integer> {
   public Integer call() {
     System.out.print(AutoComplete.bash("lockstep", Main.commandLine(new Main(), "")));
     System.out.flush();
-    return Exit.SAME;
+    return ExitStatus.SAME;
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.output.CountOutput;
 import dev.lockstep.cli.output.DiffOutput;
-import dev.lockstep.report.Layout;
+import dev.lockstep.report.ReportFormat;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
 public final class CountCommand extends ReportingCommand {
   @Override
   Optional<DiffOutput> output(TableArguments.Request request) {
-    return requireNonNullElse(view.layout, Layout.TEXT)
+    return requireNonNullElse(view.layout, ReportFormat.TEXT)
         .records()
         .map(format -> new CountOutput(format, request.name()));
   }

@@ -1,12 +1,12 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.option.FormatOption;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
-import dev.lockstep.model.result.Status;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.watch.WatchClient;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -31,14 +31,14 @@ public final class CutoverCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Config config = argument.read();
     try (WatchClient watch = new WatchClient(config)) {
-      Status status =
+      WatchStatus status =
           watch.cutover(
               timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
       format.print(status, config.name());
       if (status.verdict() == Verdict.UNKNOWN) {
         Console.error("no verdict, so do not cut over: " + status.reason());
       }
-      return Exit.of(status.verdict());
+      return ExitStatus.of(status.verdict());
     }
   }
 }

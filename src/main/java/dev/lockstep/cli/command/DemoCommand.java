@@ -1,7 +1,7 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
-import dev.lockstep.cli.Logs;
+import dev.lockstep.cli.ExitStatus;
+import dev.lockstep.cli.LogFile;
 import dev.lockstep.cli.option.FlinkOption;
 import dev.lockstep.demo.Demo;
 import java.io.IOException;
@@ -25,8 +25,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    return Demo.run(flinkConf, keep, System.out, state -> Logs.to(state.log(), false))
-        ? Exit.SAME
-        : Exit.DIFFERENT;
+    return Demo.run(flinkConf, keep, System.out, state -> LogFile.to(state.log(), false))
+        ? ExitStatus.SAME
+        : ExitStatus.DIFFERENT;
   }
 }

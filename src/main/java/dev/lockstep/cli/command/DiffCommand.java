@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.output.DiffOutput;
 import dev.lockstep.cli.output.RecordOutput;
-import dev.lockstep.cli.output.RowOutput;
-import dev.lockstep.cli.output.StatsOutput;
-import dev.lockstep.diff.output.Materializer;
-import dev.lockstep.diff.output.TableWriter;
+import dev.lockstep.cli.output.ReladiffRowOutput;
+import dev.lockstep.cli.output.ReladiffStatsOutput;
+import dev.lockstep.diff.output.DiffMaterializer;
+import dev.lockstep.diff.output.ResultTableWriter;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.report.Layout;
+import dev.lockstep.report.ReportFormat;
 import dev.lockstep.spi.Stores;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -66,7 +66,7 @@ public final class DiffCommand extends ReportingCommand {
       throw new LockstepException("--format does not go with --json or --stats. Keep one");
     }
     if (stats) {
-      return Optional.of(new StatsOutput(json, sample && request.values()));
+      return Optional.of(new ReladiffStatsOutput(json, sample && request.values()));
     }
     if (json && !request.isOneTable()) {
       throw new LockstepException(
@@ -74,15 +74,15 @@ public final class DiffCommand extends ReportingCommand {
     }
     Optional<DiffOutput> rows =
         view.layout == null && request.isOneTable() && (json || !view.onlyDifferences)
-            ? Optional.of(new RowOutput(json, tables.updateColumn))
-            : requireNonNullElse(view.layout, Layout.TEXT)
+            ? Optional.of(new ReladiffRowOutput(json, tables.updateColumn))
+            : requireNonNullElse(view.layout, ReportFormat.TEXT)
                 .records()
                 .map(format -> new RecordOutput(format, request.name(), request.values()));
-    return rows.map(all -> mostShown == null ? all : new DiffOutput.Abridged(all, mostShown));
+    return rows.map(all -> maxShown == null ? all : new DiffOutput.Abridged(all, maxShown));
   }
 
   @Override
-  List<TableWriter> ownTables(TableArguments.Request request, Stores stores) {
+  List<ResultTableWriter> ownTables(TableArguments.Request request, Stores stores) {
     if (materialize == null) {
       return List.of();
     }
@@ -93,6 +93,7 @@ public final class DiffCommand extends ReportingCommand {
     String time =
         DateTimeFormatter.ofPattern("uuuu-MM-dd_HH_mm_ss")
             .format(LocalDateTime.now(ZoneId.systemDefault()));
-    return List.of(new Materializer(stores, materialize.replace("%t", time), writeLimit, allRows));
+    return List.of(
+        new DiffMaterializer(stores, materialize.replace("%t", time), writeLimit, allRows));
   }
 }

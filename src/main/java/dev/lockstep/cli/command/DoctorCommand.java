@@ -1,12 +1,12 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.watch.Doctor;
 import dev.lockstep.watch.WatchStores;
 import java.util.concurrent.Callable;
@@ -26,21 +26,22 @@ public final class DoctorCommand implements Callable<Integer> {
     Config config = argument.read();
     try (Stores stores = WatchStores.unbudgeted(config, 1)) {
       Doctor.Report report = Doctor.examine(config, stores);
-      for (Advice.Level level : Advice.Level.values()) {
+      for (DoctorAdvice.Level level : DoctorAdvice.Level.values()) {
         report
             .at(level)
-            .forEach(text -> System.out.printf("%-8s %s%n", Words.of(level), Console.safe(text)));
+            .forEach(
+                text -> System.out.printf("%-8s %s%n", EnumSpelling.of(level), Console.safe(text)));
       }
-      int errors = report.at(Advice.Level.ERROR).size();
+      int errors = report.at(DoctorAdvice.Level.ERROR).size();
       if (errors > 0) {
         Console.error(
             "watch cannot start until the "
                 + (errors == 1 ? "error above is" : errors + " errors above are")
                 + " mended");
-        return Exit.NO_VERDICT;
+        return ExitStatus.NO_VERDICT;
       }
       System.out.println("ready to watch");
-      return Exit.SAME;
+      return ExitStatus.SAME;
     }
   }
 }

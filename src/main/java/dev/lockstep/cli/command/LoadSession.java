@@ -1,21 +1,21 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.job.LoadJob;
-import dev.lockstep.load.Loader;
-import dev.lockstep.load.Reports;
-import dev.lockstep.load.Sync;
+import dev.lockstep.load.LoadReporter;
+import dev.lockstep.load.LoadSync;
+import dev.lockstep.load.TableLoader;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Names;
-import dev.lockstep.model.result.Event;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.NameMatching;
+import dev.lockstep.model.result.DiffSummary;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.Pairing;
-import dev.lockstep.spi.Allowance;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.spi.CommandBillingBudget;
+import dev.lockstep.watch.load.LoadContext;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -31,8 +31,8 @@ final class LoadSession implements AutoCloseable {
   private final LoadCommand.Arguments arguments;
   private final boolean debug;
   private final Config config;
-  private final Allowance allowance;
-  private final Loads loads;
+  private final CommandBillingBudget commandBudget;
+  private final LoadContext loads;
   private final List<StateDirectory.Claim> locks = new ArrayList<>();
   private final List<String> failures = new ArrayList<>();
 
@@ -40,29 +40,28 @@ final class LoadSession implements AutoCloseable {
     this.arguments = arguments;
     this.debug = debug;
     this.config = arguments.config.read();
-    this.allowance = new Allowance(arguments.billing.most());
-    this.loads = new Loads(config, allowance);
+    this.commandBudget = new CommandBillingBudget(arguments.billing.most());
+    this.loads = new LoadContext(config, commandBudget);
     loads.caveats().forEach(caveat -> Console.note("note: " + caveat));
   }
 
   /** Has each table's jobs ordered, and then sends all that are pending. */
-  int load(Consumer<Loader> order) {
-    Consumer<List<Loader.Shipment>> job =
+  int load(Consumer<TableLoader> order) {
+    Consumer<List<TableLoader.PendingUpload>> job =
         arguments.flink.isCluster()
             ? LoadJob.on(arguments.flink.cluster(), config)
-            : shipments -> LoadJob.run(config, shipments, arguments.flink.folder());
-    Map<Loader, Reports> tables = new LinkedHashMap<>();
+            : uploads -> LoadJob.run(config, uploads, arguments.flink.folder());
+    Map<TableLoader, LoadReporter> tables = new LinkedHashMap<>();
     forEachTable(
         loader -> {
-          tables.put(loader, new Reports(loader));
+          tables.put(loader, new LoadReporter(loader));
           order.accept(loader);
         });
-    Loader.finish(
+    TableLoader.finish(
         List.copyOf(tables.keySet()),
-        shipments -> {
-          Console.note(
-              "sending " + shipments.size() + (shipments.size() == 1 ? " range" : " ranges"));
-          job.accept(shipments);
+        uploads -> {
+          Console.note("sending " + uploads.size() + (uploads.size() == 1 ? " range" : " ranges"));
+          job.accept(uploads);
         });
     tables.forEach(
         (loader, reports) -> {
@@ -70,15 +69,15 @@ final class LoadSession implements AutoCloseable {
           print(reports.progress());
           loader.trouble().ifPresent(why -> fail(new LockstepException(why)));
         });
-    return failures.isEmpty() ? Exit.SAME : Exit.NO_VERDICT;
+    return failures.isEmpty() ? ExitStatus.SAME : ExitStatus.NO_VERDICT;
   }
 
   int sync(boolean values, boolean repair) {
-    List<Summary.Table> counts = new ArrayList<>();
+    List<DiffSummary.Table> counts = new ArrayList<>();
     forEachTable(
         loader -> {
           loader.settle();
-          Sync sync = new Sync(loader, values);
+          LoadSync sync = new LoadSync(loader, values);
           if (repair) {
             sync.repair();
           }
@@ -92,13 +91,13 @@ final class LoadSession implements AutoCloseable {
                     + " has newer keys than those loaded, which are not compared");
           }
         });
-    Summary summary = new Summary(counts, List.of(), failures, allowance.spent());
+    DiffSummary summary = new DiffSummary(counts, List.of(), failures, commandBudget.spent());
     print(summary);
-    return Exit.of(summary.verdict());
+    return ExitStatus.of(summary.verdict());
   }
 
   /** Tables are locked in one order, so that two commands do not wait for each other. */
-  private void forEachTable(Consumer<Loader> step) {
+  private void forEachTable(Consumer<TableLoader> step) {
     Pairing pairing = loads.pairing();
     if (arguments.only.isEmpty()) {
       pairing.problems().forEach(problem -> fail(new LockstepException(problem)));
@@ -123,7 +122,7 @@ final class LoadSession implements AutoCloseable {
             .flatMap(
                 name -> {
                   List<TablePair> named =
-                      Names.matching(
+                      NameMatching.matching(
                           name,
                           pairs,
                           pair ->
@@ -144,7 +143,7 @@ final class LoadSession implements AutoCloseable {
     failures.add(Console.safe(failure.getMessage()));
   }
 
-  private void print(Event event) {
+  private void print(OutputRecord event) {
     System.out.println(arguments.format.chosen.render(event, config.name()));
   }
 

@@ -2,19 +2,19 @@ package dev.lockstep.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.Main;
-import dev.lockstep.cli.compat.RedisOutputs;
-import dev.lockstep.cli.compat.RedisSides;
+import dev.lockstep.cli.compat.RedisFullCheckOutputs;
+import dev.lockstep.cli.compat.RedisFullCheckSides;
 import dev.lockstep.cli.option.FormatOption;
 import dev.lockstep.cli.output.RecordOutput;
 import dev.lockstep.cli.output.RedisTerminal;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.keyspace.KeyRun;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.keyspace.KeyspaceDiff;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Stores;
@@ -34,12 +34,12 @@ import picocli.CommandLine.ParentCommand;
     sortOptions = false,
     customSynopsis = "lockstep redis [OPTIONS] -s ADDRESS -t ADDRESS")
 public final class RedisCommand implements Callable<Integer> {
-  private static final int MOST_PARTS = 10_000;
+  private static final int MAX_PARTS = 10_000;
 
   /** What all the threads together may hold of each side's values. */
   private static final int HELD_BYTES = 32 << 20;
 
-  @Mixin RedisSides sides = new RedisSides();
+  @Mixin RedisFullCheckSides sides = new RedisFullCheckSides();
 
   @Option(
       names = {"-m", "--comparemode"},
@@ -91,7 +91,7 @@ public final class RedisCommand implements Callable<Integer> {
       names = {"-q", "--qps"},
       paramLabel = "N",
       description = "Read at most so many keys a second.")
-  long keysPerSecond = Pace.UNLIMITED;
+  long keysPerSecond = RowRateLimiter.UNLIMITED;
 
   @Option(
       names = "--batchcount",
@@ -105,7 +105,7 @@ public final class RedisCommand implements Callable<Integer> {
       description = "Batches to read at once, from 1 to 100 (default: 5).")
   int threads = 5;
 
-  @Mixin RedisOutputs outputs = new RedisOutputs();
+  @Mixin RedisFullCheckOutputs outputs = new RedisFullCheckOutputs();
   @Mixin FormatOption format = new FormatOption();
 
   @Option(names = "-v", help = true, hidden = true)
@@ -117,18 +117,18 @@ public final class RedisCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     if (version) {
       System.out.println(new Main.Version().getVersion()[0]);
-      return Exit.SAME;
+      return ExitStatus.SAME;
     }
-    KeyRun.Options options = options();
+    KeyspaceDiff.Options options = options();
     Endpoint source = sides.endpoint(Side.SOURCE);
     Endpoint target = sides.endpoint(Side.TARGET);
     List<TableSpec> tables = sides.tables(source, target);
-    Summary summary;
+    DiffSummary summary;
     try (Stores stores = Stores.open(source, target, 1);
         RedisTerminal terminal =
             new RedisTerminal(
                 outputs, format.chosen, requireNonNull(main).debug, source, target, rounds);
-        KeyRun run = new KeyRun(stores, options, terminal)) {
+        KeyspaceDiff run = new KeyspaceDiff(stores, options, terminal)) {
       if (mode != 1) {
         terminal.note(
             "mode " + mode + " does not read every value, so equal says less than in mode 1");
@@ -136,10 +136,10 @@ public final class RedisCommand implements Callable<Integer> {
       summary = run.compare(tables);
     }
     new RecordOutput(format.chosen, null, true).summary(summary);
-    return Exit.of(summary.verdict());
+    return ExitStatus.of(summary.verdict());
   }
 
-  private KeyRun.Options options() {
+  private KeyspaceDiff.Options options() {
     require("--comparemode", mode, 1, 4);
     require("--comparetimes", rounds, 1, 1000);
     require("--interval", interval, 0, 86_400);
@@ -155,7 +155,7 @@ public final class RedisCommand implements Callable<Integer> {
                 Keyspace.Depth.TYPES,
                 Keyspace.Depth.SMALL_VALUES)
             .get(mode - 1);
-    return new KeyRun.Options(
+    return new KeyspaceDiff.Options(
         rounds,
         Duration.ofMillis((long) (interval * 1000)),
         maxLag,
@@ -168,7 +168,7 @@ public final class RedisCommand implements Callable<Integer> {
             tolerance,
             (int) Math.min(batch, Math.max(1, keysPerSecond / 10)),
             Math.min(Keyspace.Options.BATCH_BYTES, HELD_BYTES / threads),
-            MOST_PARTS),
+            MAX_PARTS),
         allowEmptyTables);
   }
 

@@ -3,7 +3,7 @@ package dev.lockstep.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.cli.output.DiffOutput;
@@ -12,14 +12,14 @@ import dev.lockstep.cli.output.RepairTerminal;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.lag.ReplicationWait;
 import dev.lockstep.diff.repair.Repair;
-import dev.lockstep.diff.repair.Suspects;
+import dev.lockstep.diff.repair.RepairCandidates;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Status;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
-import dev.lockstep.model.spec.Leeway;
+import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.report.TextRecords;
@@ -68,7 +68,7 @@ public final class RepairCommand extends ComparingCommand {
     if (replicationIsDead) {
       method.maxLag = Duration.ZERO;
     }
-    TableArguments.Request request = request(Leeway.NONE);
+    TableArguments.Request request = request(ComparisonRules.NONE);
     requireRepairable(request);
     return findings ? fromFindings(request) : fromDiff(request);
   }
@@ -110,15 +110,15 @@ public final class RepairCommand extends ComparingCommand {
   }
 
   private int fromDiff(TableArguments.Request request) throws InterruptedException {
-    Suspects suspects = new Suspects();
+    RepairCandidates suspects = new RepairCandidates();
     DiffTerminal terminal = terminal(new DiffOutput.Silent(), List.of(suspects));
-    Summary before = diff(request, terminal);
+    DiffSummary before = diff(request, terminal);
     if (terminal.hasFailed()) {
       Console.error("nothing was repaired, as the comparison did not end");
-      return Exit.NO_VERDICT;
+      return ExitStatus.NO_VERDICT;
     }
     if (suspects.isEmpty()) {
-      return Exit.of(before.verdict());
+      return ExitStatus.of(before.verdict());
     }
     if (apply && terminal.isLagging()) {
       throw replicationIsBehind();
@@ -128,16 +128,16 @@ public final class RepairCommand extends ComparingCommand {
       mend(request, stores, suspects);
     }
     if (!apply) {
-      return Exit.DIFFERENT;
+      return ExitStatus.DIFFERENT;
     }
     Console.note("comparing again");
-    return Exit.of(diff(request, terminal(new DiffOutput.Silent(), List.of())).verdict());
+    return ExitStatus.of(diff(request, terminal(new DiffOutput.Silent(), List.of())).verdict());
   }
 
-  private Summary diff(TableArguments.Request request, DiffTerminal terminal)
+  private DiffSummary diff(TableArguments.Request request, DiffTerminal terminal)
       throws InterruptedException {
     try (Stores stores = rewound(request)) {
-      Summary summary = compare(request, stores, terminal, false);
+      DiffSummary summary = compare(request, stores, terminal, false);
       new DiffOutput.Silent().summary(summary);
       return summary;
     }
@@ -154,9 +154,9 @@ public final class RepairCommand extends ComparingCommand {
   private int fromFindings(TableArguments.Request request) throws InterruptedException {
     try (WatchClient watch = new WatchClient(requireNonNull(request.config()));
         Stores stores = rewound(request)) {
-      Suspects suspects = new Suspects();
+      RepairCandidates suspects = new RepairCandidates();
       Pairing pairing = TablePlanner.plan(stores, request.tables(), request.heartbeat());
-      Status status = watch.status();
+      WatchStatus status = watch.status();
       long unmendable =
           status.total(TableStatus::unlisted)
               + suspects.addFindings(stores, pairing, watch::openFindings);
@@ -171,16 +171,16 @@ public final class RepairCommand extends ComparingCommand {
         Console.note(
             "no open finding names a row. The watch says: "
                 + TextRecords.write(status).lines().findFirst().orElse(""));
-        return apply ? verdictOf(watch) : Exit.of(status.verdict());
+        return apply ? verdictOf(watch) : ExitStatus.of(status.verdict());
       }
       long differing = mend(request, stores, suspects).stillDiffering();
       Console.note("keys of the findings that differ now: " + differing);
-      return differing + unmendable > 0 ? Exit.DIFFERENT : verdictOf(watch);
+      return differing + unmendable > 0 ? ExitStatus.DIFFERENT : verdictOf(watch);
     }
   }
 
   private int verdictOf(WatchClient watch) throws InterruptedException {
-    Status status =
+    WatchStatus status =
         watch.cutover(
             timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
     if (status.verdict() == Verdict.UNKNOWN) {
@@ -189,16 +189,16 @@ public final class RepairCommand extends ComparingCommand {
       Console.note(
           "the watch now says: " + TextRecords.write(status).lines().findFirst().orElse(""));
     }
-    return Exit.of(status.verdict());
+    return ExitStatus.of(status.verdict());
   }
 
   @CanIgnoreReturnValue
-  private Repair mend(TableArguments.Request request, Stores stores, Suspects suspects) {
+  private Repair mend(TableArguments.Request request, Stores stores, RepairCandidates suspects) {
     RepairTerminal terminal =
         new RepairTerminal(
             !apply || verbose,
             request.values(),
-            stores.writable(Side.TARGET).workshop().settings());
+            stores.writable(Side.TARGET).writeOperations().settings());
     Repair repair = new Repair(stores, suspects, fireTriggers, terminal);
     if (apply
         && !replicationIsDead

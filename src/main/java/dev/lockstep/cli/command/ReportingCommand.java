@@ -2,27 +2,27 @@ package dev.lockstep.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.OutputOptions;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.option.ViewOptions;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.cli.output.DiffOutput;
 import dev.lockstep.cli.output.DiffTerminal;
-import dev.lockstep.cli.output.DryRun;
+import dev.lockstep.cli.output.DryRunPrinter;
 import dev.lockstep.cli.output.SummaryFiles;
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.diff.Collector;
-import dev.lockstep.diff.explain.Explainer;
-import dev.lockstep.diff.output.Destination;
-import dev.lockstep.diff.output.TableWriter;
+import dev.lockstep.diff.DifferenceCollector;
+import dev.lockstep.diff.explain.DiffExplainer;
+import dev.lockstep.diff.output.OutputDestination;
+import dev.lockstep.diff.output.ResultTableWriter;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Report;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffReport;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.TableReport;
-import dev.lockstep.model.spec.Leeway;
-import dev.lockstep.report.Layout;
+import dev.lockstep.model.spec.ComparisonRules;
+import dev.lockstep.report.ReportFormat;
 import dev.lockstep.spi.Stores;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -38,7 +38,7 @@ import picocli.CommandLine.Option;
 /** A command that compares tables once, prints the result in its own way, and can save it. */
 abstract class ReportingCommand extends ComparingCommand {
   private static final int SAMPLES = 5;
-  private static final int MOST_SAMPLES = 1_000;
+  private static final int MAX_SAMPLES = 1_000;
 
   @Mixin ViewOptions view = new ViewOptions();
 
@@ -48,7 +48,7 @@ abstract class ReportingCommand extends ComparingCommand {
       description =
           "Print at most so many differences, and count all. In a report, the samples of each kind"
               + " (default: 5).")
-  @Nullable Integer mostShown;
+  @Nullable Integer maxShown;
 
   @Option(
       names = "--dimension",
@@ -66,7 +66,7 @@ abstract class ReportingCommand extends ComparingCommand {
       names = "--max-diff-pct",
       paramLabel = "PERCENT",
       description = "Measure no columns if more of the rows than this differ.")
-  @Nullable Double mostPercent;
+  @Nullable Double maxPercent;
 
   @Option(
       names = "--output-json",
@@ -83,7 +83,7 @@ abstract class ReportingCommand extends ComparingCommand {
   abstract Optional<DiffOutput> output(TableArguments.Request request);
 
   TableArguments.Request request() {
-    return request(Leeway.NONE);
+    return request(ComparisonRules.NONE);
   }
 
   /** Whether a report is saved in the cache, if no file is named. */
@@ -92,7 +92,7 @@ abstract class ReportingCommand extends ComparingCommand {
   }
 
   /** The tables that this command alone writes. */
-  List<TableWriter> ownTables(TableArguments.Request request, Stores stores) {
+  List<ResultTableWriter> ownTables(TableArguments.Request request, Stores stores) {
     return List.of();
   }
 
@@ -100,15 +100,15 @@ abstract class ReportingCommand extends ComparingCommand {
   public final Integer call() throws InterruptedException {
     TableArguments.Request request = request();
     Optional<DiffOutput> output = output(request);
-    Explainer.Options explaining = explaining(request, output.isEmpty());
+    DiffExplainer.Options explaining = explaining(request, output.isEmpty());
     try (Stores stores = open(request)) {
       if (dryRun) {
-        Stream.of(Side.values()).forEach(side -> stores.on(side).observe(new DryRun(side)));
+        Stream.of(Side.values()).forEach(side -> stores.on(side).observe(new DryRunPrinter(side)));
       }
       times.rewind(request, stores);
-      List<TableWriter> writers = new ArrayList<>(ownTables(request, stores));
+      List<ResultTableWriter> writers = new ArrayList<>(ownTables(request, stores));
       writers.addAll(outputs.tables(request, stores, view.onlyDifferences));
-      try (Explainer explainer = new Explainer(stores, explaining)) {
+      try (DiffExplainer explainer = new DiffExplainer(stores, explaining)) {
         return run(
             request,
             stores,
@@ -116,14 +116,14 @@ abstract class ReportingCommand extends ComparingCommand {
             output.isEmpty() || savedAs != null ? explainer : null,
             writers);
       } finally {
-        writers.forEach(TableWriter::close);
+        writers.forEach(ResultTableWriter::close);
       }
     }
   }
 
-  private Explainer.Options explaining(TableArguments.Request request, boolean printsReport) {
-    if ((mostShown != null && (mostShown < 0 || (printsReport && mostShown > MOST_SAMPLES)))
-        || (mostPercent != null && !(mostPercent >= 0 && mostPercent <= 100))) {
+  private DiffExplainer.Options explaining(TableArguments.Request request, boolean printsReport) {
+    if ((maxShown != null && (maxShown < 0 || (printsReport && maxShown > MAX_SAMPLES)))
+        || (maxPercent != null && !(maxPercent >= 0 && maxPercent <= 100))) {
       throw new LockstepException(
           "--max-diff-pct must be from 0 to 100, and --max-display-rows at least 0, and for a"
               + " report at most 1000");
@@ -141,52 +141,53 @@ abstract class ReportingCommand extends ComparingCommand {
     if (savedAs != null) {
       SummaryFiles.requireNoInput(savedAs, request);
     }
-    if (savedAs != null && outputs.whenExists != Destination.WhenExists.REPLACE) {
+    if (savedAs != null && outputs.whenExists != OutputDestination.WhenExists.REPLACE) {
       SummaryFiles.requireWritable(savedAs);
     }
-    return new Explainer.Options(
+    return new DiffExplainer.Options(
         request.values(),
         request.source().isOneDatabaseWith(request.target()),
         dimension,
         deltaColumn,
         buckets,
-        mostPercent,
-        Math.min(MOST_SAMPLES, requireNonNullElse(mostShown, SAMPLES)));
+        maxPercent,
+        Math.min(MAX_SAMPLES, requireNonNullElse(maxShown, SAMPLES)));
   }
 
   private int run(
       TableArguments.Request request,
       Stores stores,
       @Nullable DiffOutput output,
-      @Nullable Explainer explainer,
-      List<TableWriter> writers)
+      @Nullable DiffExplainer explainer,
+      List<ResultTableWriter> writers)
       throws InterruptedException {
     DiffTerminal terminal =
         terminal(
             output == null || dryRun ? new DiffOutput.Silent() : output,
-            Stream.<Collector>concat(Stream.ofNullable(explainer), writers.stream()).toList());
-    Summary counts = compare(request, stores, terminal, explainer != null);
+            Stream.<DifferenceCollector>concat(Stream.ofNullable(explainer), writers.stream())
+                .toList());
+    DiffSummary counts = compare(request, stores, terminal, explainer != null);
     List<TableReport> explained = explainer == null ? List.of() : explainer.finish(counts);
     if (dryRun) {
       Console.note(
           "note: nothing was run, so there is no verdict. The queries that follow these depend on"
               + " their answers");
-      return terminal.hasFailed() ? Exit.NO_VERDICT : Exit.SAME;
+      return terminal.hasFailed() ? ExitStatus.NO_VERDICT : ExitStatus.SAME;
     }
     boolean done = true;
     Comparison comparison = terminal.comparison();
-    for (TableWriter writer : writers) {
+    for (ResultTableWriter writer : writers) {
       done &=
           comparison != null
               && !terminal.hasFailed()
               && succeeds(() -> terminal.note(writer.write(stores, comparison)));
     }
-    Summary summary =
+    DiffSummary summary =
         request.source().isBilled() || request.target().isBilled()
-            ? counts.billed(allowance().spent())
+            ? counts.billed(commandBudget().spent())
             : counts;
-    Report report =
-        Report.of(
+    DiffReport report =
+        DiffReport.of(
             Instant.now(),
             times.describe(Side.SOURCE, request.source()),
             times.describe(Side.TARGET, request.target()),
@@ -195,17 +196,17 @@ abstract class ReportingCommand extends ComparingCommand {
     if (output != null) {
       output.summary(summary);
     } else if (!summary.isBlank()
-        || !Set.of(Layout.TEXT, Layout.TABLE, Layout.VERBOSE)
-            .contains(requireNonNullElse(view.layout, Layout.TABLE))) {
+        || !Set.of(ReportFormat.TEXT, ReportFormat.TABLE, ReportFormat.VERBOSE)
+            .contains(requireNonNullElse(view.layout, ReportFormat.TABLE))) {
       view.print(report, request.name());
     }
     done &= save(report);
-    int exit = Exit.of(summary.verdict());
-    return done || exit == Exit.DIFFERENT ? exit : Exit.NO_VERDICT;
+    int exit = ExitStatus.of(summary.verdict());
+    return done || exit == ExitStatus.DIFFERENT ? exit : ExitStatus.NO_VERDICT;
   }
 
   /** Returns false if a file that the user named could not be written. */
-  private boolean save(Report report) {
+  private boolean save(DiffReport report) {
     Path file = savedAs;
     if (file != null) {
       return succeeds(() -> SummaryFiles.save(report, file));

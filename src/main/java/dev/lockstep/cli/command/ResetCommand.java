@@ -1,12 +1,12 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.watch.Reset;
+import dev.lockstep.watch.WatchReset;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -36,13 +36,13 @@ public final class ResetCommand implements Callable<Integer> {
           "reset removes the slots and publications of '%s' on both sides, and its findings and checkpoints in %s. Add --yes to go ahead"
               .formatted(config.name(), state.root()));
     }
-    List<String> left = new Reset(config, System.out::println).run(forget);
+    List<String> left = new WatchReset(config, System.out::println).run(forget);
     left.forEach(Console::error);
     if (!left.isEmpty() && !forget) {
       Console.error(
           "the state is kept, so that reset can be run again. Give --forget to remove it all the"
               + " same");
     }
-    return left.isEmpty() ? Exit.SAME : Exit.NO_VERDICT;
+    return left.isEmpty() ? ExitStatus.SAME : ExitStatus.NO_VERDICT;
   }
 }

@@ -2,12 +2,12 @@ package dev.lockstep.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.FormatOption;
 import dev.lockstep.cli.option.TableArguments;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.diff.SchemaRun;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.spi.Stores;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +36,10 @@ public final class SchemaCommand implements Callable<Integer> {
       SchemaRun.Result result = SchemaRun.compare(stores, request.tables(), request.heartbeat());
       result.differences().forEach(difference -> format.print(difference, request.name()));
       result.problems().forEach(Console::error);
-      if (result.verdict() == Summary.Outcome.EQUAL) {
+      if (result.verdict() == DiffSummary.Outcome.EQUAL) {
         Console.note("the definitions agree");
       }
-      return Exit.of(result.verdict());
+      return ExitStatus.of(result.verdict());
     }
   }
 }

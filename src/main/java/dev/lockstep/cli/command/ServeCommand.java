@@ -1,8 +1,8 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
-import dev.lockstep.cli.option.PortOptions;
+import dev.lockstep.cli.option.WebServerOptions;
 import dev.lockstep.watch.web.WebServer;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -15,13 +15,13 @@ import picocli.CommandLine.Mixin;
             + " watch is running.")
 public final class ServeCommand implements Callable<Integer> {
   @Mixin ConfigArgument argument = new ConfigArgument();
-  @Mixin PortOptions web = new PortOptions();
+  @Mixin WebServerOptions web = new WebServerOptions();
 
   @Override
   public Integer call() throws InterruptedException {
     try (WebServer unused = web.serve(argument.read())) {
       Thread.currentThread().join();
     }
-    return Exit.NO_VERDICT;
+    return ExitStatus.NO_VERDICT;
   }
 }

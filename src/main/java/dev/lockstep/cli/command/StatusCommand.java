@@ -1,10 +1,10 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.option.FormatOption;
 import dev.lockstep.config.Config;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.watch.WatchClient;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ public final class StatusCommand implements Callable<Integer> {
   public Integer call() {
     Config config = argument.read();
     try (WatchClient watch = new WatchClient(config)) {
-      Status status = watch.status();
+      WatchStatus status = watch.status();
       if (findings) {
         status
             .tables()
@@ -34,7 +34,7 @@ public final class StatusCommand implements Callable<Integer> {
                         .forEach(finding -> format.print(finding, config.name())));
       }
       format.print(status, config.name());
-      return Exit.of(status.verdict());
+      return ExitStatus.of(status.verdict());
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
+import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.option.FlinkOption;
 import dev.lockstep.cli.output.Console;
@@ -33,6 +33,6 @@ public final class StopCommand implements Callable<Integer> {
   public Integer call() {
     RestCluster cluster = flink.atAddress();
     System.out.println(new ClusterWatch(argument.read(), Console::note).stop(cluster, folder));
-    return Exit.SAME;
+    return ExitStatus.SAME;
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.option.LeewayOptions;
 import dev.lockstep.cli.option.TableArguments;
+import dev.lockstep.cli.option.ToleranceOptions;
 import dev.lockstep.cli.output.DiffOutput;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 public class SummaryCommand extends ReportingCommand {
   @Override
   TableArguments.Request request() {
-    return request(LeewayOptions.OF_SUMMARIES);
+    return request(ToleranceOptions.OF_SUMMARIES);
   }
 
   @Override

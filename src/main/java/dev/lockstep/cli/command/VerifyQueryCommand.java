@@ -1,9 +1,9 @@
 package dev.lockstep.cli.command;
 
-import dev.lockstep.cli.Exit;
-import dev.lockstep.cli.option.SavedArgument;
+import dev.lockstep.cli.ExitStatus;
+import dev.lockstep.cli.option.SavedSummaryArgument;
 import dev.lockstep.cli.output.Console;
-import dev.lockstep.cli.output.Script;
+import dev.lockstep.cli.output.SqlScriptPrinter;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.TableReport;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
     description =
         "Print SQL that proves, without Lockstep, the columns that a saved summary found equal.")
 public final class VerifyQueryCommand implements Callable<Integer> {
-  @Mixin SavedArgument saved = new SavedArgument();
+  @Mixin SavedSummaryArgument saved = new SavedSummaryArgument();
 
   @Override
   public Integer call() {
@@ -28,8 +28,8 @@ public final class VerifyQueryCommand implements Callable<Integer> {
     }
     tables.forEach(VerifyQueryCommand::print);
     return tables.stream().anyMatch(table -> table.proof().queries().isEmpty())
-        ? Exit.NO_VERDICT
-        : Exit.SAME;
+        ? ExitStatus.NO_VERDICT
+        : ExitStatus.SAME;
   }
 
   private static void print(TableReport table) {
@@ -38,20 +38,20 @@ public final class VerifyQueryCommand implements Callable<Integer> {
       Console.error(table.table() + " has no proof in SQL: " + String.join("; ", proof.caveats()));
       return;
     }
-    Script.comment(
+    SqlScriptPrinter.comment(
         "%s against %s, in the columns %s"
             .formatted(table.table(), table.copy(), String.join(", ", proof.columns())));
-    proof.caveats().forEach(caveat -> Script.comment("Note: " + caveat));
+    proof.caveats().forEach(caveat -> SqlScriptPrinter.comment("Note: " + caveat));
     if (proof.queries().size() == 1) {
-      Script.comment("They are equal if differing is 0.");
-      Script.statements(proof.queries());
+      SqlScriptPrinter.comment("They are equal if differing is 0.");
+      SqlScriptPrinter.statements(proof.queries());
       return;
     }
-    Script.comment("They are equal if both sides give the same n and the same checksum.");
+    SqlScriptPrinter.comment("They are equal if both sides give the same n and the same checksum.");
     Iterator<String> queries = proof.queries().iterator();
     for (Side side : Side.values()) {
-      Script.comment("on the " + side);
-      Script.statements(List.of(queries.next()));
+      SqlScriptPrinter.comment("on the " + side);
+      SqlScriptPrinter.statements(List.of(queries.next()));
     }
   }
 }

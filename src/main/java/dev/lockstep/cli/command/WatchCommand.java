@@ -2,18 +2,18 @@ package dev.lockstep.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.cli.Exit;
-import dev.lockstep.cli.Logs;
+import dev.lockstep.cli.ExitStatus;
+import dev.lockstep.cli.LogFile;
 import dev.lockstep.cli.Main;
 import dev.lockstep.cli.option.ConfigArgument;
 import dev.lockstep.cli.option.FlinkOption;
 import dev.lockstep.cli.option.FormatOption;
-import dev.lockstep.cli.option.PortOptions;
+import dev.lockstep.cli.option.WebServerOptions;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
 import dev.lockstep.job.runtime.ClusterWatch;
-import dev.lockstep.job.runtime.Start;
-import dev.lockstep.job.runtime.Watch;
+import dev.lockstep.job.runtime.EmbeddedWatch;
+import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.watch.web.WebServer;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ public final class WatchCommand implements Callable<Integer> {
   @Mixin ConfigArgument argument = new ConfigArgument();
   @Mixin FormatOption format = new FormatOption();
   @Mixin FlinkOption flink = new FlinkOption();
-  @Mixin PortOptions web = new PortOptions();
+  @Mixin WebServerOptions web = new WebServerOptions();
 
   @Option(
       names = "--from-savepoint",
@@ -65,30 +65,30 @@ public final class WatchCommand implements Callable<Integer> {
     }
     String job =
         new ClusterWatch(config, Console::note)
-            .start(flink.cluster(), new Start(savepoint, parallelism));
+            .start(flink.cluster(), new StartOptions(savepoint, parallelism));
     Console.note("the watch is on the cluster, as job " + job + ". Ask it with lockstep status");
-    return Exit.SAME;
+    return ExitStatus.SAME;
   }
 
   private int runHere(Config config) {
-    Start start =
-        new Start(
+    StartOptions start =
+        new StartOptions(
             savepoint == null || savepoint.contains(":/")
                 ? savepoint
                 : "file://" + Path.of(savepoint).toAbsolutePath(),
             parallelism);
     try (WebServer unused = web.port == null ? null : web.serve(config);
-        Watch watch =
-            Watch.start(
+        EmbeddedWatch watch =
+            EmbeddedWatch.start(
                 config,
                 flink.folder(),
                 start,
                 format.chosen,
                 Console::note,
-                state -> Logs.to(state.log(), requireNonNull(main).debug))) {
+                state -> LogFile.to(state.log(), requireNonNull(main).debug))) {
       Runtime.getRuntime().addShutdownHook(new Thread(watch::close, "lockstep-stop"));
       watch.await(Console::note);
     }
-    return Exit.NO_VERDICT;
+    return ExitStatus.NO_VERDICT;
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.cli.option;
 
 import dev.lockstep.cli.FlinkMain;
-import dev.lockstep.job.runtime.Cluster;
+import dev.lockstep.job.runtime.FlinkCluster;
 import dev.lockstep.job.runtime.RestCluster;
 import dev.lockstep.model.LockstepException;
 import java.nio.file.Path;
@@ -37,11 +37,11 @@ public final class FlinkOption {
     return address != null || FlinkMain.hasLaunched();
   }
 
-  public Cluster cluster() {
+  public FlinkCluster cluster() {
     if (FlinkMain.hasLaunched() && address != null) {
       throw new LockstepException("flink run has chosen the cluster already. Leave out --cluster");
     }
-    return FlinkMain.hasLaunched() ? new Cluster.Launcher() : atAddress();
+    return FlinkMain.hasLaunched() ? new FlinkCluster.Launcher() : atAddress();
   }
 
   public RestCluster atAddress() {

@@ -3,7 +3,7 @@ package dev.lockstep.cli.option;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.cli.output.Console;
-import dev.lockstep.diff.output.Destination;
+import dev.lockstep.diff.output.OutputDestination;
 import dev.lockstep.diff.output.OutputTable;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
@@ -56,7 +56,7 @@ public final class OutputOptions {
       paramLabel = "MODE",
       description =
           "What to do if such a table exists: error (the default), replace or if_not_exists.")
-  public Destination.WhenExists whenExists = Destination.WhenExists.ERROR;
+  public OutputDestination.WhenExists whenExists = OutputDestination.WhenExists.ERROR;
 
   @Option(
       names = "--expiration-hours",
@@ -82,7 +82,7 @@ public final class OutputOptions {
         List.of(
             new TableFinder(Side.SOURCE, stores.source()).find(spec.source()),
             new TableFinder(Side.TARGET, stores.target()).find(requireNonNull(spec.target())));
-    List<Destination> all = new ArrayList<>();
+    List<OutputDestination> all = new ArrayList<>();
     if (table != null) {
       Side side =
           Stream.of(Side.values())
@@ -99,7 +99,7 @@ public final class OutputOptions {
     }
     List<OutputTable> wanted = new ArrayList<>();
     for (int i = 0; i < all.size(); i++) {
-      Destination each = all.get(i);
+      OutputDestination each = all.get(i);
       if (each.isWanted(stores, inputs)) {
         wanted.add(
             table != null && i == 0
@@ -113,23 +113,23 @@ public final class OutputOptions {
   }
 
   /** Copies that would have one name get _a and _b after it. A file has no copy. */
-  private List<Destination> copies(
+  private List<OutputDestination> copies(
       TableArguments.Request request, Stores stores, List<TableName> inputs) {
-    List<Destination> plain = copies(request, stores, inputs, "", "");
+    List<OutputDestination> plain = copies(request, stores, inputs, "", "");
     return plain.size() == 2
             && address(request, plain.get(0)).equals(address(request, plain.get(1)))
         ? copies(request, stores, inputs, "_a", "_b")
         : plain;
   }
 
-  private List<Destination> copies(
+  private List<OutputDestination> copies(
       TableArguments.Request request,
       Stores stores,
       List<TableName> inputs,
       String sourceEnd,
       String targetEnd) {
     String dataset = StringUtils.trimToNull(System.getenv("TABLE_CHECK_OUTPUT_DATASET"));
-    List<Destination> found = new ArrayList<>();
+    List<OutputDestination> found = new ArrayList<>();
     for (Side side : Side.values()) {
       Endpoint endpoint = request.on(side);
       String named = side == Side.SOURCE ? sourceCopy : targetCopy;
@@ -142,7 +142,7 @@ public final class OutputOptions {
             new TableName(
                 dataset == null ? input.schema() : unqualified(dataset, endpoint),
                 "DIFF_" + input.name() + (side == Side.SOURCE ? sourceEnd : targetEnd));
-        found.add(new Destination(side, name, whenExists, expiry(endpoint, expiry)));
+        found.add(new OutputDestination(side, name, whenExists, expiry(endpoint, expiry)));
       }
     }
     if (found.isEmpty()) {
@@ -152,7 +152,7 @@ public final class OutputOptions {
     return found;
   }
 
-  private Destination destination(
+  private OutputDestination destination(
       TableArguments.Request request,
       Stores stores,
       Side side,
@@ -165,7 +165,7 @@ public final class OutputOptions {
           "%s cannot be written in %s. Name a table in a compared database, or in BigQuery a compared project"
               .formatted(written, endpoint));
     }
-    return new Destination(
+    return new OutputDestination(
         side,
         new TableFinder(side, stores.on(side)).newName(name),
         whenExists,
@@ -187,7 +187,7 @@ public final class OutputOptions {
   }
 
   /** One server may have two names, so its host is left out. */
-  private static String address(TableArguments.Request request, Destination destination) {
+  private static String address(TableArguments.Request request, OutputDestination destination) {
     Endpoint endpoint = request.on(destination.side());
     return (endpoint.isBilled()
             ? endpoint.host()

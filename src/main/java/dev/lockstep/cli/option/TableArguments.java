@@ -3,15 +3,15 @@ package dev.lockstep.cli.option;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.cli.Main;
-import dev.lockstep.cli.compat.BigQueryTables;
+import dev.lockstep.cli.compat.TableCheckOptions;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.ConfigFile;
-import dev.lockstep.config.RunFile;
+import dev.lockstep.config.ReladiffRunFile;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Leeway;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.TableFinder;
@@ -63,7 +63,7 @@ public final class TableArguments {
     }
 
     /** With one leeway that overrules each table's own, and one that yields to it. */
-    public Request allowing(Leeway above, Leeway below) {
+    public Request allowing(ComparisonRules above, ComparisonRules below) {
       return new Request(
           source,
           target,
@@ -160,11 +160,11 @@ public final class TableArguments {
   @Option(names = "--run", paramLabel = "NAME", description = "The run of that file to use.")
   @Nullable String run;
 
-  @Mixin BigQueryTables bigQuery = new BigQueryTables();
+  @Mixin TableCheckOptions bigQuery = new TableCheckOptions();
 
   /** Also sets those of the command's options that the run file gives and the flags do not. */
   public Request resolve(CommandLine.Model.CommandSpec command) {
-    Optional<Sides> flagged = bigQuery.sides(runFile != null || !arguments.isEmpty());
+    Optional<SideArguments> flagged = bigQuery.sides(runFile != null || !arguments.isEmpty());
     if (runFile == null
         && arguments.size() == 1
         && !Endpoint.isUrl(arguments.get(0))
@@ -183,7 +183,7 @@ public final class TableArguments {
       Config config = ConfigFile.read(Path.of(arguments.get(0)), System::getenv);
       return new Request(config.source(), config.target(), config.tables(), config);
     }
-    Sides sides = flagged.orElseGet(() -> sides(command));
+    SideArguments sides = flagged.orElseGet(() -> sides(command));
     return new Request(
         sides.source(),
         sides.target(),
@@ -191,26 +191,26 @@ public final class TableArguments {
         null);
   }
 
-  private Sides sides(CommandLine.Model.CommandSpec command) {
+  private SideArguments sides(CommandLine.Model.CommandSpec command) {
     if (runFile == null) {
       if (run != null) {
         throw new LockstepException("--run chooses from a file. Give it with --conf");
       }
-      return Sides.parse(arguments, name -> Optional.empty());
+      return SideArguments.parse(arguments, name -> Optional.empty());
     }
-    RunFile file = new RunFile(runFile, run, System::getenv);
+    ReladiffRunFile file = new ReladiffRunFile(runFile, run, System::getenv);
     apply(file, command);
     return arguments.isEmpty()
-        ? Sides.of(
+        ? SideArguments.of(
             file.endpoint(Side.SOURCE),
             file.table(Side.SOURCE),
             file.endpoint(Side.TARGET),
             file.table(Side.TARGET))
-        : Sides.parse(arguments, file::database);
+        : SideArguments.parse(arguments, file::database);
   }
 
   /** Each option is parsed as its flag would be, by a command that is then thrown away. */
-  private static void apply(RunFile file, CommandLine.Model.CommandSpec command) {
+  private static void apply(ReladiffRunFile file, CommandLine.Model.CommandSpec command) {
     Map<String, String> flags = new TreeMap<>(ALIASES);
     diffOf(Main.commandLine(new Main(), "diff")).options().stream()
         .flatMap(option -> Stream.of(option.names()))
@@ -219,7 +219,7 @@ public final class TableArguments {
                 name.startsWith("--")
                     && !Set.of("--conf", "--run", "--help", "--version").contains(name))
         .forEach(name -> flags.put(name.substring(2).replace('-', '_'), name));
-    for (RunFile.Entry entry : file.options(flags.keySet())) {
+    for (ReladiffRunFile.Entry entry : file.options(flags.keySet())) {
       String flag = requireNonNull(flags.get(entry.name()));
       CommandLine.Model.OptionSpec option = command.findOption(flag);
       if (option != null && !command.commandLine().getParseResult().hasMatchedOption(flag)) {

@@ -2,9 +2,9 @@ package dev.lockstep.cli.option;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.model.result.Report;
-import dev.lockstep.report.Layout;
-import dev.lockstep.report.View;
+import dev.lockstep.model.result.DiffReport;
+import dev.lockstep.report.ReportFormat;
+import dev.lockstep.report.ReportOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,7 +15,7 @@ public final class ViewOptions {
       paramLabel = "FORMAT",
       description =
           "For a report: table, verbose, html, markdown or junit. For records: text or jsonl.")
-  public @Nullable Layout layout;
+  public @Nullable ReportFormat layout;
 
   @Option(names = "--only-diffs", description = "Show only the columns that differ.")
   public boolean onlyDifferences;
@@ -24,12 +24,12 @@ public final class ViewOptions {
       names = "--sort-columns",
       paramLabel = "ORDER",
       description = "table (the default), alphabetical or significance.")
-  View.Order order = View.Order.TABLE;
+  ReportOptions.Order order = ReportOptions.Order.TABLE;
 
-  public void print(Report report, @Nullable String name) {
+  public void print(DiffReport report, @Nullable String name) {
     System.out.print(
-        requireNonNullElse(layout, Layout.TABLE)
-            .render(report, new View(onlyDifferences, order), name));
+        requireNonNullElse(layout, ReportFormat.TABLE)
+            .render(report, new ReportOptions(onlyDifferences, order), name));
     System.out.flush();
   }
 }

@@ -2,16 +2,16 @@ package dev.lockstep.cli.output;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.report.TextRecords;
 
 /** One of the forms in which {@code diff} prints its results. */
 public sealed interface DiffOutput
     permits CountOutput,
         RecordOutput,
-        RowOutput,
-        StatsOutput,
+        ReladiffRowOutput,
+        ReladiffStatsOutput,
         DiffOutput.Silent,
         DiffOutput.Abridged {
   /** For a command that prints something else once the comparison has ended. */
@@ -44,7 +44,7 @@ public sealed interface DiffOutput
     }
 
     @Override
-    public void summary(Summary summary) {
+    public void summary(DiffSummary summary) {
       if (seen > most) {
         Console.note(
             "note: %s of the %s differences are shown, by --max-display-rows"
@@ -62,7 +62,7 @@ public sealed interface DiffOutput
   }
 
   /** The same goes for this. Where nothing was compared, the errors have said it all. */
-  default void summary(Summary summary) {
+  default void summary(DiffSummary summary) {
     if (!summary.isBlank()) {
       TextRecords.write(summary).lines().forEach(Console::note);
     }

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.diff.Collector;
 import dev.lockstep.diff.DiffListener;
+import dev.lockstep.diff.DifferenceCollector;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows a running diff: its results on standard output, and all else on standard error. */
 public final class DiffTerminal implements DiffListener {
   private final DiffOutput output;
-  private final List<Collector> collectors;
+  private final List<DifferenceCollector> collectors;
   private final boolean verbose;
   private final boolean debug;
   private @Nullable Comparison comparison;
@@ -28,7 +28,10 @@ public final class DiffTerminal implements DiffListener {
   private boolean lagging;
 
   public DiffTerminal(
-      DiffOutput output, List<? extends Collector> collectors, boolean verbose, boolean debug) {
+      DiffOutput output,
+      List<? extends DifferenceCollector> collectors,
+      boolean verbose,
+      boolean debug) {
     this.output = output;
     this.collectors = List.copyOf(collectors);
     this.verbose = verbose;
@@ -77,7 +80,7 @@ public final class DiffTerminal implements DiffListener {
                   next.definition().target().name(),
                   String.join(", ", next.keyNames()),
                   next.columns().stream().map(ColumnPair::name).collect(joining(", ")),
-                  Words.of(fingerprint)));
+                  EnumSpelling.of(fingerprint)));
     }
     collectors.forEach(collector -> collector.begin(next));
     comparison = next;

@@ -3,13 +3,13 @@ package dev.lockstep.cli.output;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
-import dev.lockstep.report.Format;
+import dev.lockstep.report.RecordFormat;
 import org.jspecify.annotations.Nullable;
 
 /** Lockstep's own records. */
-public record RecordOutput(Format format, @Nullable String name, boolean values)
+public record RecordOutput(RecordFormat format, @Nullable String name, boolean values)
     implements DiffOutput {
   @Override
   public void difference(Comparison comparison, Difference difference) {
@@ -23,8 +23,8 @@ public record RecordOutput(Format format, @Nullable String name, boolean values)
   }
 
   @Override
-  public void summary(Summary summary) {
-    if (!summary.isBlank() || format == Format.JSONL) {
+  public void summary(DiffSummary summary) {
+    if (!summary.isBlank() || format == RecordFormat.JSONL) {
       System.out.println(format.render(summary, name));
     }
   }

@@ -1,15 +1,15 @@
 package dev.lockstep.cli.output;
 
-import dev.lockstep.cli.compat.RedisOutputs;
-import dev.lockstep.cli.compat.RoundFile;
-import dev.lockstep.diff.keyspace.KeyListener;
+import dev.lockstep.cli.compat.RedisFullCheckOutputs;
+import dev.lockstep.cli.compat.RedisFullCheckRoundFile;
+import dev.lockstep.diff.keyspace.KeyspaceDiffListener;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Mismatch;
-import dev.lockstep.report.Conflict;
-import dev.lockstep.report.Format;
-import dev.lockstep.report.RoundMetrics;
+import dev.lockstep.model.result.KeyMismatch;
+import dev.lockstep.report.RecordFormat;
+import dev.lockstep.report.RedisConflict;
+import dev.lockstep.report.RedisRoundMetrics;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -24,9 +24,9 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a running comparison of Redis, and writes its files. */
-public final class RedisTerminal implements KeyListener, AutoCloseable {
-  private final RedisOutputs outputs;
-  private final Format format;
+public final class RedisTerminal implements KeyspaceDiffListener, AutoCloseable {
+  private final RedisFullCheckOutputs outputs;
+  private final RecordFormat format;
   private final boolean debug;
   private final String source;
   private final String target;
@@ -37,8 +37,8 @@ public final class RedisTerminal implements KeyListener, AutoCloseable {
    * The files of an earlier run are gone once this is made, so that none is taken for this one's.
    */
   public RedisTerminal(
-      RedisOutputs outputs,
-      Format format,
+      RedisFullCheckOutputs outputs,
+      RecordFormat format,
       boolean debug,
       Endpoint source,
       Endpoint target,
@@ -49,9 +49,11 @@ public final class RedisTerminal implements KeyListener, AutoCloseable {
     this.source = source.toString();
     this.target = target.toString();
     for (int round = 1; round <= rounds; round++) {
-      outputs.fileOfRound(round).ifPresent(RoundFile::clear);
+      outputs.fileOfRound(round).ifPresent(RedisFullCheckRoundFile::clear);
     }
-    outputs.fileOfRound(1).ifPresent(file -> new RoundFile(file, 1, rounds == 1).close());
+    outputs
+        .fileOfRound(1)
+        .ifPresent(file -> new RedisFullCheckRoundFile(file, 1, rounds == 1).close());
     this.result = open(outputs.result, StandardOpenOption.TRUNCATE_EXISTING);
     this.log = open(outputs.log, StandardOpenOption.APPEND);
   }
@@ -75,18 +77,18 @@ public final class RedisTerminal implements KeyListener, AutoCloseable {
   @Override
   public Conflicts round(Round round) {
     int database = Integer.parseInt(StringUtils.getDigits(round.pair().source().name()));
-    RoundMetrics metrics = new RoundMetrics(round.equalByType(), round.took());
-    Optional<RoundFile> file =
+    RedisRoundMetrics metrics = new RedisRoundMetrics(round.equalByType(), round.took());
+    Optional<RedisFullCheckRoundFile> file =
         outputs
             .fileOfRound(round.number())
-            .map(path -> new RoundFile(path, round.number(), round.last()));
+            .map(path -> new RedisFullCheckRoundFile(path, round.number(), round.last()));
     return new Conflicts() {
       @Override
-      public void add(Mismatch mismatch) {
+      public void add(KeyMismatch mismatch) {
         metrics.add(mismatch);
         file.ifPresent(open -> open.add(source, target, database, mismatch));
         if (round.last() && result != null) {
-          for (Conflict conflict : Conflict.of(mismatch)) {
+          for (RedisConflict conflict : RedisConflict.of(mismatch)) {
             result.print(
                 database
                     + "\t"
@@ -102,7 +104,7 @@ public final class RedisTerminal implements KeyListener, AutoCloseable {
 
       @Override
       public void close() {
-        file.ifPresent(RoundFile::close);
+        file.ifPresent(RedisFullCheckRoundFile::close);
         if (outputs.metrics) {
           log(
               metrics.write(

@@ -11,7 +11,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Shows a repair: its SQL on standard output, and all else on standard error. */
 public final class RepairTerminal implements Repair.Listener {
-  private static final int MOST_NAMED = 20;
+  private static final int MAX_NAMED = 20;
 
   private final boolean printing;
   private final boolean values;
@@ -28,9 +28,9 @@ public final class RepairTerminal implements Repair.Listener {
   @Override
   public void transaction(TableName table, List<String> sql) {
     if (printing) {
-      Script.statements(statements == 0 ? settings : List.of());
-      Script.comment(table.toString());
-      Script.statements(
+      SqlScriptPrinter.statements(statements == 0 ? settings : List.of());
+      SqlScriptPrinter.comment(table.toString());
+      SqlScriptPrinter.statements(
           Stream.of(List.of("BEGIN"), sql, List.of("COMMIT")).flatMap(List::stream).toList());
     }
     statements += sql.size();
@@ -44,7 +44,7 @@ public final class RepairTerminal implements Repair.Listener {
   /** A server's reason may quote a value. */
   @Override
   public void left(Comparison comparison, Key key, String why) {
-    if (left++ < MOST_NAMED && values) {
+    if (left++ < MAX_NAMED && values) {
       Console.note(
           "note: %s: the key %s is left as it is: %s"
               .formatted(

@@ -7,7 +7,7 @@ import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Report;
+import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.report.SavedReport;
 import java.io.File;
 import java.io.IOException;
@@ -68,7 +68,7 @@ public final class SummaryFiles {
     }
   }
 
-  public static void save(Report report, Path file) {
+  public static void save(DiffReport report, Path file) {
     try {
       Files.write(file, (SavedReport.write(report).toPrettyString() + "\n").getBytes(UTF_8));
     } catch (IOException failure) {
@@ -77,7 +77,7 @@ public final class SummaryFiles {
   }
 
   /** Saves it in place of the last one of the same tables, for the user's eyes only. */
-  public static Path keep(Report report) {
+  public static Path keep(DiffReport report) {
     String subject =
         List.of(
                 report.source(),

@@ -40,7 +40,7 @@ final class AvroFile implements AutoCloseable {
   /** BigQuery takes blocks of 16 MB, and a block ends with the row that fills it. */
   private static final int BLOCK_BYTES = 1 << 19;
 
-  private static final int MOST_ROW_BYTES = 15_000_000;
+  private static final int MAX_ROW_BYTES = 15_000_000;
 
   /** Hands over its bytes without a copy. */
   private static final class Buffer extends ByteArrayOutputStream {
@@ -52,7 +52,7 @@ final class AvroFile implements AutoCloseable {
   private final Projection rows;
   private final boolean staged;
   private final List<Column> columns = new ArrayList<>();
-  private final Cell.Writer[] writers;
+  private final AvroColumnWriter.Writer[] writers;
   private final Buffer row = new Buffer();
   private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(row, null);
   private final DataFileWriter<Object> blocks = new DataFileWriter<>(new GenericDatumWriter<>());
@@ -66,12 +66,12 @@ final class AvroFile implements AutoCloseable {
   AvroFile(Projection rows, boolean staged) {
     this.rows = rows;
     this.staged = staged;
-    this.writers = new Cell.Writer[rows.fields().size()];
+    this.writers = new AvroColumnWriter.Writer[rows.fields().size()];
     List<Schema.Field> fields = new ArrayList<>();
     for (Projection.Field field : rows.fields()) {
       Column column = field.counterpart();
-      Cell cell =
-          Cell.of(field)
+      AvroColumnWriter cell =
+          AvroColumnWriter.of(field)
               .orElseThrow(
                   () ->
                       new LockstepException(
@@ -147,7 +147,7 @@ final class AvroFile implements AutoCloseable {
         encoder.writeBoolean(gone);
       }
       encoder.flush();
-      if (row.size() > MOST_ROW_BYTES) {
+      if (row.size() > MAX_ROW_BYTES) {
         int widest =
             IntStream.range(0, writers.length)
                 .boxed()
@@ -173,7 +173,7 @@ final class AvroFile implements AutoCloseable {
       if (value != null) {
         writers[column].write(value, encoder);
       }
-    } catch (Cell.Unfit unfit) {
+    } catch (AvroColumnWriter.Unfit unfit) {
       throw unfit(values, column, String.valueOf(unfit.getMessage()));
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException unparsed) {
       throw unfit(values, column, "it is no value of that type");
@@ -189,7 +189,7 @@ final class AvroFile implements AutoCloseable {
                         + "="
                         + StringUtils.abbreviate(values.get(i), 200))
             .collect(joining(" "));
-    return new Warehouse.Unfit(
+    return new Warehouse.UnfitValueException(
         "%s, key %s: BigQuery's %s cannot hold the value of column %s, as %s. Mend the value, ignore the column, or give it a type that can, such as STRING"
             .formatted(
                 rows.table().name(),

@@ -3,8 +3,8 @@ package dev.lockstep.connector.bigquery;
 import dev.lockstep.compare.Digests;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -13,14 +13,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** BigQuery is not followed by a stream. Its tables' definitions are asked for now and then. */
-final class BigQueryCapture implements Capture {
+final class BigQueryCapture implements ChangeCapture {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private final Service service;
+  private final BigQueryService service;
   private final Map<TableName, String> stamps = new HashMap<>();
   private long askedAt = System.nanoTime() - FRESH_NANOS;
 
-  BigQueryCapture(Service service) {
+  BigQueryCapture(BigQueryService service) {
     this.service = service;
   }
 
@@ -30,7 +30,7 @@ final class BigQueryCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables, boolean trusted) {
+  public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
     return List.of();
   }
 

@@ -1,8 +1,8 @@
 package dev.lockstep.connector.bigquery;
 
 import com.google.cloud.bigquery.TableId;
-import dev.lockstep.compare.Canonical;
-import dev.lockstep.compare.Portable;
+import dev.lockstep.compare.CanonicalText;
+import dev.lockstep.compare.PortableFingerprint;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asOf the moment to read tables at, in microseconds; null for the present
  */
-record BigQueryDialect(Service service, @Nullable Long asOf) implements Dialect {
+record BigQueryDialect(BigQueryService service, @Nullable Long asOf) implements Dialect {
   @Override
   public String quote(String identifier) {
     return Quoting.name(identifier);
@@ -78,7 +78,7 @@ record BigQueryDialect(Service service, @Nullable Long asOf) implements Dialect 
         text -> "SAFE_CAST(" + Quoting.string(text) + " AS " + mapping + ")";
     return Optional.ofNullable(
             switch (mapping) {
-              case BOOL -> cast.apply(Canonical.of(Kind.BOOLEAN, value));
+              case BOOL -> cast.apply(CanonicalText.of(Kind.BOOLEAN, value));
               case INT64 -> value.matches("-?\\d{1,18}") ? value : cast.apply(value);
               case STRING -> Quoting.string(value);
               case BYTES ->
@@ -144,7 +144,7 @@ record BigQueryDialect(Service service, @Nullable Long asOf) implements Dialect 
     return "CAST(CONCAT('0x', SUBSTR(TO_HEX(SHA256("
         + text
         + ")), 1, "
-        + Portable.HEX_DIGITS
+        + PortableFingerprint.HEX_DIGITS
         + ")) AS INT64)";
   }
 }

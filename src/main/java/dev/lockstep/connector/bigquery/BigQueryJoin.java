@@ -8,7 +8,7 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableReader.Join {
   /** The same text is the same value only where the kinds are the same. */
   static Optional<TableReader.Join> of(BigQueryReader own, BigQueryReader other) {
-    Service one = own.store().service();
-    Service two = other.store().service();
+    BigQueryService one = own.store().service();
+    BigQueryService two = other.store().service();
     boolean joinable =
         Objects.equals(one.login().emulator(), two.login().emulator())
             && Objects.equals(one.login().keyFile(), two.login().keyFile())
@@ -41,9 +41,9 @@ record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableRe
   @Override
   public TableReader.Joined over(KeyRange range) {
     int width = own.projection().fields().size();
-    Relation mine = own.relation(own.asOf());
+    FilteredTable mine = own.relation(own.asOf());
     String names = each(width, i -> "v" + i);
-    Queries.Result result =
+    QueryRunner.Result result =
         own.store()
             .queries()
             .run(
@@ -76,7 +76,7 @@ record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableRe
   }
 
   /** As bytes, since text keeps its column's collation. */
-  private static String texts(Relation relation, int side) {
+  private static String texts(FilteredTable relation, int side) {
     List<Projection.Field> fields = relation.projection().fields();
     return relation
         .select(
@@ -91,7 +91,7 @@ record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableRe
   }
 
   private static void surplus(
-      Queries.Result result, BigQueryReader reader, int side, Consumer<Row> rows) {
+      QueryRunner.Result result, BigQueryReader reader, int side, Consumer<Row> rows) {
     List<Projection.Field> fields = reader.projection().fields();
     Function<List<@Nullable String>, Row> decoder = BigQueryReader.decoder(fields);
     result.forEach(

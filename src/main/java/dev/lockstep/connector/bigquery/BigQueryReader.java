@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.compare.ColumnPair;
-import dev.lockstep.compare.Conversion;
-import dev.lockstep.compare.Fit;
+import dev.lockstep.compare.KeyValueCheck;
+import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
@@ -14,13 +14,13 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
-import dev.lockstep.sql.read.KeyBounds;
-import dev.lockstep.sql.read.PlainKeyFilter;
-import dev.lockstep.sql.read.PortableHash;
+import dev.lockstep.sql.read.KeyRangeConditions;
+import dev.lockstep.sql.read.LiteralKeyFilter;
+import dev.lockstep.sql.read.PortableHashSql;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BigQueryReader implements TableReader {
   /** A query's text may have a million characters. */
-  private static final int MOST_KEY_CHARS = 800_000;
+  private static final int MAX_KEY_CHARS = 800_000;
 
   private final BigQueryStore store;
   private final Projection projection;
@@ -74,13 +74,13 @@ final class BigQueryReader implements TableReader {
   }
 
   /** The table at a moment. A view, or a table whose rows are elsewhere, has only the present. */
-  Relation relation(@Nullable Long moment) {
+  FilteredTable relation(@Nullable Long moment) {
     Filter filter = projection.filter();
     List<String> conditions = new ArrayList<>(store.partitionFilters().of(projection.table()));
     if (filter.where() != null) {
       conditions.add("(" + filter.where() + "\n)");
     }
-    return new Relation(
+    return new FilteredTable(
         new BigQueryDialect(store.service(), projection.table().stored() ? moment : null),
         new Projection(
             projection.table(),
@@ -94,7 +94,8 @@ final class BigQueryReader implements TableReader {
 
   @Override
   public String checksumScheme() {
-    return new PortableHash(new Relation(new BigQueryDialect(store.service(), null), projection))
+    return new PortableHashSql(
+            new FilteredTable(new BigQueryDialect(store.service(), null), projection))
         .scheme();
   }
 
@@ -129,7 +130,8 @@ final class BigQueryReader implements TableReader {
   }
 
   @Override
-  public void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
+  public void hashes(
+      RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
     throw unindexed();
   }
 
@@ -139,7 +141,7 @@ final class BigQueryReader implements TableReader {
 
   @Override
   public Optional<Row> last() {
-    Relation relation = relation(asOf());
+    FilteredTable relation = relation(asOf());
     List<Row> rows = new ArrayList<>();
     read(relation.last(), projection.keyFields(), rows::add);
     return rows.stream().findFirst();
@@ -147,7 +149,7 @@ final class BigQueryReader implements TableReader {
 
   @Override
   public boolean hasRows() {
-    Relation relation = relation(asOf());
+    FilteredTable relation = relation(asOf());
     List<Row> found = new ArrayList<>();
     read(relation.dialect().anyRow(relation.from()), List.of(), found::add);
     return !found.isEmpty();
@@ -160,26 +162,29 @@ final class BigQueryReader implements TableReader {
         .allMatch(
             i ->
                 key.get(i).column().kind() == Kind.TEXT
-                    || Fit.holds(key.get(i).column().type(), requireNonNull(bound.parts().get(i))));
+                    || KeyValueCheck.holds(
+                        key.get(i).column().type(), requireNonNull(bound.parts().get(i))));
   }
 
   @Override
-  public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
-    Relation relation = relation(asOf());
+  public List<Checksum> checksum(RowSelection selection, Fingerprint fingerprint, long seed) {
+    FilteredTable relation = relation(asOf());
     String leaf = "0";
     List<Integer> leaves = List.of(0);
-    if (selection instanceof Selection.Ranges ranges) {
+    if (selection instanceof RowSelection.Ranges ranges) {
       leaf =
           "IF(%s, 0, %s)"
-              .formatted(belowAll(relation, ranges), new KeyBounds(relation).leafOf(ranges).text());
+              .formatted(
+                  belowAll(relation, ranges),
+                  new KeyRangeConditions(relation).leafOf(ranges).text());
       leaves = IntStream.range(0, ranges.leaves().size()).boxed().toList();
-    } else if (selection instanceof Selection.Buckets buckets) {
+    } else if (selection instanceof RowSelection.Buckets buckets) {
       leaf = bucket(relation, buckets);
       leaves = buckets.leaves();
     }
     String sums =
         "COUNT(*), SUM(CAST(%s AS BIGNUMERIC)), %s"
-            .formatted(new PortableHash(relation).ofRow(seed), leaf);
+            .formatted(new PortableHashSql(relation).ofRow(seed), leaf);
     Map<Integer, Checksum> found = new HashMap<>();
     store
         .queries()
@@ -197,43 +202,43 @@ final class BigQueryReader implements TableReader {
   }
 
   @Override
-  public void scan(Selection selection, Consumer<Row> rows) {
-    Relation relation = relation(asOf());
+  public void scan(RowSelection selection, Consumer<Row> rows) {
+    FilteredTable relation = relation(asOf());
     read(
         relation.select(relation.selected(projection.fields()), within(relation, selection)),
         projection.fields(),
         rows);
   }
 
-  private static Sql within(Relation relation, Selection selection) {
-    if (selection instanceof Selection.Buckets buckets
+  private static Sql within(FilteredTable relation, RowSelection selection) {
+    if (selection instanceof RowSelection.Buckets buckets
         && buckets.leaves().size() < buckets.count()) {
       return Sql.of(bucket(relation, buckets) + " IN UNNEST(" + buckets.leaves() + ")");
     }
-    return selection instanceof Selection.Ranges ranges
-        ? new KeyBounds(relation)
+    return selection instanceof RowSelection.Ranges ranges
+        ? new KeyRangeConditions(relation)
             .within(ranges)
             .within("(", " OR " + belowAll(relation, ranges) + ")")
         : Sql.of("TRUE");
   }
 
   /** No key is enforced, and one with a NULL belongs to the range that has no lower bound. */
-  private static String belowAll(Relation relation, Selection.Ranges ranges) {
+  private static String belowAll(FilteredTable relation, RowSelection.Ranges ranges) {
     return relation.key().stream()
         .filter(column -> column.nullable() && ranges.leaves().get(0).lower() == null)
         .map(column -> " OR " + relation.value(column) + " IS NULL")
         .collect(joining("", "(FALSE", ")"));
   }
 
-  private static String bucket(Relation relation, Selection.Buckets buckets) {
-    return "MOD(" + new PortableHash(relation).ofKey() + ", " + buckets.count() + ")";
+  private static String bucket(FilteredTable relation, RowSelection.Buckets buckets) {
+    return "MOD(" + new PortableHashSql(relation).ofKey() + ", " + buckets.count() + ")";
   }
 
   @Override
   public void fetch(Collection<Key> keys, Consumer<Row> rows) {
-    Relation relation = relation(store.frozenAt().orElse(null));
-    Sql having = new PlainKeyFilter(relation).having(projection, keys);
-    if (having.text().length() > MOST_KEY_CHARS && keys.size() > 1) {
+    FilteredTable relation = relation(store.frozenAt().orElse(null));
+    Sql having = new LiteralKeyFilter(relation).having(projection, keys);
+    if (having.text().length() > MAX_KEY_CHARS && keys.size() > 1) {
       // A query may find more than it is asked for, so each half keeps only its own.
       List<Key> all = List.copyOf(keys);
       for (List<Key> half :
@@ -299,7 +304,7 @@ final class BigQueryReader implements TableReader {
   static Function<List<@Nullable String>, Row> decoder(List<Projection.Field> fields) {
     List<UnaryOperator<String>> decoders =
         fields.stream().map(field -> TypeMapping.decoder(field.column().type())).toList();
-    UnaryOperator<Row> conversion = Conversion.ofRows(fields);
+    UnaryOperator<Row> conversion = ValueConversion.ofRows(fields);
     return selected -> {
       @Nullable String[] values = new String[decoders.size()];
       for (int i = 0; i < values.length; i++) {

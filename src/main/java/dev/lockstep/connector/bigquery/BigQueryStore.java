@@ -20,21 +20,20 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.spi.Budget;
+import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.SupportsBilling;
 import dev.lockstep.spi.SupportsTimeTravel;
 import dev.lockstep.spi.TableFinder;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsLoading;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.Warehouse;
-import dev.lockstep.spi.write.Workshop;
+import dev.lockstep.spi.write.WriteOperations;
 import dev.lockstep.sql.SqlStore;
-import dev.lockstep.sql.write.SqlWorkshop;
-import dev.lockstep.watch.ledger.Entry;
+import dev.lockstep.sql.write.SqlWriteOperations;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -46,29 +45,29 @@ import org.jspecify.annotations.Nullable;
 /** One dataset, or every dataset of a project. */
 final class BigQueryStore
     implements SupportsWrites, SupportsLoading, SupportsBilling, SupportsTimeTravel {
-  private final Service service;
-  private final Queries queries;
+  private final BigQueryService service;
+  private final QueryRunner queries;
   private final PartitionFilters partitionFilters;
-  private volatile @Nullable Past past;
+  private volatile @Nullable TableSnapshot past;
   private boolean frozen;
   private @Nullable Long frozenAt;
 
-  private BigQueryStore(Service service) {
+  private BigQueryStore(BigQueryService service) {
     this.service = service;
-    this.queries = new Queries(service);
+    this.queries = new QueryRunner(service);
     this.partitionFilters = new PartitionFilters(service, queries);
   }
 
   /** Kept out of the connector, so that finding connectors loads none of the client's classes. */
   static Store open(Side side, Endpoint endpoint) {
-    return new BigQueryStore(new Service(side, endpoint));
+    return new BigQueryStore(new BigQueryService(side, endpoint));
   }
 
-  Service service() {
+  BigQueryService service() {
     return service;
   }
 
-  Queries queries() {
+  QueryRunner queries() {
     return queries;
   }
 
@@ -108,7 +107,7 @@ final class BigQueryStore
                       isStored(table)
                           && !table.getTableId().getTable().startsWith(RowReplacement.STAGING))));
     }
-    Past rewound = past;
+    TableSnapshot rewound = past;
     if (rewound != null
         && entries.stream().noneMatch(entry -> entry.name().equals(rewound.table()))) {
       entries.add(new Entry(rewound.table(), Place.DEFAULT, true));
@@ -154,7 +153,7 @@ final class BigQueryStore
   }
 
   @Override
-  public void spendFrom(Budget budget) {
+  public void spendFrom(BillingBudget budget) {
     queries.spendFrom(budget);
   }
 
@@ -166,7 +165,7 @@ final class BigQueryStore
 
   @Override
   public String identity() {
-    Past rewound = past;
+    TableSnapshot rewound = past;
     return "bigquery %s %s %s"
         .formatted(service.login().emulator(), service.project(), rewound == null ? "" : rewound);
   }
@@ -187,8 +186,8 @@ final class BigQueryStore
   @Override
   public synchronized void rewind(String table, Instant moment, @Nullable String scratch) {
     TableFinder finder = new TableFinder(Side.SOURCE, this);
-    Past found =
-        Past.of(
+    TableSnapshot found =
+        TableSnapshot.of(
             service,
             finder.lookFor(table).orElseGet(() -> finder.newName(table)),
             moment,
@@ -203,9 +202,10 @@ final class BigQueryStore
   }
 
   @Override
-  public Workshop workshop() {
-    return new SqlWorkshop(
-        new BigQueryBench(this), new BigQuerySpelling(new BigQueryDialect(service, null)));
+  public WriteOperations writeOperations() {
+    return new SqlWriteOperations(
+        new BigQueryExecutor(this),
+        new BigQueryLiteralFormatter(new BigQueryDialect(service, null)));
   }
 
   @Override
@@ -243,7 +243,7 @@ final class BigQueryStore
     return rows -> {
       try (AvroFile file = new AvroFile(written, false)) {
         rows.forEach(file::add);
-        new Upload(service, table, file).andWait();
+        new LoadJobUpload(service, table, file).andWait();
       }
     };
   }
@@ -263,7 +263,7 @@ final class BigQueryStore
   }
 
   @Override
-  public Capture capture(String watch) {
+  public ChangeCapture capture(String watch) {
     return new BigQueryCapture(service);
   }
 

@@ -32,11 +32,11 @@ import java.util.Set;
 final class BigQueryWarehouse implements Warehouse {
 
   private static final String OWNER = "lockstep_ledger";
-  private static final int MOST_CLUSTERING = 4;
+  private static final int MAX_CLUSTERING = 4;
   private static final Set<Kind> UNCLUSTERED = EnumSet.of(Kind.BINARY, Kind.FLOAT, Kind.TIME);
 
   private final BigQueryStore store;
-  private final Service service;
+  private final BigQueryService service;
 
   BigQueryWarehouse(BigQueryStore store) {
     this.store = store;
@@ -51,12 +51,12 @@ final class BigQueryWarehouse implements Warehouse {
 
   @Override
   public Column columnFor(Column source, String name) {
-    return NewColumns.holding(source, name);
+    return ColumnTypeChooser.holding(source, name);
   }
 
   /** Only the key is required, so that the source can drop a column or let it be NULL. */
   @Override
-  public void provide(TableName name, List<Column> columns, List<String> key) {
+  public void createOrExtend(TableName name, List<Column> columns, List<String> key) {
     var unused = service.location(service.id(name).getDataset());
     Optional<Table> existing = service.table(name);
     if (existing.isEmpty()) {
@@ -69,7 +69,7 @@ final class BigQueryWarehouse implements Warehouse {
                               column ->
                                   column.name().equals(part)
                                       && UNCLUSTERED.contains(column.kind())))
-              .limit(MOST_CLUSTERING)
+              .limit(MAX_CLUSTERING)
               .toList();
       create(
           TableInfo.of(
@@ -143,9 +143,9 @@ final class BigQueryWarehouse implements Warehouse {
   }
 
   @Override
-  public Parcel parcel(TableName table, Projection rows, boolean replaces) {
+  public RowBatch newBatch(TableName table, Projection rows, boolean replaces) {
     AvroFile file = new AvroFile(rows, replaces);
-    return new Parcel() {
+    return new RowBatch() {
       @Override
       public void add(Row row) {
         file.add(row);
@@ -167,7 +167,7 @@ final class BigQueryWarehouse implements Warehouse {
         if (replaces) {
           new RowReplacement(store, table, rows).run(file, id);
         } else {
-          new Upload(service, table, file).as(id);
+          new LoadJobUpload(service, table, file).as(id);
         }
       }
 
@@ -194,7 +194,7 @@ final class BigQueryWarehouse implements Warehouse {
     if (error != null) {
       return new Failed(
           "the job " + job.getJobId().getJob() + " failed: " + error.getMessage(),
-          Service.isPassing(error));
+          BigQueryService.isPassing(error));
     }
     return new Landed(
         job.getStatistics() instanceof JobStatistics.LoadStatistics load

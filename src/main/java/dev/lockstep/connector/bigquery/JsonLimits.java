@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
-import dev.lockstep.compare.Floats;
+import dev.lockstep.compare.FloatText;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -35,11 +35,11 @@ final class JsonLimits {
         if (token.isNumeric()) {
           boolean whole =
               token == JsonToken.VALUE_NUMBER_INT && fitsAnInteger(parser.getBigIntegerValue());
-          Cell.require(
+          AvroColumnWriter.require(
               whole || isDouble(parser.getDecimalValue()),
               "it has a number that a double would round");
         } else if (token == JsonToken.VALUE_STRING || token == JsonToken.FIELD_NAME) {
-          Cell.require(
+          AvroColumnWriter.require(
               parser
                   .getText()
                   .codePoints()
@@ -47,10 +47,10 @@ final class JsonLimits {
               "it has half of a surrogate pair");
         }
       }
-      Cell.require(values == 1, "it is not one JSON value");
+      AvroColumnWriter.require(values == 1, "it is not one JSON value");
       return document;
     } catch (IOException invalid) {
-      throw new Cell.Unfit(
+      throw new AvroColumnWriter.Unfit(
           "it repeats a key, nests more than "
               + DEEPEST
               + " deep, has a number of over 1,000 digits, or is not JSON");
@@ -65,6 +65,6 @@ final class JsonLimits {
   static boolean isDouble(BigDecimal number) {
     double nearest = number.doubleValue();
     return Double.isFinite(nearest)
-        && new BigDecimal(Floats.print(nearest, Double.SIZE)).compareTo(number) == 0;
+        && new BigDecimal(FloatText.print(nearest, Double.SIZE)).compareTo(number) == 0;
   }
 }

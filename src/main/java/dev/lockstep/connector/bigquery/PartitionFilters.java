@@ -26,11 +26,11 @@ final class PartitionFilters {
   private static final Column INGESTION =
       new Column("_PARTITIONTIME", TypeMapping.TIMESTAMP.plain(), true, null, null, null);
 
-  private final Service service;
-  private final Queries queries;
+  private final BigQueryService service;
+  private final QueryRunner queries;
   private final Map<List<Object>, List<String>> found = new ConcurrentHashMap<>();
 
-  PartitionFilters(Service service, Queries queries) {
+  PartitionFilters(BigQueryService service, QueryRunner queries) {
     this.service = service;
     this.queries = queries;
   }

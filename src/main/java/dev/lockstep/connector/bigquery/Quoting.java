@@ -1,6 +1,6 @@
 package dev.lockstep.connector.bigquery;
 
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.regex.Pattern;
 
 /**
@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
  * parameters and a round has more keys.
  */
 final class Quoting {
-  private static final Pattern SPECIAL = Pattern.compile("['`]|" + Spelling.SPECIAL);
+  private static final Pattern SPECIAL = Pattern.compile("['`]|" + LiteralFormatter.SPECIAL);
 
   private Quoting() {}
 

@@ -26,7 +26,7 @@ final class RowReplacement {
   private static final Duration STAGING_LIFE = Duration.ofHours(12);
 
   private final BigQueryStore store;
-  private final Service service;
+  private final BigQueryService service;
   private final Dialect dialect;
   private final TableName table;
   private final String dataset;
@@ -46,7 +46,7 @@ final class RowReplacement {
 
   void run(AvroFile file, JobId id) {
     TableName fresh = stage(file.columns().stream().map(TypeMapping::field).toList());
-    new Upload(service, fresh, file).andWait();
+    new LoadJobUpload(service, fresh, file).andWait();
     store.queries().startScript(id, statements(fresh), dataset);
     service.await(id);
     staged.forEach(name -> service.call(client -> client.delete(service.id(name))));

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.cloud.bigquery.Field;
 import com.google.cloud.bigquery.StandardSQLTypeName;
-import dev.lockstep.compare.Floats;
+import dev.lockstep.compare.FloatText;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
@@ -263,7 +263,7 @@ enum TypeMapping {
   }
 
   private static String shortest(String printed) {
-    return Floats.print(
+    return FloatText.print(
         Double.parseDouble(printed.replace("nan", "NaN").replace("inf", "Infinity")), Double.SIZE);
   }
 }

@@ -2,21 +2,21 @@ package dev.lockstep.connector.clickhouse;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.jdbc.Declared;
-import dev.lockstep.jdbc.ListingDialect;
-import dev.lockstep.jdbc.Values;
+import dev.lockstep.jdbc.ArrayTextDialect;
+import dev.lockstep.jdbc.DeclaredType;
+import dev.lockstep.jdbc.JdbcValueReaders;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Sql;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** ClickHouse's SQL. */
-final class ClickHouseDialect extends ListingDialect {
+final class ClickHouseDialect extends ArrayTextDialect {
   static final ClickHouseDialect INSTANCE = new ClickHouseDialect();
 
   private static final Pattern WRAPPED =
@@ -36,13 +36,13 @@ final class ClickHouseDialect extends ListingDialect {
   }
 
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     Matcher wrapped = WRAPPED.matcher(declared.name());
     return wrapped.matches() ? type(declared.named(wrapped.group(1))) : super.type(declared);
   }
 
   Type asBytes(Type string) {
-    return type(new Declared(string.declared()), TypeMapping.BYTES);
+    return type(new DeclaredType(string.declared()), TypeMapping.BYTES);
   }
 
   /** A time inside a tuple is printed in its own zone, where one hour of the year comes twice. */
@@ -71,12 +71,13 @@ final class ClickHouseDialect extends ListingDialect {
 
   @Override
   protected String escaped(String text) {
-    return "unhex('" + Spelling.hex(text) + "')";
+    return "unhex('" + LiteralFormatter.hex(text) + "')";
   }
 
   @Override
   public Optional<Sql> literal(Column column, String value) {
-    Optional<String> bytes = Values.bytesOf(value).filter(digits -> column.kind() == Kind.TEXT);
+    Optional<String> bytes =
+        JdbcValueReaders.bytesOf(value).filter(digits -> column.kind() == Kind.TEXT);
     if (bytes.isPresent()) {
       return Optional.of(Sql.of("unhex('" + bytes.get() + "')"));
     }

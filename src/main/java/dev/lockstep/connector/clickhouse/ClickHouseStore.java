@@ -5,7 +5,7 @@ import dev.lockstep.jdbc.PlainStore;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.List;
@@ -27,7 +27,7 @@ final class ClickHouseStore extends PlainStore {
 
   /** ClickHouse keeps bytes in strings, so one that is compared with bytes is read as bytes. */
   @Override
-  protected Relation relation(Projection projection) {
+  protected FilteredTable relation(Projection projection) {
     List<Projection.Field> fields =
         projection.fields().stream()
             .map(

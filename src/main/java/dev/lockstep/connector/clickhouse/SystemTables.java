@@ -1,7 +1,7 @@
 package dev.lockstep.connector.clickhouse;
 
-import dev.lockstep.jdbc.Catalog;
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.jdbc.DeclaredType;
+import dev.lockstep.jdbc.TableCatalog;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** ClickHouse's catalog. JDBC tells nothing of a table's engine or its sorting key. */
-record SystemTables(Database database) implements Catalog {
+record SystemTables(Database database) implements TableCatalog {
   private static final ClickHouseDialect DIALECT = ClickHouseDialect.INSTANCE;
 
   /** Views, and tables that only pass rows on, are no base tables. */
@@ -98,7 +98,7 @@ record SystemTables(Database database) implements Catalog {
   }
 
   private static Column column(String name, String declared) {
-    Type type = DIALECT.type(new Declared(declared));
+    Type type = DIALECT.type(new DeclaredType(declared));
     boolean nullable =
         declared.matches(
             "(?s)(LowCardinality\\(|SimpleAggregateFunction\\(\\w+(\\([^)]*\\))?,"

@@ -1,10 +1,10 @@
 package dev.lockstep.connector.clickhouse;
 
+import dev.lockstep.jdbc.JdbcValueReaders;
 import dev.lockstep.jdbc.Mapping;
-import dev.lockstep.jdbc.Values;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,7 +92,7 @@ final class TypeMapping {
   /** The driver would turn every byte that is no character into the same one. */
   private static String asText(String string) {
     return "if(isValidUTF8(%s), %1$s, concat(unhex('%s'), lower(hex(%1$s))))"
-        .formatted(string, Spelling.hex(Values.NOT_TEXT));
+        .formatted(string, LiteralFormatter.hex(JdbcValueReaders.NOT_TEXT));
   }
 
   private static String trimmed(String time) {

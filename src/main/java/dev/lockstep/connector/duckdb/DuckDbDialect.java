@@ -2,7 +2,7 @@ package dev.lockstep.connector.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.compare.Portable;
+import dev.lockstep.compare.PortableFingerprint;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
@@ -135,7 +135,11 @@ record DuckDbDialect(@Nullable Supplier<String> file) implements Dialect {
 
   @Override
   public String hash(String text) {
-    return "CAST('0x' || left(sha256(" + text + "), " + Portable.HEX_DIGITS + ") AS BIGINT)";
+    return "CAST('0x' || left(sha256("
+        + text
+        + "), "
+        + PortableFingerprint.HEX_DIGITS
+        + ") AS BIGINT)";
   }
 
   /** Bytes are compared, since text keeps its column's collation. */

@@ -17,20 +17,18 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsWrites;
-import dev.lockstep.spi.write.Triggers;
-import dev.lockstep.spi.write.Workshop;
-import dev.lockstep.sql.NoStream;
+import dev.lockstep.spi.write.TriggerCatalog;
+import dev.lockstep.spi.write.WriteOperations;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
+import dev.lockstep.sql.SweepOnlyCapture;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.write.JdbcBench;
+import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlResultTable;
-import dev.lockstep.sql.write.SqlWorkshop;
-import dev.lockstep.watch.ledger.Entry;
-import dev.lockstep.watch.ledger.Place;
+import dev.lockstep.sql.write.SqlWriteOperations;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,7 +66,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
           .withMaxRetries(20)
           .build();
 
-  private final Embedded embedded;
+  private final DuckDbDriver embedded;
   private final DuckDbDialect dialect;
 
   /** Null for a database. */
@@ -78,7 +76,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   private List<Entry> listed = List.of();
 
   static DuckDbStore open(Side side, Endpoint endpoint) {
-    Embedded embedded = new Embedded(side, endpoint, false);
+    DuckDbDriver embedded = new DuckDbDriver(side, endpoint, false);
     Database database = new Database(embedded, 1);
     DataFile file = embedded.isDatabase() ? null : new DataFile(endpoint, database);
     return new DuckDbStore(
@@ -89,7 +87,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   }
 
   private DuckDbStore(
-      Embedded embedded, Database database, DuckDbDialect dialect, @Nullable DataFile file) {
+      DuckDbDriver embedded, Database database, DuckDbDialect dialect, @Nullable DataFile file) {
     super(embedded.side(), database, dialect);
     this.embedded = embedded;
     this.dialect = dialect;
@@ -241,13 +239,13 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   }
 
   @Override
-  public Workshop workshop() {
-    return new SqlWorkshop(
-        new JdbcBench(
+  public WriteOperations writeOperations() {
+    return new SqlWriteOperations(
+        new JdbcExecutor(
             this,
             dialect,
             REFERENCES,
-            Triggers.NONE,
+            TriggerCatalog.NONE,
             statements -> {
               Database writable = writable();
               whenFree(
@@ -257,7 +255,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
                     return true;
                   });
             }),
-        new DuckDbSpelling(dialect));
+        new DuckDbLiteralFormatter(dialect));
   }
 
   private Database writable() {
@@ -266,7 +264,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
           embedded.endpoint()
               + " is a file of data, which Lockstep does not write. Use a database");
     }
-    return new Database(new Embedded(embedded.side(), embedded.endpoint(), true), 1);
+    return new Database(new DuckDbDriver(embedded.side(), embedded.endpoint(), true), 1);
   }
 
   /** The file cannot be opened for writing until both sides have let go of it. */
@@ -279,9 +277,9 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   }
 
   @Override
-  public Capture capture(String watch) {
+  public ChangeCapture capture(String watch) {
     // Reading a definition locks the file, so that is done only when it has been written.
-    return new NoStream(
+    return new SweepOnlyCapture(
         this,
         "it is a file. While a sweep or a round reads a DuckDB database, no process can open it for"
             + " writing",

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.mysql;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import dev.lockstep.compare.Floats;
+import dev.lockstep.compare.FloatText;
 import java.util.Base64;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
@@ -16,7 +16,7 @@ final class BinaryJson {
 
   private BinaryJson() {}
 
-  static String text(Bytes stored) {
+  static String text(BinlogBuffer stored) {
     if (stored.remaining() == 0) {
       return "null";
     }
@@ -25,14 +25,14 @@ final class BinaryJson {
     return json.out.toString();
   }
 
-  private void value(int type, Bytes data) {
+  private void value(int type, BinlogBuffer data) {
     switch (type) {
       case 0, 1 -> container(data, type == 0 ? 2 : 4, true);
       case 2, 3 -> container(data, type == 2 ? 2 : 4, false);
       case LITERAL -> out.append(LITERALS.get(data.oneByte()));
       case 5, 7, 9 -> out.append(data.signed(1 << ((type - 3) / 2)));
       case 6, 8, 10 -> out.append(Long.toUnsignedString(data.little(1 << ((type - 4) / 2))));
-      case 11 -> out.append(Floats.print(Double.longBitsToDouble(data.little(8)), Double.SIZE));
+      case 11 -> out.append(FloatText.print(Double.longBitsToDouble(data.little(8)), Double.SIZE));
       case 12 -> quote(data.text(length(data)));
       case 15 -> opaque(data.oneByte(), data.slice(length(data)));
       default -> throw new IllegalArgumentException("a JSON value of type " + type);
@@ -40,10 +40,10 @@ final class BinaryJson {
   }
 
   /** A count and a size, the keys' places, and then each value's type with its place or itself. */
-  private void container(Bytes data, int width, boolean object) {
+  private void container(BinlogBuffer data, int width, boolean object) {
     long count = data.from(0).little(width);
-    Bytes keys = data.from(2L * width);
-    Bytes values = keys.from(object ? count * (width + 2) : 0);
+    BinlogBuffer keys = data.from(2L * width);
+    BinlogBuffer values = keys.from(object ? count * (width + 2) : 0);
     out.append(object ? '{' : '[');
     for (long i = 0; i < count; i++) {
       out.append(i == 0 ? "" : ", ");
@@ -52,7 +52,7 @@ final class BinaryJson {
         out.append(": ");
       }
       int type = values.oneByte();
-      Bytes entry = values.slice(width);
+      BinlogBuffer entry = values.slice(width);
       value(
           type,
           type >= LITERAL && type <= (width == 2 ? 6 : 8) ? entry : data.from(entry.little(width)));
@@ -61,7 +61,7 @@ final class BinaryJson {
   }
 
   /** A value of one of SQL's types, which goes by that type's number. */
-  private void opaque(int type, Bytes data) {
+  private void opaque(int type, BinlogBuffer data) {
     switch (type) {
       case 246 -> {
         int digits = data.oneByte();
@@ -90,7 +90,7 @@ final class BinaryJson {
   }
 
   /** Seven bits to a byte, the low ones first. */
-  private static long length(Bytes data) {
+  private static long length(BinlogBuffer data) {
     long length = 0;
     for (int shift = 0, next = 0x80; next >= 0x80; shift += 7) {
       next = data.oneByte();

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.mysql;
 
 import dev.lockstep.model.Side;
-import dev.lockstep.spi.replication.Advice;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
@@ -18,17 +18,17 @@ final class BinlogChecks {
   private static final long DAY_SECONDS = 86_400;
   private static final String OR_NO_STREAM = "; or give this side stream: false";
 
-  private final Server server;
+  private final MySqlDriver server;
   private final Side side;
   private final Database database;
-  private final Binlog binlog;
-  private final List<Advice> advice = new ArrayList<>();
+  private final ReplicationInfo binlog;
+  private final List<DoctorAdvice> advice = new ArrayList<>();
 
-  BinlogChecks(Server server, Database database) {
+  BinlogChecks(MySqlDriver server, Database database) {
     this.server = server;
     this.side = server.side();
     this.database = database;
-    this.binlog = new Binlog(database);
+    this.binlog = new ReplicationInfo(database);
   }
 
   /** An account that may neither write nor stream is taken to be meant that way. */
@@ -52,19 +52,19 @@ final class BinlogChecks {
     String account = database.one(Sql.of("SELECT CURRENT_USER()"), row -> row.getString(1));
     return "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s@%s"
         .formatted(
-            Version.of(database).mariaDb() ? ", SLAVE MONITOR" : "",
+            ServerVersion.of(database).mariaDb() ? ", SLAVE MONITOR" : "",
             MySqlDialect.INSTANCE.quote(StringUtils.substringBeforeLast(account, "@")),
             MySqlDialect.INSTANCE.quote(StringUtils.substringAfterLast(account, '@')));
   }
 
-  List<Advice> run(Set<String> schemas) {
-    Version version = Version.of(database);
+  List<DoctorAdvice> run(Set<String> schemas) {
+    ServerVersion version = ServerVersion.of(database);
     if (!(version.mariaDb() ? version.isAtLeast(10, 5) : version.isAtLeast(8, 0))) {
       error(
           "the %s is %s, and a stream needs MySQL 8.0 or MariaDB 10.5. Upgrade it", side, version);
       return advice;
     }
-    add(Advice.Level.OK, "the %s is %s at %s", side, version, server.endpoint());
+    add(DoctorAdvice.Level.OK, "the %s is %s at %s", side, version, server.endpoint());
     Map<String, String> settings =
         binlog.variables(
             "log_bin",
@@ -79,7 +79,7 @@ final class BinlogChecks {
       error("the %s has log_bin = OFF. Start it with --log-bin --binlog-format=ROW", side);
       return advice;
     }
-    Optional<Binlog.Status> status = binlog.status();
+    Optional<ReplicationInfo.Status> status = binlog.status();
     if (status.isEmpty() || !mayStream() || binlog.channels().isEmpty()) {
       error("the user may not stream from the %s. Run %s", side, grant());
     }
@@ -125,7 +125,7 @@ final class BinlogChecks {
     }
     if (settings.getOrDefault("binlog_row_value_options", "").contains("PARTIAL_JSON")) {
       add(
-          Advice.Level.WARNING,
+          DoctorAdvice.Level.WARNING,
           "the %s logs parts of JSON values, so each such update costs a query. Run SET GLOBAL"
               + " binlog_row_value_options = ''",
           side);
@@ -133,7 +133,7 @@ final class BinlogChecks {
     long kept = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
     if (kept > 0 && kept < DAY_SECONDS) {
       add(
-          Advice.Level.WARNING,
+          DoctorAdvice.Level.WARNING,
           "the %s keeps its binlog for %d s, so a watch that is stopped for longer must sweep"
               + " again. Raise binlog_expire_logs_seconds",
           side,
@@ -142,10 +142,10 @@ final class BinlogChecks {
   }
 
   private void error(String format, Object... arguments) {
-    add(Advice.Level.ERROR, format + OR_NO_STREAM, arguments);
+    add(DoctorAdvice.Level.ERROR, format + OR_NO_STREAM, arguments);
   }
 
-  private void add(Advice.Level level, String format, Object... arguments) {
-    advice.add(Advice.of(level, format, arguments));
+  private void add(DoctorAdvice.Level level, String format, Object... arguments) {
+    advice.add(DoctorAdvice.of(level, format, arguments));
   }
 }

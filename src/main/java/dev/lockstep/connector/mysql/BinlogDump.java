@@ -36,7 +36,7 @@ final class BinlogDump implements AutoCloseable {
   private final Connection connection;
   private final NativeProtocol protocol;
 
-  BinlogDump(Server server, String file, long offset) throws SQLException {
+  BinlogDump(MySqlDriver server, String file, long offset) throws SQLException {
     this.connection = server.connect(server.properties());
     this.protocol =
         ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).getProtocol();
@@ -65,14 +65,14 @@ final class BinlogDump implements AutoCloseable {
   }
 
   /** The next event, from its header on. */
-  Bytes next() throws SQLException {
+  BinlogBuffer next() throws SQLException {
     try {
       NativePacketPayload packet = protocol.readMessage(null);
       protocol.checkErrorMessage(packet);
       if (packet.getByteBuffer()[0] != 0) {
         throw new SQLException("the server ended the stream", "08S01");
       }
-      return new Bytes(packet.getByteBuffer(), 1, packet.getPayloadLength() - 1);
+      return new BinlogBuffer(packet.getByteBuffer(), 1, packet.getPayloadLength() - 1);
     } catch (CJException failure) {
       throw SQLExceptionsMapping.translateException(failure);
     }

@@ -5,8 +5,8 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.sql.connection.Database;
+import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
-import dev.lockstep.stream.Outlet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,19 +34,19 @@ final class BinlogReader implements ChangeLog.Reader {
   private static final long FLUSH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private static final long IDLE_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-  private static final int MOST_IDLE_CHECKS = 10;
+  private static final int MAX_IDLE_CHECKS = 10;
 
-  private final Server server;
+  private final MySqlDriver server;
   private final Set<TableName> tables;
   private final Database database;
-  private final Binlog binlog;
+  private final ReplicationInfo binlog;
   private boolean lost;
 
-  BinlogReader(Server server, Set<TableName> tables) {
+  BinlogReader(MySqlDriver server, Set<TableName> tables) {
     this.server = server;
     this.tables = tables;
     this.database = new Database(server, 1);
-    this.binlog = new Binlog(database);
+    this.binlog = new ReplicationInfo(database);
   }
 
   @Override
@@ -55,8 +55,8 @@ final class BinlogReader implements ChangeLog.Reader {
   }
 
   @Override
-  public void read(Outlet outlet) throws InterruptedException {
-    Binlog.Status status =
+  public void read(ChangeEventBatcher batcher) throws InterruptedException {
+    ReplicationInfo.Status status =
         binlog
             .status()
             .orElseThrow(
@@ -65,22 +65,25 @@ final class BinlogReader implements ChangeLog.Reader {
                         "the "
                             + server.side()
                             + " has no binlog, or the user may not read it. Run lockstep doctor"));
-    boolean mariaDb = Version.of(database).mariaDb();
-    if (lost || outlet.cursor().offset() == 0 || outlet.cursor().offset() > status.end().offset()) {
-      outlet.skipTo(
+    boolean mariaDb = ServerVersion.of(database).mariaDb();
+    if (lost
+        || batcher.cursor().offset() == 0
+        || batcher.cursor().offset() > status.end().offset()) {
+      batcher.skipTo(
           new ChangeLog.Cursor(
-              mariaDb ? binlog.committed() : onceVisible(status.end(), outlet), 0));
+              mariaDb ? binlog.committed() : onceVisible(status.end(), batcher), 0));
       lost = false;
     }
-    ChangeLog.Cursor start = outlet.cursor();
-    if (Binlog.offsetOf(start.offset()) >>> Integer.SIZE != 0) {
+    ChangeLog.Cursor start = batcher.cursor();
+    if (ReplicationInfo.offsetOf(start.offset()) >>> Integer.SIZE != 0) {
       // A request cannot name so large an offset, but a file ends with the transaction that fills
       // it.
-      start = new ChangeLog.Cursor(Binlog.nextFile(start.offset()) + FIRST_EVENT, 0);
+      start = new ChangeLog.Cursor(ReplicationInfo.nextFile(start.offset()) + FIRST_EVENT, 0);
     }
     try (BinlogDump dump =
-        new BinlogDump(server, status.fileAt(start.offset()), Binlog.offsetOf(start.offset()))) {
-      new Session(outlet, start, mariaDb).follow(dump);
+        new BinlogDump(
+            server, status.fileAt(start.offset()), ReplicationInfo.offsetOf(start.offset()))) {
+      new Session(batcher, start, mariaDb).follow(dump);
     } catch (SQLException failure) {
       lost = failure.getErrorCode() == BinlogDump.CANNOT_READ;
       throw lost
@@ -94,9 +97,10 @@ final class BinlogReader implements ChangeLog.Reader {
   }
 
   /** Waits until a sweep would see every transaction that lies before the position. */
-  private long onceVisible(Position position, Outlet outlet) throws InterruptedException {
+  private long onceVisible(Position position, ChangeEventBatcher batcher)
+      throws InterruptedException {
     Set<String> uncommitted = binlog.uncommittedGtids();
-    while (!uncommitted.isEmpty() && !outlet.isClosed()) {
+    while (!uncommitted.isEmpty() && !batcher.isClosed()) {
       Thread.sleep(PAUSE_MILLIS);
       uncommitted.retainAll(binlog.uncommittedGtids());
     }
@@ -105,10 +109,10 @@ final class BinlogReader implements ChangeLog.Reader {
 
   /** One connection's worth of reading. */
   private final class Session {
-    private final Outlet outlet;
+    private final ChangeEventBatcher batcher;
     private final boolean mariaDb;
     private final TableMaps maps;
-    private final Transactions transactions;
+    private final BinlogTransactions transactions;
     private final List<StreamEvent> events = new ArrayList<>();
     private final Set<String> gtids = new HashSet<>();
     private ChangeLog.Cursor cursor;
@@ -126,18 +130,18 @@ final class BinlogReader implements ChangeLog.Reader {
     /** Checks in a row at which the log had more than the server was sending. */
     private int checksBehind;
 
-    Session(Outlet outlet, ChangeLog.Cursor start, boolean mariaDb) {
-      this.outlet = outlet;
+    Session(ChangeEventBatcher batcher, ChangeLog.Cursor start, boolean mariaDb) {
+      this.batcher = batcher;
       this.cursor = start;
       this.mariaDb = mariaDb;
-      this.maps = new TableMaps(database, new Catalog(server.side(), database), tables);
-      this.transactions = new Transactions(maps, this::add);
+      this.maps = new TableMaps(database, new MySqlCatalog(server.side(), database), tables);
+      this.transactions = new BinlogTransactions(maps, this::add);
     }
 
     void follow(BinlogDump dump) throws SQLException, InterruptedException {
-      while (!outlet.isClosed()) {
-        Bytes event = dump.next();
-        boolean full = outlet.isFullAfter(event.remaining());
+      while (!batcher.isClosed()) {
+        BinlogBuffer event = dump.next();
+        boolean full = batcher.isFullAfter(event.remaining());
         EventHeader header = EventHeader.read(event);
         if (!HEARTBEATS.contains(header.type())) {
           idleSince = System.nanoTime();
@@ -149,7 +153,7 @@ final class BinlogReader implements ChangeLog.Reader {
           format(header, event);
         } else if (header.type() == ROTATE) {
           event.skip(Long.BYTES);
-          file = Binlog.position(event.text(event.remaining() - checksumBytes), 0);
+          file = ReplicationInfo.position(event.text(event.remaining() - checksumBytes), 0);
           offset = 0;
         } else if (!HEARTBEATS.contains(header.type())) {
           transactions.decode(header, event.slice(event.remaining() - checksumBytes));
@@ -169,7 +173,7 @@ final class BinlogReader implements ChangeLog.Reader {
       checksBehind = end > cursor.offset() ? checksBehind + 1 : 0;
       idleSince = System.nanoTime();
       lost = end < cursor.offset();
-      if (lost || checksBehind == MOST_IDLE_CHECKS) {
+      if (lost || checksBehind == MAX_IDLE_CHECKS) {
         throw new LockstepException(
             "the " + server.side() + "'s binlog has left the stream behind, as after a reset");
       }
@@ -178,7 +182,7 @@ final class BinlogReader implements ChangeLog.Reader {
     /**
      * Each file begins with this event, and it is sent again to a reader that starts further on.
      */
-    private void format(EventHeader header, Bytes body) {
+    private void format(EventHeader header, BinlogBuffer body) {
       checksumBytes =
           body.from(body.remaining() - CHECKSUM_BYTES - 1).oneByte() == 1 ? CHECKSUM_BYTES : 0;
       long made = header.seconds() << Integer.SIZE | header.serverId();
@@ -219,16 +223,16 @@ final class BinlogReader implements ChangeLog.Reader {
 
     private void flush() throws InterruptedException {
       while (!events.isEmpty() && !isVisible()) {
-        if (outlet.isClosed()) {
+        if (batcher.isClosed()) {
           return;
         }
         Thread.sleep(PAUSE_MILLIS);
       }
-      events.forEach(outlet::add);
+      events.forEach(batcher::add);
       events.clear();
       gtids.clear();
-      outlet.moveTo(cursor);
-      outlet.flush(maps.trustedFrom(), () -> {});
+      batcher.moveTo(cursor);
+      batcher.flush(maps.trustedFrom(), () -> {});
       flushedAt = System.nanoTime();
     }
 

@@ -35,7 +35,7 @@ final class Charsets {
   }
 
   /** Null if the server cannot decode it either. Invalid bytes are marked as a query marks them. */
-  @Nullable String decode(String charset, Bytes stored) {
+  @Nullable String decode(String charset, BinlogBuffer stored) {
     if (charset.startsWith("utf8")) {
       return stored.text(stored.remaining());
     }

@@ -11,7 +11,7 @@ record EventHeader(long seconds, int type, long serverId, long length, long end,
   private static final int ARTIFICIAL = 0x20;
   private static final int IGNORABLE = 0x80;
 
-  static EventHeader read(Bytes event) {
+  static EventHeader read(BinlogBuffer event) {
     return new EventHeader(
         event.little(4),
         event.oneByte(),

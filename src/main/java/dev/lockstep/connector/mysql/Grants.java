@@ -57,7 +57,7 @@ final class Grants {
           && (sql.getErrorCode() == NO_SUCH_TABLE || sql.getErrorCode() == NO_SUCH_DATABASE)) {
         return true;
       }
-      if (Server.isDenied(failure.getCause())) {
+      if (MySqlDriver.isDenied(failure.getCause())) {
         return false;
       }
       throw failure;

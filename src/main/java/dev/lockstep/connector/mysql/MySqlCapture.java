@@ -7,8 +7,8 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.connection.Database;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,21 +21,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a watch needs of a binlog. It keeps nothing on the server. */
-final class MySqlCapture implements Capture {
+final class MySqlCapture implements ChangeCapture {
   /** The binlog shows nearly every change of definition at once, so the stamps need not. */
   private static final long STAMP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final Pattern CASCADE =
       Pattern.compile("FOREIGN KEY .* ON (DELETE|UPDATE) (CASCADE|SET )");
 
-  private final Server server;
+  private final MySqlDriver server;
   private final Database database;
-  private final Catalog catalog;
+  private final MySqlCatalog catalog;
   private final WriteCounters counters;
   private final Map<TableName, String> stamps = new HashMap<>();
   private long freshUntil = System.nanoTime();
 
-  MySqlCapture(Server server, Database database, Catalog catalog) {
+  MySqlCapture(MySqlDriver server, Database database, MySqlCatalog catalog) {
     this.server = server;
     this.database = database;
     this.catalog = catalog;
@@ -48,8 +48,8 @@ final class MySqlCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables, boolean trusted) {
-    List<Advice> advice =
+  public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
+    List<DoctorAdvice> advice =
         new BinlogChecks(server, database)
             .run(tables.stream().map(table -> table.table().name().schema()).collect(toSet()));
     for (Projection table : tables) {
@@ -57,16 +57,16 @@ final class MySqlCapture implements Capture {
       String obstacle = obstacle(table, definition);
       if (obstacle != null) {
         advice.add(
-            Advice.of(
-                Advice.Level.WARNING,
+            DoctorAdvice.of(
+                DoctorAdvice.Level.WARNING,
                 "%s on the %s will be swept, not streamed: %s",
                 table.table().name(),
                 server.side(),
                 obstacle));
       } else if (CASCADE.matcher(definition).find()) {
         advice.add(
-            Advice.of(
-                Advice.Level.WARNING,
+            DoctorAdvice.of(
+                DoctorAdvice.Level.WARNING,
                 "%s on the %s has a cascading foreign key. The binlog leaves out what a cascade"
                     + " changes, so only sweeps see it, and cutover waits for a fresh one",
                 table.table().name(),
@@ -81,8 +81,8 @@ final class MySqlCapture implements Capture {
     counters.refresh();
     if (!trusted && !counters.count(names).keySet().containsAll(names)) {
       advice.add(
-          Advice.of(
-              Advice.Level.WARNING,
+          DoctorAdvice.of(
+              DoctorAdvice.Level.WARNING,
               "a write under sql_log_bin = 0 would leave no trace that Lockstep can read on the %s,"
                   + " so a verdict is as of the last sweep, and cutover waits for a fresh one. Turn"
                   + " on performance_schema, and grant PROCESS and SELECT ON performance_schema.*;"
@@ -123,7 +123,7 @@ final class MySqlCapture implements Capture {
   }
 
   private String definition(Projection table) {
-    return catalog.table(table.table().name()).map(Catalog.Table::definition).orElse("");
+    return catalog.table(table.table().name()).map(MySqlCatalog.Table::definition).orElse("");
   }
 
   private static @Nullable String obstacle(Projection table, String definition) {
@@ -146,7 +146,7 @@ final class MySqlCapture implements Capture {
                     column ->
                         column.nullable()
                             || column.generatedAs() != null
-                            || !Cells.showsEveryValue(column));
+                            || !BinlogValueDecoder.showsEveryValue(column));
     return keyed ? null : "it has no unique key that the binlog shows. Give it a primary key";
   }
 
@@ -172,7 +172,9 @@ final class MySqlCapture implements Capture {
             table ->
                 table.definition().isEmpty()
                     ? StoredText.ofColumns(
-                        catalog.columns(name, table).stream().map(Catalog.Stored::column).toList())
+                        catalog.columns(name, table).stream()
+                            .map(MySqlCatalog.Stored::column)
+                            .toList())
                     : table.definition() + table.created())
         .map(definition -> Digests.sha256(List.of(definition, counters.id(name))))
         .orElse(null);

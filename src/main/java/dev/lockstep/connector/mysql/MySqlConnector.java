@@ -17,6 +17,6 @@ public final class MySqlConnector implements Connector {
 
   @Override
   public Store open(Side side, Endpoint endpoint, int connections) {
-    return new MySqlStore(new Server(side, endpoint), connections);
+    return new MySqlStore(new MySqlDriver(side, endpoint), connections);
   }
 }

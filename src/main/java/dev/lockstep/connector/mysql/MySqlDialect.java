@@ -2,7 +2,7 @@ package dev.lockstep.connector.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.compare.Portable;
+import dev.lockstep.compare.PortableFingerprint;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
@@ -127,7 +127,7 @@ final class MySqlDialect implements Dialect {
     return "CAST(CONV(LEFT(SHA2("
         + text
         + ", 256), "
-        + Portable.HEX_DIGITS
+        + PortableFingerprint.HEX_DIGITS
         + "), 16, 10) AS SIGNED)";
   }
 

@@ -5,20 +5,19 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Store;
-import dev.lockstep.spi.replication.Activity;
 import dev.lockstep.spi.replication.Barrier;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
+import dev.lockstep.spi.replication.WriteActivity;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsWrites;
-import dev.lockstep.spi.write.Workshop;
+import dev.lockstep.spi.write.WriteOperations;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.write.JdbcBench;
-import dev.lockstep.sql.write.SqlWorkshop;
-import dev.lockstep.watch.ledger.Entry;
+import dev.lockstep.sql.write.JdbcExecutor;
+import dev.lockstep.sql.write.SqlWriteOperations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,15 +56,15 @@ final class MySqlStore extends SqlStore
         AND create_options NOT LIKE '%partitioned%'
       """;
 
-  private final Server server;
-  private final Catalog catalog;
-  private final Binlog binlog;
+  private final MySqlDriver server;
+  private final MySqlCatalog catalog;
+  private final ReplicationInfo binlog;
 
-  MySqlStore(Server server, int connections) {
+  MySqlStore(MySqlDriver server, int connections) {
     super(server.side(), new Database(server, connections), MySqlDialect.INSTANCE);
     this.server = server;
-    this.catalog = new Catalog(server.side(), database());
-    this.binlog = new Binlog(database());
+    this.catalog = new MySqlCatalog(server.side(), database());
+    this.binlog = new ReplicationInfo(database());
   }
 
   @Override
@@ -99,16 +98,16 @@ final class MySqlStore extends SqlStore
   }
 
   @Override
-  public Activity activity(TableName table) {
+  public WriteActivity activity(TableName table) {
     String statements =
         database().list(Sql.of(WRITING_STATEMENTS), row -> row.getString(2)).toString();
     return database()
         .list(
             Sql.of(LAST_WRITE, table.schema(), table.name()),
-            row -> new Activity(statements, row.getString(1), row.getBoolean(2), false))
+            row -> new WriteActivity(statements, row.getString(1), row.getBoolean(2), false))
         .stream()
         .findFirst()
-        .orElse(new Activity(statements, statements, false, false));
+        .orElse(new WriteActivity(statements, statements, false, false));
   }
 
   @Override
@@ -147,20 +146,20 @@ final class MySqlStore extends SqlStore
         .status()
         .filter(
             status -> status.logs(server.endpoint().database()) && !binlog.omitsReplicatedWrites())
-        .map(Binlog.Status::end)
+        .map(ReplicationInfo.Status::end)
         .orElseGet(SqlStore::byClock);
   }
 
   @Override
-  public Workshop workshop() {
-    return new SqlWorkshop(
-        new JdbcBench(
+  public WriteOperations writeOperations() {
+    return new SqlWriteOperations(
+        new JdbcExecutor(
             this,
             MySqlDialect.INSTANCE,
             REFERENCES,
             new MySqlTriggers(database()),
             database()::executeVerbatim),
-        new MySqlSpelling());
+        new MySqlLiteralFormatter());
   }
 
   @Override
@@ -169,7 +168,7 @@ final class MySqlStore extends SqlStore
   }
 
   @Override
-  public Capture capture(String watch) {
+  public ChangeCapture capture(String watch) {
     return new MySqlCapture(server, database(), catalog);
   }
 

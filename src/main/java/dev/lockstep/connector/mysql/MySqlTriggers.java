@@ -1,8 +1,7 @@
 package dev.lockstep.connector.mysql;
 
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Event;
-import dev.lockstep.spi.write.Triggers;
+import dev.lockstep.spi.write.TriggerCatalog;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.List;
@@ -11,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A table's triggers. Row replication fires none, and no client can keep them from firing. */
-record MySqlTriggers(Database database) implements Triggers {
+record MySqlTriggers(Database database) implements TriggerCatalog {
   @Override
   public List<String> firedBy(TableName table, Set<Event> events) {
     return database

@@ -16,14 +16,14 @@ final class PackedDecimal {
   }
 
   /** The first bit is set in a positive number, and a negative one has every bit flipped. */
-  static BigDecimal read(Bytes stored, int digits, int scale) {
+  static BigDecimal read(BinlogBuffer stored, int digits, int scale) {
     byte[] bytes = stored.take(bytes(digits, scale));
     boolean negative = bytes[0] >= 0;
     bytes[0] ^= (byte) 0x80;
     for (int i = 0; negative && i < bytes.length; i++) {
       bytes[i] = (byte) ~bytes[i];
     }
-    Bytes groups = new Bytes(bytes);
+    BinlogBuffer groups = new BinlogBuffer(bytes);
     BigDecimal value = BigDecimal.ZERO;
     for (int length : groups(digits, scale).toArray()) {
       value = value.movePointRight(length).add(BigDecimal.valueOf(groups.big(BYTES.get(length))));

@@ -1,6 +1,6 @@
 package dev.lockstep.connector.mysql;
 
-import dev.lockstep.compare.Canonical;
+import dev.lockstep.compare.CanonicalText;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.apache.commons.lang3.StringUtils;
@@ -12,29 +12,29 @@ import org.apache.commons.lang3.StringUtils;
 final class PackedTimes {
   private PackedTimes() {}
 
-  static String year(Bytes stored) {
+  static String year(BinlogBuffer stored) {
     int since = stored.oneByte();
     return Integer.toString(since == 0 ? 0 : 1900 + since);
   }
 
-  static String date(Bytes stored) {
+  static String date(BinlogBuffer stored) {
     long fields = stored.little(3);
     return date(fields >> 9, fields >> 5 & 15, fields & 31);
   }
 
-  static String dateTime(Bytes stored) {
-    return Canonical.trimmed(
+  static String dateTime(BinlogBuffer stored) {
+    return CanonicalText.trimmed(
         dateTime(
             stored.big(5) - (1L << 39),
             micros(stored.remaining(), stored.big(stored.remaining()))));
   }
 
-  static String timestamp(Bytes stored) {
+  static String timestamp(BinlogBuffer stored) {
     long seconds = stored.big(4);
     long micros = micros(stored.remaining(), stored.big(stored.remaining()));
     LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
     String day = seconds == 0 && micros == 0 ? date(0, 0, 0) : time.toLocalDate().toString();
-    return Canonical.trimmed(
+    return CanonicalText.trimmed(
             day
                 + " "
                 + clock(time.getHour() << 12 | time.getMinute() << 6 | time.getSecond(), micros))
@@ -42,13 +42,13 @@ final class PackedTimes {
   }
 
   /** The whole of it, fraction included, is one number with an offset. */
-  static String time(Bytes stored) {
+  static String time(BinlogBuffer stored) {
     int fractionBytes = stored.remaining() - 3;
     int shift = Byte.SIZE * fractionBytes;
     long value = stored.big(stored.remaining()) - (1L << (23 + shift));
     long size = Math.abs(value);
     return (value < 0 ? "-" : "")
-        + Canonical.trimmed(
+        + CanonicalText.trimmed(
             clock(size >> shift, micros(fractionBytes, size & ((1L << shift) - 1))));
   }
 

@@ -23,30 +23,30 @@ import java.util.stream.Stream;
  * place in the source's binlog.
  */
 final class ReplicaBarrier implements Barrier {
-  private static final int MOST_WAITING = 1024;
+  private static final int MAX_WAITING = 1024;
 
   /** A position of the source, and GTIDs that cover it. */
   private record Sample(Position position, String gtids) {}
 
   private final MySqlStore source;
-  private final Binlog sourceLog;
-  private final Binlog targetLog;
+  private final ReplicationInfo sourceLog;
+  private final ReplicationInfo targetLog;
   private final Deque<Sample> waiting = new ArrayDeque<>();
   private Position applied = Position.NONE;
   private Position newest = Position.NONE;
 
   ReplicaBarrier(MySqlStore source, Database target) {
     this.source = source;
-    this.sourceLog = new Binlog(source.database());
-    this.targetLog = new Binlog(target);
+    this.sourceLog = new ReplicationInfo(source.database());
+    this.targetLog = new ReplicationInfo(target);
   }
 
   @Override
   public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
     Optional<List<Map<String, String>>> channels = targetLog.channels();
-    boolean mariaDb = Version.of(source.database()).mariaDb();
+    boolean mariaDb = ServerVersion.of(source.database()).mariaDb();
     if (channels.filter(List::isEmpty).isPresent()
-        || mariaDb != Version.of(targetLog.database()).mariaDb()) {
+        || mariaDb != ServerVersion.of(targetLog.database()).mariaDb()) {
       return Map.of();
     }
     String identity = mariaDb ? "server_id" : "server_uuid";
@@ -89,7 +89,7 @@ final class ReplicaBarrier implements Barrier {
     long place =
         file.isEmpty()
             ? 0
-            : Binlog.position(
+            : ReplicationInfo.position(
                 file, Long.parseLong(channel.getOrDefault("Exec_Source_Log_Pos", "0")));
     return new Progress(new Position(place), false, "the replica's place in the source's binlog");
   }
@@ -109,7 +109,7 @@ final class ReplicaBarrier implements Barrier {
                     List.copyOf(sourceLog.uncommittedGtids()).stream(),
                     Stream.of(text(sourceLog, "gtid_executed")))
                 .collect(joining(","));
-    if (waiting.size() == MOST_WAITING
+    if (waiting.size() == MAX_WAITING
         || (!waiting.isEmpty() && waiting.getLast().gtids().equals(gtids))) {
       waiting.removeLast();
     }
@@ -128,7 +128,7 @@ final class ReplicaBarrier implements Barrier {
         : targetLog.hasExecuted(gtids);
   }
 
-  private static String text(Binlog log, String variable) {
+  private static String text(ReplicationInfo log, String variable) {
     return log.database().one(Sql.of("SELECT @@global." + variable), row -> row.getString(1));
   }
 }

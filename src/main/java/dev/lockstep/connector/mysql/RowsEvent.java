@@ -43,12 +43,13 @@ record RowsEvent(Action action, boolean extraHeader, boolean compressed) {
         });
   }
 
-  void decode(Bytes body, TableMaps maps, Consumer<StreamEvent.OfTable> out) throws IOException {
+  void decode(BinlogBuffer body, TableMaps maps, Consumer<StreamEvent.OfTable> out)
+      throws IOException {
     TableMaps.Mapped mapped = maps.get(body.little(6));
     if (mapped == null) {
       return;
     }
-    List<Cells.Cell> cells = mapped.cells();
+    List<BinlogValueDecoder.Cell> cells = mapped.cells();
     body.skip(2);
     body.skip(extraHeader ? body.little(2) - 2 : 0);
     if (cells == null || body.packed() != cells.size()) {
@@ -60,7 +61,7 @@ record RowsEvent(Action action, boolean extraHeader, boolean compressed) {
         action == Action.UPDATE || action == Action.PARTIAL_UPDATE
             ? body.bits(cells.size())
             : first;
-    Bytes rows = compressed ? Transactions.inflate(body) : body;
+    BinlogBuffer rows = compressed ? BinlogTransactions.inflate(body) : body;
     while (rows.remaining() > 0) {
       Image before = action == Action.INSERT ? null : image(rows, cells, first, Set.of());
       Image after =
@@ -70,7 +71,7 @@ record RowsEvent(Action action, boolean extraHeader, boolean compressed) {
   }
 
   /** The JSON columns for which the coming image has edits in place of a value. */
-  private Set<Integer> edited(Bytes rows, List<Cells.Cell> cells) {
+  private Set<Integer> edited(BinlogBuffer rows, List<BinlogValueDecoder.Cell> cells) {
     if (action != Action.PARTIAL_UPDATE || (rows.packed() & 1) == 0) {
       return Set.of();
     }
@@ -83,14 +84,14 @@ record RowsEvent(Action action, boolean extraHeader, boolean compressed) {
   }
 
   private static Image image(
-      Bytes rows, List<Cells.Cell> cells, BitSet present, Set<Integer> edited) {
+      BinlogBuffer rows, List<BinlogValueDecoder.Cell> cells, BitSet present, Set<Integer> edited) {
     Image image = new Image(new String[cells.size()], new HashSet<>(0), new HashSet<>(0));
     BitSet nulls = rows.bits(present.get(0, cells.size()).cardinality());
     for (int column = 0, place = 0; column < cells.size(); column++) {
       if (!present.get(column)) {
         image.absent().add(column);
       } else if (!nulls.get(place++)) {
-        Bytes stored = cells.get(column).take(rows);
+        BinlogBuffer stored = cells.get(column).take(rows);
         image.values()[column] =
             edited.contains(column) ? null : cells.get(column).decoder().apply(stored);
         if (image.values()[column] == null) {

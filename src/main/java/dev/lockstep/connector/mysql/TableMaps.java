@@ -23,13 +23,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableMaps {
   /** {@code cells} is null if the rows do not fit the catalog's table. */
-  record Mapped(TableName table, @Nullable List<Cells.Cell> cells) {}
+  record Mapped(TableName table, @Nullable List<BinlogValueDecoder.Cell> cells) {}
 
-  private record Known(List<Catalog.Stored> columns, Map<String, List<Cells.Cell>> byStorage) {}
+  private record Known(
+      List<MySqlCatalog.Stored> columns, Map<String, List<BinlogValueDecoder.Cell>> byStorage) {}
 
   private final Database database;
-  private final Catalog catalog;
-  private final Cells cells;
+  private final MySqlCatalog catalog;
+  private final BinlogValueDecoder cells;
   private final Map<TableName, Pattern> mentions = new HashMap<>();
   private final Map<TableName, Known> known = new HashMap<>();
   private final Map<Long, Mapped> byId = new HashMap<>();
@@ -37,14 +38,14 @@ final class TableMaps {
   private final Map<TableName, TableName> watched = new HashMap<>();
   private long trustedFrom;
 
-  TableMaps(Database database, Catalog catalog, Set<TableName> tables) {
+  TableMaps(Database database, MySqlCatalog catalog, Set<TableName> tables) {
     this.database = database;
     this.catalog = catalog;
-    this.cells = new Cells(new Charsets(database));
+    this.cells = new BinlogValueDecoder(new Charsets(database));
     boolean caseCounts =
         "0"
             .equals(
-                new Binlog(database)
+                new ReplicationInfo(database)
                     .variables("lower_case_table_names")
                     .get("lower_case_table_names"));
     this.fold =
@@ -80,7 +81,7 @@ final class TableMaps {
     byId.clear();
   }
 
-  void map(Bytes body, Consumer<StreamEvent> out) {
+  void map(BinlogBuffer body, Consumer<StreamEvent> out) {
     long id = body.little(6);
     body.skip(2);
     TableName table = watched.get(fold.apply(new TableName(name(body), name(body))));
@@ -91,22 +92,25 @@ final class TableMaps {
     Known described = known.computeIfAbsent(table, unused -> describe(table, out));
     byte[] types = body.take(body.packed());
     byte[] details = body.take(body.packed());
-    List<Cells.Cell> layout =
+    List<BinlogValueDecoder.Cell> layout =
         described
             .byStorage()
             .computeIfAbsent(
                 new String(types, ISO_8859_1) + new String(details, ISO_8859_1),
-                unused -> cells.of(described.columns(), types, new Bytes(details)));
+                unused -> cells.of(described.columns(), types, new BinlogBuffer(details)));
     byId.put(id, new Mapped(table, layout.isEmpty() ? null : layout));
   }
 
   private Known describe(TableName table, Consumer<StreamEvent> out) {
-    List<Catalog.Stored> columns =
+    List<MySqlCatalog.Stored> columns =
         catalog.table(table).map(found -> catalog.columns(table, found)).orElse(List.of());
     trustedFrom =
-        new Binlog(database).status().map(status -> status.end().offset()).orElse(Long.MAX_VALUE);
+        new ReplicationInfo(database)
+            .status()
+            .map(status -> status.end().offset())
+            .orElse(Long.MAX_VALUE);
     out.accept(
-        new StreamEvent.Layout(
+        new StreamEvent.ColumnLayout(
             table,
             columns.stream()
                 .map(stored -> stored.virtual() ? "" : stored.column().name())
@@ -114,7 +118,7 @@ final class TableMaps {
     return new Known(columns, new HashMap<>());
   }
 
-  private static String name(Bytes body) {
+  private static String name(BinlogBuffer body) {
     String name = body.text(body.oneByte());
     body.skip(1);
     return name;

@@ -3,14 +3,14 @@ package dev.lockstep.connector.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.compare.Canonical;
-import dev.lockstep.compare.Fit;
-import dev.lockstep.compare.Floats;
+import dev.lockstep.compare.CanonicalText;
+import dev.lockstep.compare.FloatText;
+import dev.lockstep.compare.KeyValueCheck;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Sql;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -116,7 +116,7 @@ enum TypeMapping {
             questionMarks.apply(converted),
             questionMarks.apply(value),
             converted,
-            Spelling.hex(Kind.INVALID_TEXT),
+            LiteralFormatter.hex(Kind.INVALID_TEXT),
             value);
   }
 
@@ -189,13 +189,13 @@ enum TypeMapping {
   /** Makes the text in which a value travels from the bytes that a query gives. */
   Function<byte[], String> decoder(Type type) {
     return switch (this) {
-      case FLOAT -> bytes -> Floats.reprint(new String(bytes, ISO_8859_1), type.precision());
+      case FLOAT -> bytes -> FloatText.reprint(new String(bytes, ISO_8859_1), type.precision());
       case BIT ->
           bytes -> StringUtils.leftPad(new BigInteger(1, bytes).toString(2), type.size(), '0');
       case BINARY, OPAQUE -> bytes -> "\\x".concat(HexFormat.of().formatHex(bytes));
       case SHAPE -> TypeMapping::shape;
-      case TIME, DATETIME -> bytes -> Canonical.trimmed(new String(bytes, ISO_8859_1));
-      case TIMESTAMP -> bytes -> Canonical.trimmed(new String(bytes, ISO_8859_1)) + "+00";
+      case TIME, DATETIME -> bytes -> CanonicalText.trimmed(new String(bytes, ISO_8859_1));
+      case TIMESTAMP -> bytes -> CanonicalText.trimmed(new String(bytes, ISO_8859_1)) + "+00";
       default -> bytes -> new String(bytes, UTF_8);
     };
   }
@@ -205,7 +205,7 @@ enum TypeMapping {
     return bytes.length < Integer.BYTES
         ? ""
         : "SRID="
-            + new Bytes(bytes).little(Integer.BYTES)
+            + new BinlogBuffer(bytes).little(Integer.BYTES)
             + ";\\x"
             + HexFormat.of().formatHex(bytes, Integer.BYTES, bytes.length);
   }
@@ -236,11 +236,11 @@ enum TypeMapping {
    */
   Optional<Sql> literal(Column column, String value) {
     String bare = value.replace("+00", "");
-    BigDecimal number = Canonical.decimal(value);
+    BigDecimal number = CanonicalText.decimal(value);
     return Optional.ofNullable(
         switch (this) {
           case INTEGER, YEAR, DECIMAL ->
-              number != null && Fit.holds(column.type(), value)
+              number != null && KeyValueCheck.holds(column.type(), value)
                   ? Sql.of(number.toPlainString())
                   : null;
           case FLOAT -> {

@@ -42,7 +42,7 @@ final class WriteCounters {
       "SELECT trx_id FROM information_schema.innodb_trx WHERE trx_rows_modified > 0";
 
   private final Database database;
-  private final Binlog binlog;
+  private final ReplicationInfo binlog;
   private Map<String, String> ids = Map.of();
 
   /** Names this run of the server, or is null if it does not count or the user may not ask. */
@@ -50,7 +50,7 @@ final class WriteCounters {
 
   WriteCounters(Database database) {
     this.database = database;
-    this.binlog = new Binlog(database);
+    this.binlog = new ReplicationInfo(database);
   }
 
   /** Reads the ids, and the settings, again. */
@@ -59,7 +59,7 @@ final class WriteCounters {
         binlog
             .unlessDenied(
                 "SELECT * FROM information_schema."
-                    + (Version.of(database).mariaDb() ? "innodb_sys_tables" : "innodb_tables")
+                    + (ServerVersion.of(database).mariaDb() ? "innodb_sys_tables" : "innodb_tables")
                     + " ORDER BY table_id",
                 // A partition is named after its table.
                 row -> Map.entry(row.getString("name").replaceFirst("(?is)#p#.*", ""), idIn(row)))
@@ -139,6 +139,6 @@ final class WriteCounters {
   }
 
   private Optional<Position> end() {
-    return binlog.status().map(Binlog.Status::end);
+    return binlog.status().map(ReplicationInfo.Status::end);
   }
 }

@@ -3,8 +3,8 @@ package dev.lockstep.connector.oracle;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
 
-import dev.lockstep.compare.Portable;
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Column;
@@ -81,7 +81,7 @@ final class OracleDialect extends PlainDialect {
   }
 
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     return integerIfWhole(super.type(declared));
   }
 
@@ -145,7 +145,10 @@ final class OracleDialect extends PlainDialect {
   @Override
   public String hash(String text) {
     return "TO_NUMBER(substr(%s, 1, %d), '%s')"
-        .formatted(sha256(text), Portable.HEX_DIGITS, "X".repeat(Portable.HEX_DIGITS));
+        .formatted(
+            sha256(text),
+            PortableFingerprint.HEX_DIGITS,
+            "X".repeat(PortableFingerprint.HEX_DIGITS));
   }
 
   private static String sha256(String value) {

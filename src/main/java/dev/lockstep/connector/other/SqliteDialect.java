@@ -2,9 +2,9 @@ package dev.lockstep.connector.other;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.jdbc.DeclaredType;
+import dev.lockstep.jdbc.JdbcValueReaders;
 import dev.lockstep.jdbc.Mapping;
-import dev.lockstep.jdbc.Values;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
@@ -34,8 +34,8 @@ final class SqliteDialect extends UnknownDialect {
   }
 
   @Override
-  public Type type(Declared declared) {
-    return super.type(new Declared(declared.name()));
+  public Type type(DeclaredType declared) {
+    return super.type(new DeclaredType(declared.name()));
   }
 
   /**
@@ -45,14 +45,14 @@ final class SqliteDialect extends UnknownDialect {
   @Override
   public Decoder decoder(Type type) {
     return (row, column) -> {
-      String text = Values.whatever(row, column);
-      if (text == null || text.indexOf(Values.NOT_TEXT.charAt(0)) < 0) {
+      String text = JdbcValueReaders.whatever(row, column);
+      if (text == null || text.indexOf(JdbcValueReaders.NOT_TEXT.charAt(0)) < 0) {
         return text;
       }
       byte[] bytes = row.getBytes(column);
       return Arrays.equals(bytes, text.getBytes(UTF_8))
           ? text
-          : Values.NOT_TEXT + HexFormat.of().formatHex(bytes);
+          : JdbcValueReaders.NOT_TEXT + HexFormat.of().formatHex(bytes);
     };
   }
 
@@ -70,7 +70,7 @@ final class SqliteDialect extends UnknownDialect {
   @Override
   public Optional<Sql> literal(Column column, String value) {
     return Optional.of(
-        Values.bytesOf(value)
+        JdbcValueReaders.bytesOf(value)
             .map(digits -> Sql.of("CAST(X'" + digits + "' AS text)"))
             .orElseGet(() -> string(value)));
   }

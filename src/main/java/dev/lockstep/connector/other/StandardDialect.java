@@ -1,7 +1,7 @@
 package dev.lockstep.connector.other;
 
-import dev.lockstep.jdbc.Declared;
-import dev.lockstep.jdbc.Literals;
+import dev.lockstep.jdbc.DeclaredType;
+import dev.lockstep.jdbc.LiteralFitter;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
@@ -62,7 +62,7 @@ final class StandardDialect extends UnknownDialect {
   }
 
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     return type(declared, declared.standardName() + " " + declared.name());
   }
 
@@ -92,7 +92,7 @@ final class StandardDialect extends UnknownDialect {
 
   @Override
   public Optional<Sql> literal(Column column, String value) {
-    return Literals.spelling(column.type(), value)
+    return LiteralFitter.literals(column.type(), value)
         .map(spelt -> Sql.of("?", column.kind().isString() ? spelt : new BigDecimal(spelt)));
   }
 

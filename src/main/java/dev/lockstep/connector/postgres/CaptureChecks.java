@@ -4,8 +4,8 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Advice.Level;
+import dev.lockstep.spi.replication.DoctorAdvice;
+import dev.lockstep.spi.replication.DoctorAdvice.Level;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
@@ -48,13 +48,13 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
       String role,
       String database) {}
 
-  private final Server server;
+  private final PostgresDriver server;
   private final Side side;
   private final Database database;
   private final PostgresCapture capture;
-  private final List<Advice> advice = new ArrayList<>();
+  private final List<DoctorAdvice> advice = new ArrayList<>();
 
-  CaptureChecks(Server server, Database database, PostgresCapture capture) {
+  CaptureChecks(PostgresDriver server, Database database, PostgresCapture capture) {
     this.server = server;
     this.side = server.side();
     this.database = database;
@@ -66,7 +66,7 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
     // A source that has been frozen for its cut-over keeps the stream that it had.
     boolean streamed = capture.exists();
     return database.one(
-        Catalog.about(tables, ACCESS),
+        PostgresCatalog.about(tables, ACCESS),
         row -> {
           if (row.getBoolean("standby")) {
             return Optional.of("it is a standby");
@@ -91,7 +91,7 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
     }
   }
 
-  List<Advice> run(List<Projection> tables) {
+  List<DoctorAdvice> run(List<Projection> tables) {
     Settings settings =
         database.one(
             Sql.of(SETTINGS, capture.name()),
@@ -255,6 +255,6 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
   }
 
   private void add(Level level, String format, Object... arguments) {
-    advice.add(Advice.of(level, format, arguments));
+    advice.add(DoctorAdvice.of(level, format, arguments));
   }
 }

@@ -50,7 +50,8 @@ final class Collations {
   /** By oid, a token for each of the table's collations whose order can be pinned down. */
   static Map<Long, String> of(Database database, TableName table) {
     Map<Long, String> tokens = new HashMap<>();
-    for (Collation each : database.list(Catalog.about(List.of(table), USED), Collations::read)) {
+    for (Collation each :
+        database.list(PostgresCatalog.about(List.of(table), USED), Collations::read)) {
       String version =
           each.oid() == DEFAULT && each.defaultHasVersion()
               ? database

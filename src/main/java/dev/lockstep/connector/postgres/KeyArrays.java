@@ -142,7 +142,7 @@ final class KeyArrays {
       database.list(given(keys), row -> true);
       return keys;
     } catch (LockstepException failure) {
-      if (!Server.isBadValue(failure.getCause())) {
+      if (!PostgresDriver.isBadValue(failure.getCause())) {
         throw failure;
       }
       return keys.size() <= 1

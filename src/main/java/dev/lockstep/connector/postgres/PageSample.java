@@ -1,15 +1,15 @@
 package dev.lockstep.connector.postgres;
 
 import dev.lockstep.model.TableSchema;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.read.Ranges;
+import dev.lockstep.sql.read.RangeQueries;
 import java.util.List;
 import java.util.Optional;
 
 /** Samples a table's keys by fetching rows at evenly spaced places in its pages. */
-record PageSample(Database database, Relation relation) {
+record PageSample(Database database, FilteredTable relation) {
   /** The row's address needs the privilege on the whole table, not just on its columns. */
   private static final String PAGES =
       """
@@ -35,18 +35,18 @@ record PageSample(Database database, Relation relation) {
 
   private record Pages(long largest, long all, boolean addressable) {}
 
-  /** See {@link Ranges#sample}. */
-  Optional<Ranges.Sample> after(Sql condition, int step) {
+  /** See {@link RangeQueries#sample}. */
+  Optional<RangeQueries.Sample> after(Sql condition, int step) {
     TableSchema table = relation.projection().table();
     if (!table.stored()) {
       return Optional.empty();
     }
     Pages pages =
         database.one(
-            Catalog.about(List.of(table.name()), PAGES),
+            PostgresCatalog.about(List.of(table.name()), PAGES),
             row -> new Pages(row.getLong(1), row.getLong(2), row.getBoolean(3)));
     if (pages.all() * FEW_ROWS_A_PAGE <= step) {
-      return Optional.of(new Ranges.Sample.Known(List.of()));
+      return Optional.of(new RangeQueries.Sample.Known(List.of()));
     }
     if (!pages.addressable()) {
       return Optional.empty();
@@ -60,13 +60,13 @@ record PageSample(Database database, Relation relation) {
             row -> row.getInt(1));
     boolean manySmallParts =
         pages.largest() * rowsAPage < step && pages.all() * rowsAPage > 2L * step;
-    if (manySmallParts || pages.all() * rowsAPage / step > Ranges.MOST_SAMPLED) {
+    if (manySmallParts || pages.all() * rowsAPage / step > RangeQueries.MAX_SAMPLED) {
       return Optional.empty();
     }
     String key = relation.keyValues();
     return Optional.of(
-        new Ranges.Sample.Query(
-            List.of(PostgresRanges.only("tidscan")),
+        new RangeQueries.Sample.Query(
+            List.of(PostgresRangeQueries.only("tidscan")),
             condition.within(
                 "SELECT DISTINCT %s%s WHERE %s AND "
                     .formatted(

@@ -7,8 +7,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.Collection;
@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** The publication and the replication slot of one watch on one side. They share a name. */
-final class PostgresCapture implements Capture {
+final class PostgresCapture implements ChangeCapture {
   /**
    * The slot's state.
    *
@@ -41,13 +41,13 @@ final class PostgresCapture implements Capture {
       FROM pg_replication_slots WHERE slot_name = ?
       """;
 
-  private final Server server;
+  private final PostgresDriver server;
   private final Database database;
   private final String watch;
   private final String name;
   private final Publication publication;
 
-  PostgresCapture(Server server, Database database, String watch) {
+  PostgresCapture(PostgresDriver server, Database database, String watch) {
     this.server = server;
     this.database = database;
     this.watch = watch;
@@ -92,7 +92,7 @@ final class PostgresCapture implements Capture {
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables, boolean trusted) {
+  public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
     return new CaptureChecks(server, database, this).run(tables);
   }
 
@@ -176,12 +176,12 @@ final class PostgresCapture implements Capture {
 
   @Override
   public void remove(Optional<String> locator, Consumer<String> removed) {
-    new Cleanup(server, watch).remove(locator, removed);
+    new SlotCleanup(server, watch).remove(locator, removed);
   }
 
   @Override
   public Optional<String> leftover() {
-    return new Cleanup(server, watch).leftover();
+    return new SlotCleanup(server, watch).leftover();
   }
 
   @CanIgnoreReturnValue

@@ -17,6 +17,6 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Store open(Side side, Endpoint endpoint, int connections) {
-    return new PostgresStore(new Server(side, endpoint), connections);
+    return new PostgresStore(new PostgresDriver(side, endpoint), connections);
   }
 }

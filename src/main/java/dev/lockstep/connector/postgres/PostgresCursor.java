@@ -15,9 +15,9 @@ import org.postgresql.PGResultSetMetaData;
 import org.postgresql.PGStatement;
 
 /** Fetches a result a few MiB at a time. */
-record PostgresCursor(Server server, boolean binary) {
+record PostgresCursor(PostgresDriver server, boolean binary) {
   private static final int FIRST_ROWS = 16;
-  private static final int MOST_ROWS = 4096;
+  private static final int MAX_ROWS = 4096;
   private static final long BYTES = 4L << 20;
 
   /** The databases in which a fetch has overrun the driver's buffer, and now takes one row. */
@@ -36,7 +36,7 @@ record PostgresCursor(Server server, boolean binary) {
 
   private void fetch(Connection connection, Sql query, Database.RowTaker taker)
       throws SQLException {
-    int most = WITH_HUGE_ROWS.contains(server.url()) ? 1 : MOST_ROWS;
+    int most = WITH_HUGE_ROWS.contains(server.url()) ? 1 : MAX_ROWS;
     try (PreparedStatement statement = query.prepare(connection)) {
       statement.setFetchSize(Math.min(most, FIRST_ROWS));
       // The driver's sign to have the result described first, so that it can ask for binary.

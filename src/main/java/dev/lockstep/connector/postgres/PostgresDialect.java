@@ -14,7 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * PostgreSQL's SQL. Under the settings that {@link Server} pins, it prints values as they travel.
+ * PostgreSQL's SQL. Under the settings that {@link PostgresDriver} pins, it prints values as they
+ * travel.
  */
 final class PostgresDialect implements Dialect {
   static final PostgresDialect INSTANCE = new PostgresDialect(true);

@@ -4,10 +4,10 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
-import dev.lockstep.sql.read.RowHash;
+import dev.lockstep.sql.read.RowHashSql;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -15,7 +15,7 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** The native fingerprint, from the hashes that {@link TypeMapping} admits. */
-record PostgresHash(Database database, Relation relation) implements RowHash {
+record PostgresHash(Database database, FilteredTable relation) implements RowHashSql {
 
   private static final Pattern DRAWN = Pattern.compile("\\$r");
 

@@ -7,22 +7,21 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.replication.Activity;
 import dev.lockstep.spi.replication.Barrier;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
+import dev.lockstep.spi.replication.WriteActivity;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsWrites;
-import dev.lockstep.spi.write.Workshop;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.spi.write.WriteOperations;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.read.SqlReader;
-import dev.lockstep.sql.write.JdbcBench;
-import dev.lockstep.sql.write.SqlWorkshop;
-import dev.lockstep.watch.ledger.Entry;
+import dev.lockstep.sql.write.JdbcExecutor;
+import dev.lockstep.sql.write.SqlWriteOperations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,13 +93,13 @@ final class PostgresStore extends SqlStore
       WHERE NOT EXISTS (SELECT FROM pg_stat_subscription w WHERE w.subid = s.oid AND pid IS NOT NULL)
       """;
 
-  private final Server server;
-  private final Catalog catalog;
+  private final PostgresDriver server;
+  private final PostgresCatalog catalog;
 
-  PostgresStore(Server server, int connections) {
+  PostgresStore(PostgresDriver server, int connections) {
     super(server.side(), new Database(server, connections), PostgresDialect.INSTANCE);
     this.server = server;
-    this.catalog = new Catalog(server.side(), database());
+    this.catalog = new PostgresCatalog(server.side(), database());
   }
 
   @Override
@@ -120,11 +119,11 @@ final class PostgresStore extends SqlStore
 
   @Override
   public TableReader reader(Projection projection) {
-    Relation relation = new Relation(PostgresDialect.INSTANCE, projection);
+    FilteredTable relation = new FilteredTable(PostgresDialect.INSTANCE, projection);
     return new SqlReader(
         database(),
         relation,
-        new PostgresRanges(database(), relation),
+        new PostgresRangeQueries(database(), relation),
         (fields, keys) -> new KeyArrays(fields, projection.keyIsIndexed()).of(keys, database()),
         new PostgresHash(database(), relation));
   }
@@ -135,20 +134,23 @@ final class PostgresStore extends SqlStore
   }
 
   @Override
-  public Activity activity(TableName table) {
+  public WriteActivity activity(TableName table) {
     return database()
         .one(
-            Catalog.about(
-                List.of(table), ACTIVITY, Server.APPLICATION_NAME, Server.APPLICATION_NAME),
+            PostgresCatalog.about(
+                List.of(table),
+                ACTIVITY,
+                PostgresDriver.APPLICATION_NAME,
+                PostgresDriver.APPLICATION_NAME),
             row ->
-                new Activity(
+                new WriteActivity(
                     row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)));
   }
 
   @Override
   public Optional<String> staleness(TableName table) {
     return database()
-        .list(Catalog.about(List.of(table), STALENESS), row -> row.getString(1))
+        .list(PostgresCatalog.about(List.of(table), STALENESS), row -> row.getString(1))
         .stream()
         .findFirst();
   }
@@ -186,15 +188,15 @@ final class PostgresStore extends SqlStore
   }
 
   @Override
-  public Workshop workshop() {
-    return new SqlWorkshop(
-        new JdbcBench(
+  public WriteOperations writeOperations() {
+    return new SqlWriteOperations(
+        new JdbcExecutor(
             this,
             PostgresDialect.INSTANCE,
             REFERENCES,
             new PostgresTriggers(database()),
             database()::executeVerbatim),
-        new PostgresSpelling());
+        new PostgresLiteralFormatter());
   }
 
   @Override
@@ -203,7 +205,7 @@ final class PostgresStore extends SqlStore
   }
 
   @Override
-  public Capture capture(String watch) {
+  public ChangeCapture capture(String watch) {
     return new PostgresCapture(server, database(), watch);
   }
 

@@ -3,8 +3,7 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.model.result.Event;
-import dev.lockstep.spi.write.Triggers;
+import dev.lockstep.spi.write.TriggerCatalog;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.List;
@@ -12,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The triggers and rules that fire for a client, and not for a subscription. */
-record PostgresTriggers(Database database) implements Triggers {
+record PostgresTriggers(Database database) implements TriggerCatalog {
   private static final String FIRED =
       """
       SELECT tgname::text FROM tree JOIN pg_trigger ON tgrelid = tree.oid,
@@ -45,7 +44,7 @@ record PostgresTriggers(Database database) implements Triggers {
   private List<String> enabledAs(List<String> modes, TableName table, Set<Event> events) {
     List<Event> listed = List.copyOf(events);
     return database.list(
-        Catalog.about(List.of(table), FIRED, modes, listed, modes, listed),
+        PostgresCatalog.about(List.of(table), FIRED, modes, listed, modes, listed),
         row -> row.getString(1));
   }
 

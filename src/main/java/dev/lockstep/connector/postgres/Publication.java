@@ -101,7 +101,7 @@ final class Publication {
     Map<TableName, String> stamps = new HashMap<>();
     database
         .list(
-            Catalog.about(tables, STAMPS, name),
+            PostgresCatalog.about(tables, STAMPS, name),
             row -> Map.entry(tables.get(row.getInt("n") - 1), row.getString("stamp")))
         .forEach(stamp -> stamps.put(stamp.getKey(), stamp.getValue()));
     return stamps;

@@ -37,7 +37,7 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
       FROM wanted JOIN tree USING (n) JOIN pg_class c ON c.oid = tree.oid
       ORDER BY n, root DESC
       """
-          .formatted(Catalog.INDEX_COLUMNS);
+          .formatted(PostgresCatalog.INDEX_COLUMNS);
 
   /** The table itself, or one of its partitions. */
   private record Part(
@@ -58,7 +58,7 @@ record Publishability(@Nullable String obstacle, boolean owned, String owner) {
   static Map<TableName, Publishability> of(Database database, List<Projection> tables) {
     List<TableName> names = tables.stream().map(table -> table.table().name()).toList();
     Map<TableName, Publishability> results = new LinkedHashMap<>();
-    database.list(Catalog.about(names, PARTS), Publishability::part).stream()
+    database.list(PostgresCatalog.about(names, PARTS), Publishability::part).stream()
         .collect(Collectors.groupingBy(Part::table, TreeMap::new, Collectors.toList()))
         .forEach(
             (index, parts) ->

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +34,7 @@ final class RangeQuery {
   /** For each shape, its boxes as columns: the leaves' numbers, then the values in SQL order. */
   private final Map<Shape, List<List<String>>> boxes = new LinkedHashMap<>();
 
-  RangeQuery(List<Column> key, Selection.Ranges selection) {
+  RangeQuery(List<Column> key, RowSelection.Ranges selection) {
     this.key = key;
     this.upTo = selection.upTo();
     List<KeyRange> leaves = selection.leaves();

@@ -7,8 +7,8 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
+import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
-import dev.lockstep.stream.Outlet;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,7 +35,7 @@ final class SlotReader implements ChangeLog.Reader {
   private static final long PAUSE_MILLIS = 20;
   private static final long UPKEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private final Server server;
+  private final PostgresDriver server;
   private final Database database;
   private final PostgresCapture capture;
   private final Set<TableName> tables;
@@ -46,7 +46,7 @@ final class SlotReader implements ChangeLog.Reader {
   /** The server cannot get past a value that is invalid in its own encoding. A new slot can. */
   private boolean stuck;
 
-  SlotReader(Server server, String watch, Set<TableName> tables) {
+  SlotReader(PostgresDriver server, String watch, Set<TableName> tables) {
     this.tables = tables;
     this.server = server;
     this.database = new Database(server, 1);
@@ -64,30 +64,30 @@ final class SlotReader implements ChangeLog.Reader {
   }
 
   @Override
-  public void read(Outlet outlet) throws InterruptedException {
+  public void read(ChangeEventBatcher batcher) throws InterruptedException {
     if (stuck) {
       capture.dropSlot();
       stuck = false;
     }
     try {
-      new Session(outlet).read();
+      new Session(batcher).read();
     } catch (SQLException failure) {
-      stuck = Server.isBadValue(failure);
+      stuck = PostgresDriver.isBadValue(failure);
       throw server.explain(failure);
     }
   }
 
   /** One connection's worth of reading. */
-  private final class Session implements PgOutput.Listener {
-    private final Outlet outlet;
+  private final class Session implements PgOutputDecoder.Listener {
+    private final ChangeEventBatcher batcher;
     private @Nullable PGReplicationStream stream;
-    private Snapshot snapshot;
+    private TransactionSnapshot snapshot;
     private boolean inTransaction;
     private long confirmed;
     private long keptUpAt = System.nanoTime();
 
-    Session(Outlet outlet) {
-      this.outlet = outlet;
+    Session(ChangeEventBatcher batcher) {
+      this.batcher = batcher;
       this.snapshot = look();
     }
 
@@ -121,18 +121,18 @@ final class SlotReader implements ChangeLog.Reader {
     }
 
     private long resumeAt() {
-      return outlet.cursor().offset();
+      return batcher.cursor().offset();
     }
 
     private void advanceTo(long lsn) {
-      outlet.moveTo(new ChangeLog.Cursor(Math.max(resumeAt(), lsn), 0));
+      batcher.moveTo(new ChangeLog.Cursor(Math.max(resumeAt(), lsn), 0));
     }
 
     private long startingPoint() {
       PostgresCapture.Slot slot = slot();
       confirmed = slot.confirmed();
       if (resumeAt() < slot.confirmed() || resumeAt() > slot.written()) {
-        outlet.skipTo(new ChangeLog.Cursor(slot.confirmed(), 0));
+        batcher.skipTo(new ChangeLog.Cursor(slot.confirmed(), 0));
       }
       return resumeAt();
     }
@@ -147,8 +147,8 @@ final class SlotReader implements ChangeLog.Reader {
     }
 
     private void follow(PGReplicationStream messages) throws SQLException, InterruptedException {
-      PgOutput decoder = new PgOutput(this);
-      while (!outlet.isClosed()) {
+      PgOutputDecoder decoder = new PgOutputDecoder(this);
+      while (!batcher.isClosed()) {
         ByteBuffer message = messages.readPending();
         if (message == null) {
           if (!inTransaction) {
@@ -159,7 +159,7 @@ final class SlotReader implements ChangeLog.Reader {
         } else {
           int bytes = message.remaining();
           decoder.decode(message);
-          if (outlet.isFullAfter(bytes)) {
+          if (batcher.isFullAfter(bytes)) {
             flush();
           }
         }
@@ -170,7 +170,7 @@ final class SlotReader implements ChangeLog.Reader {
     @Override
     public void begin(int transaction) throws InterruptedException {
       inTransaction = true;
-      while (!snapshot.sees(transaction) && !outlet.isClosed()) {
+      while (!snapshot.sees(transaction) && !batcher.isClosed()) {
         flush();
         Thread.sleep(PAUSE_MILLIS);
         snapshot = look();
@@ -182,12 +182,12 @@ final class SlotReader implements ChangeLog.Reader {
     public void event(StreamEvent event) {
       // Only watched tables are published, so this one was written while its schema had another
       // name.
-      if (event instanceof StreamEvent.Layout layout && !tables.contains(layout.table())) {
+      if (event instanceof StreamEvent.ColumnLayout layout && !tables.contains(layout.table())) {
         tables.stream()
             .filter(table -> table.name().equals(layout.table().name()))
-            .forEach(table -> outlet.add(new StreamEvent.Truncated(table)));
+            .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
       }
-      outlet.add(event);
+      batcher.add(event);
     }
 
     @Override
@@ -197,7 +197,7 @@ final class SlotReader implements ChangeLog.Reader {
     }
 
     private void flush() throws InterruptedException {
-      outlet.flush(0, this::keepUp);
+      batcher.flush(0, this::keepUp);
     }
 
     /** Answers the server, and fails if it is shutting down or has become unsafe to read from. */
@@ -223,13 +223,13 @@ final class SlotReader implements ChangeLog.Reader {
       }
     }
 
-    private Snapshot look() {
+    private TransactionSnapshot look() {
       return database.one(
           Sql.of(
               "SELECT pg_current_snapshot()::text, current_setting('synchronous_standby_names')"),
           row -> {
             SynchronousStandbys.requireLeftOut(server.side(), row.getString(2));
-            return Snapshot.parse(row.getString(1));
+            return TransactionSnapshot.parse(row.getString(1));
           });
     }
   }

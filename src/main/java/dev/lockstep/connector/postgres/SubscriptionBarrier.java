@@ -88,7 +88,7 @@ final class SubscriptionBarrier implements Barrier {
 
   static List<Subscribed> subscriptions(Database target, List<TableName> tables) {
     return target.list(
-        Catalog.about(tables, SUBSCRIBED),
+        PostgresCatalog.about(tables, SUBSCRIBED),
         row ->
             new Subscribed(
                 tables.get(row.getInt("n") - 1),

@@ -14,7 +14,8 @@ final class SynchronousStandbys {
    */
   static void requireLeftOut(Side side, String setting) {
     if (Stream.of(setting.split("[\\s,()\"]+"))
-        .anyMatch(name -> name.equals("*") || name.equalsIgnoreCase(Server.APPLICATION_NAME))) {
+        .anyMatch(
+            name -> name.equals("*") || name.equalsIgnoreCase(PostgresDriver.APPLICATION_NAME))) {
       throw new LockstepException(
           ("the %s has synchronous_standby_names = '%s', so Lockstep's stream would become a"
                   + " synchronous standby and hold up commits. List the real standbys by name")

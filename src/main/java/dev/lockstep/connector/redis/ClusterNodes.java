@@ -19,11 +19,11 @@ import org.apache.commons.lang3.StringUtils;
  * Reads a cluster's layout. Each primary is asked, since the others hear late of its slots, and
  * never of its moves.
  */
-record ClusterNodes(Settings settings, Function<Address, Link> links) {
+record ClusterNodes(RedisUrlSettings settings, Function<NodeAddress, NodeConnection> links) {
   /** One line of CLUSTER NODES. */
   private record Node(
       String id,
-      Address address,
+      NodeAddress address,
       Set<String> flags,
       String primary,
       long epoch,
@@ -33,7 +33,7 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
     }
   }
 
-  Layout read(Address seed) {
+  SlotLayout read(NodeAddress seed) {
     List<Node> known = nodes(seed);
     List<Node> primaries = new ArrayList<>();
     for (Node node : known) {
@@ -42,11 +42,11 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
       }
     }
     primaries.sort(Comparator.comparingLong(Node::epoch));
-    List<Layout.Shard> shards = new ArrayList<>();
-    Layout.Shard[] bySlot = new Layout.Shard[Layout.SLOTS];
-    Map<Integer, Address> moving = new HashMap<>();
+    List<SlotLayout.Shard> shards = new ArrayList<>();
+    SlotLayout.Shard[] bySlot = new SlotLayout.Shard[SlotLayout.SLOTS];
+    Map<Integer, NodeAddress> moving = new HashMap<>();
     for (Node node : primaries) {
-      Layout.Shard shard = new Layout.Shard(node.address, reader(node, known), node.epoch);
+      SlotLayout.Shard shard = new SlotLayout.Shard(node.address, reader(node, known), node.epoch);
       shards.add(shard);
       for (String slots : node.slots) {
         String[] parts = StringUtils.split(slots, "[]-<>");
@@ -62,7 +62,7 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
         }
       }
     }
-    List<Layout.Shard> owners = Arrays.asList(bySlot);
+    List<SlotLayout.Shard> owners = Arrays.asList(bySlot);
     if (owners.contains(null)) {
       throw new UnavailableException(
           String.format(
@@ -74,8 +74,8 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
               owners.indexOf(null)),
           new IOException("uncovered slots"));
     }
-    shards.sort(Comparator.comparing(Layout.Shard::primary));
-    return new Layout(shards, owners, moving);
+    shards.sort(Comparator.comparing(SlotLayout.Shard::primary));
+    return new SlotLayout(shards, owners, moving);
   }
 
   /** Empty if the node holds nothing. */
@@ -93,18 +93,18 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
     }
   }
 
-  private Address reader(Node primary, List<Node> known) {
-    return settings.role() != Settings.Role.REPLICA
+  private NodeAddress reader(Node primary, List<Node> known) {
+    return settings.role() != RedisUrlSettings.Role.REPLICA
         ? primary.address
         : known.stream()
             .filter(node -> node.primary.equals(primary.id) && node.isSound())
             .map(Node::address)
             .sorted()
             .findFirst()
-            .orElseThrow(() -> Discovery.noReplica(settings, primary.address));
+            .orElseThrow(() -> NodeDiscovery.noReplica(settings, primary.address));
   }
 
-  private List<Node> nodes(Address asked) {
+  private List<Node> nodes(NodeAddress asked) {
     return links
         .apply(asked)
         .ask("CLUSTER", "NODES")
@@ -124,11 +124,11 @@ record ClusterNodes(Settings settings, Function<Address, Link> links) {
   }
 
   /** Reads {@code ip:port@bus,hostname}. A certificate names the host, where there is one. */
-  private Address address(String text, Address asked) {
-    Address address = Address.parse(StringUtils.substringBefore(text, '@'), asked.host());
+  private NodeAddress address(String text, NodeAddress asked) {
+    NodeAddress address = NodeAddress.parse(StringUtils.substringBefore(text, '@'), asked.host());
     String hostname = StringUtils.substringBefore(StringUtils.substringAfter(text, ','), ',');
     return settings.isEncrypted() && !hostname.isEmpty()
-        ? new Address(hostname, address.port())
+        ? new NodeAddress(hostname, address.port())
         : address;
   }
 }

@@ -18,61 +18,62 @@ import org.jspecify.annotations.Nullable;
  * several threads.
  */
 final class Deployment implements AutoCloseable {
-  private record Place(Address address, int database) {}
+  private record Place(NodeAddress address, int database) {}
 
   private static final long LAYOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final int MOST_REDIRECTS = 5;
+  private static final int MAX_REDIRECTS = 5;
 
   /**
    * By its seeds, the nodes that a cluster last had. A job's task may first connect long after
    * another.
    */
-  private static final Map<List<Address>, List<Address>> CLUSTERS = new ConcurrentHashMap<>();
+  private static final Map<List<NodeAddress>, List<NodeAddress>> CLUSTERS =
+      new ConcurrentHashMap<>();
 
-  private final Settings settings;
-  private final Dialer dialer;
-  private final Map<Place, Link> links = new ConcurrentHashMap<>();
-  private @Nullable Layout layout;
+  private final RedisUrlSettings settings;
+  private final RedisConnectionFactory connectionFactory;
+  private final Map<Place, NodeConnection> links = new ConcurrentHashMap<>();
+  private @Nullable SlotLayout layout;
   private long layoutAt;
 
-  Deployment(Settings settings) {
+  Deployment(RedisUrlSettings settings) {
     this.settings = settings;
-    this.dialer = new Dialer(settings);
+    this.connectionFactory = new RedisConnectionFactory(settings);
   }
 
-  Settings settings() {
+  RedisUrlSettings settings() {
     return settings;
   }
 
-  Dialer dialer() {
-    return dialer;
+  RedisConnectionFactory connectionFactory() {
+    return connectionFactory;
   }
 
-  Link link(Address address) {
+  NodeConnection link(NodeAddress address) {
     return link(address, 0);
   }
 
-  Link link(Address address, int database) {
+  NodeConnection link(NodeAddress address, int database) {
     return links.compute(
         new Place(address, database),
         (place, known) -> {
           if (known != null && known.isOpen()) {
             return known;
           }
-          Stream.ofNullable(known).forEach(Link::close);
-          return new Link(settings, dialer, address, database);
+          Stream.ofNullable(known).forEach(NodeConnection::close);
+          return new NodeConnection(settings, connectionFactory, address, database);
         });
   }
 
   /** At most a second old. */
-  synchronized Layout layout() {
+  synchronized SlotLayout layout() {
     return layout != null && System.nanoTime() - layoutAt < LAYOUT_NANOS ? layout : freshLayout();
   }
 
   /** A cluster is still found when its seed has gone. */
-  synchronized Layout freshLayout() {
+  synchronized SlotLayout freshLayout() {
     layout =
-        new Discovery(settings, this::link)
+        new NodeDiscovery(settings, this::link)
             .find(CLUSTERS.getOrDefault(settings.seeds(), List.of()));
     if (layout.shards().size() > 1) {
       CLUSTERS.put(settings.seeds(), layout.nodes());
@@ -82,44 +83,44 @@ final class Deployment implements AutoCloseable {
   }
 
   /** Whether every node that is read has an ability. */
-  boolean all(Predicate<Link.Hello> able) {
-    return layout().readers().stream().map(this::link).map(Link::hello).allMatch(able);
+  boolean all(Predicate<NodeConnection.Hello> able) {
+    return layout().readers().stream().map(this::link).map(NodeConnection::hello).allMatch(able);
   }
 
   /**
    * Sends each call to the node that has its key. What is returned waits for the replies, and
    * follows the keys that have moved.
    */
-  Runnable send(int database, List<Call> calls) {
+  Runnable send(int database, List<RedisCall> calls) {
     if (calls.isEmpty()) {
       return () -> {};
     }
-    Layout now = layout();
-    List<Batch> sent =
+    SlotLayout now = layout();
+    List<CommandBatch> sent =
         dispatch(
             database,
             now.shards().size() == 1
                 ? Map.of(now.readers().get(0), calls)
                 : calls.stream().collect(groupingBy(call -> now.readerOf(call.key()))));
     return () -> {
-      sent.forEach(Batch::await);
+      sent.forEach(CommandBatch::await);
       redirect(database, calls, now);
     };
   }
 
-  private void redirect(int database, List<Call> calls, Layout before) {
-    for (int attempt = 0; attempt < MOST_REDIRECTS; attempt++) {
-      Map<Address, List<Call>> moved = new HashMap<>();
-      for (Call call : calls) {
+  private void redirect(int database, List<RedisCall> calls, SlotLayout before) {
+    for (int attempt = 0; attempt < MAX_REDIRECTS; attempt++) {
+      Map<NodeAddress, List<RedisCall>> moved = new HashMap<>();
+      for (RedisCall call : calls) {
         if (call.failed("MOVED ") || call.failed("ASK ")) {
-          List<Call> again =
+          List<RedisCall> again =
               moved.computeIfAbsent(
-                  Address.parse(
+                  NodeAddress.parse(
                       StringUtils.substringAfterLast(call.error(), ' '),
                       before.readerOf(call.key()).host()),
                   unused -> new ArrayList<>());
           if (call.failed("ASK ")) {
-            again.add(Call.of("ASKING"));
+            again.add(RedisCall.of("ASKING"));
           }
           again.add(call);
         }
@@ -127,11 +128,11 @@ final class Deployment implements AutoCloseable {
       if (moved.isEmpty()) {
         return;
       }
-      dispatch(database, moved).forEach(Batch::await);
+      dispatch(database, moved).forEach(CommandBatch::await);
     }
   }
 
-  private List<Batch> dispatch(int database, Map<Address, List<Call>> byNode) {
+  private List<CommandBatch> dispatch(int database, Map<NodeAddress, List<RedisCall>> byNode) {
     return byNode.entrySet().stream()
         .map(node -> link(node.getKey(), database).send(node.getValue()))
         .toList();
@@ -156,6 +157,6 @@ final class Deployment implements AutoCloseable {
 
   @Override
   public void close() {
-    dialer.close();
+    connectionFactory.close();
   }
 }

@@ -22,12 +22,12 @@ record KeyPatterns(Set<String> names, List<String> prefixes) implements Predicat
     return new KeyPatterns(
         patterns.stream()
             .filter(pattern -> !pattern.endsWith("*"))
-            .map(Bytes::read)
+            .map(EscapedBytes::read)
             .collect(toSet()),
         patterns.stream()
             .filter(pattern -> pattern.endsWith("*"))
             .map(StringUtils::chop)
-            .map(Bytes::read)
+            .map(EscapedBytes::read)
             .toList());
   }
 

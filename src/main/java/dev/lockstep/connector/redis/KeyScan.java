@@ -20,17 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyScan implements Keyspace.Scan {
   private static final String START = "0";
-  private static final int MOST_LAPS = 10;
+  private static final int MAX_LAPS = 10;
 
   private final Deployment deployment;
   private final int database;
   private final Predicate<String> wanted;
   private final String count;
-  private final Deque<Address> nodes = new ArrayDeque<>();
+  private final Deque<NodeAddress> nodes = new ArrayDeque<>();
   private final BitSet slots = new BitSet();
-  private @Nullable Layout lapBegan;
+  private @Nullable SlotLayout lapBegan;
   private int laps;
-  private @Nullable Link link;
+  private @Nullable NodeConnection link;
   private String cursor = START;
 
   KeyScan(Deployment deployment, int database, Predicate<String> wanted, int count) {
@@ -38,7 +38,7 @@ final class KeyScan implements Keyspace.Scan {
     this.database = database;
     this.wanted = wanted;
     this.count = Integer.toString(count);
-    slots.set(0, Layout.SLOTS);
+    slots.set(0, SlotLayout.SLOTS);
   }
 
   @Override
@@ -48,18 +48,18 @@ final class KeyScan implements Keyspace.Scan {
       return Optional.empty();
     }
     // A cursor means nothing to another node, nor to one that has restarted.
-    Link now = deployment.link(nodes.element(), database);
+    NodeConnection now = deployment.link(nodes.element(), database);
     String from = now.equals(link) ? cursor : START;
     Side side = deployment.settings().side();
-    Call all = Call.of("SCAN", from, "COUNT", count);
+    RedisCall all = RedisCall.of("SCAN", from, "COUNT", count);
     // A second walk of the same buckets costs less than asking each key's type.
-    Call strings = Call.of("SCAN", from, "COUNT", count, "TYPE", "string");
+    RedisCall strings = RedisCall.of("SCAN", from, "COUNT", count, "TYPE", "string");
     now.run(side == Side.SOURCE ? List.of(all, strings) : List.of(all));
     Set<?> plain = side == Side.SOURCE ? new HashSet<>((List<?>) strings.list().get(1)) : Set.of();
     Keyspace.Page page = new Keyspace.Page(side, new ArrayList<>(), new ArrayList<>(), laps > 1);
     for (Object each : (List<?>) all.list().get(1)) {
       String key = (String) each;
-      if (wanted.test(key) && (laps == 1 || slots.get(Layout.slotOf(key)))) {
+      if (wanted.test(key) && (laps == 1 || slots.get(SlotLayout.slotOf(key)))) {
         (plain.contains(key) ? page.plain() : page.others()).add(key);
       }
     }
@@ -73,8 +73,8 @@ final class KeyScan implements Keyspace.Scan {
 
   /** Returns false once no slot needs one. */
   private boolean beginLap() {
-    Layout now = deployment.freshLayout();
-    Layout before = lapBegan;
+    SlotLayout now = deployment.freshLayout();
+    SlotLayout before = lapBegan;
     if (before != null) {
       slots.stream()
           .filter(slot -> hasRested(slot, before, now))
@@ -85,7 +85,7 @@ final class KeyScan implements Keyspace.Scan {
     if (slots.isEmpty()) {
       return false;
     }
-    if (laps == MOST_LAPS) {
+    if (laps == MAX_LAPS) {
       throw new LockstepException(
           "the "
               + deployment.settings().side()
@@ -102,7 +102,7 @@ final class KeyScan implements Keyspace.Scan {
    * A key that left a node before it was scanned is at its destination for all of the next lap. An
    * epoch shows a slot that went and came back.
    */
-  private boolean hasRested(int slot, Layout before, Layout now) {
+  private boolean hasRested(int slot, SlotLayout before, SlotLayout now) {
     return before.destination(slot).equals(now.destination(slot))
         && (laps > 1
             || (!before.moving().containsKey(slot)

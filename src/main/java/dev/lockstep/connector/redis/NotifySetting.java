@@ -9,9 +9,10 @@ record NotifySetting(String flags) {
   /** The classes of event that every version has. */
   private static final String CLASSES = "g$lshzxet";
 
-  static NotifySetting of(Link link) {
+  static NotifySetting of(NodeConnection link) {
     return new NotifySetting(
-        String.valueOf(Call.pairs(link.ask("CONFIG", "GET", NAME).reply()).getOrDefault(NAME, "")));
+        String.valueOf(
+            RedisCall.pairs(link.ask("CONFIG", "GET", NAME).reply()).getOrDefault(NAME, "")));
   }
 
   boolean isEnough() {

@@ -28,14 +28,14 @@ final class OffsetBarrier implements Barrier {
 
   private record Sample(Position position, Map<String, Long> offsets) {}
 
-  private static final int MOST_SAMPLES = 1024;
+  private static final int MAX_SAMPLES = 1024;
 
-  private final Both<Deployment> sides;
+  private final PerSide<Deployment> sides;
   private final Deque<Sample> waiting = new ArrayDeque<>();
   private Position applied = Position.NONE;
 
   OffsetBarrier(Deployment source, Deployment target) {
-    this.sides = new Both<>(source, target);
+    this.sides = new PerSide<>(source, target);
   }
 
   @Override
@@ -59,8 +59,8 @@ final class OffsetBarrier implements Barrier {
 
   private Optional<Progress> look() {
     Position now = new Position(sides.source().clock());
-    Both<List<Node>> all = sides.map(side -> nodes(side, side.layout().nodes()));
-    Both<List<Node>> read = sides.map(side -> nodes(side, side.layout().readers()));
+    PerSide<List<Node>> all = sides.map(side -> nodes(side, side.layout().nodes()));
+    PerSide<List<Node>> read = sides.map(side -> nodes(side, side.layout().readers()));
     Set<String> histories = all.source().stream().map(Node::history).collect(toSet());
     List<Node> strangers =
         read.target().stream().filter(node -> !histories.contains(node.history)).toList();
@@ -69,7 +69,7 @@ final class OffsetBarrier implements Barrier {
           ? Optional.of(new Progress(Position.NONE, true, "a replica whose link is down"))
           : Optional.empty();
     }
-    if (waiting.size() == MOST_SAMPLES) {
+    if (waiting.size() == MAX_SAMPLES) {
       waiting.removeLast();
     }
     waiting.add(
@@ -98,7 +98,7 @@ final class OffsetBarrier implements Barrier {
     return Optional.of(new Progress(applied, false, "the replica's offset"));
   }
 
-  private static List<Node> nodes(Deployment side, List<Address> addresses) {
+  private static List<Node> nodes(Deployment side, List<NodeAddress> addresses) {
     return addresses.stream()
         .map(address -> side.link(address).info("replication"))
         .map(

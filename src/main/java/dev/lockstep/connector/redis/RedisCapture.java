@@ -8,8 +8,8 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.spi.Store;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.apache.commons.lang3.StringUtils;
  * Keyspace notifications keep nothing on a server. They leave some writes out, so a verdict always
  * needs a sweep too.
  */
-record RedisCapture(Deployment deployment, Databases databases) implements Capture {
+record RedisCapture(Deployment deployment, NumberedDatabases databases) implements ChangeCapture {
   /**
    * What changes when a node has restarted, been emptied or been copied afresh, of which no
    * notification tells.
@@ -31,8 +31,8 @@ record RedisCapture(Deployment deployment, Databases databases) implements Captu
 
   @Override
   public Optional<String> absence(List<TableName> tables) {
-    for (Address reader : deployment.layout().readers()) {
-      Link link = deployment.link(reader);
+    for (NodeAddress reader : deployment.layout().readers()) {
+      NodeConnection link = deployment.link(reader);
       try {
         NotifySetting setting = NotifySetting.of(link);
         if (!setting.isEnough()) {
@@ -40,8 +40,11 @@ record RedisCapture(Deployment deployment, Databases databases) implements Captu
               "%s does not notify of every write. On each node, run %s"
                   .formatted(link, setting.command()));
         }
-        new Subscription(
-                deployment, reader, tables.stream().map(Databases::number).toList(), event -> {})
+        new NotificationSubscription(
+                deployment,
+                reader,
+                tables.stream().map(NumberedDatabases::number).toList(),
+                event -> {})
             .close();
       } catch (UnavailableException away) {
         throw away;
@@ -53,10 +56,10 @@ record RedisCapture(Deployment deployment, Databases databases) implements Captu
   }
 
   @Override
-  public List<Advice> examine(List<Projection> tables, boolean trusted) {
+  public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
     return List.of(
-        Advice.of(
-            Advice.Level.OK,
+        DoctorAdvice.of(
+            DoctorAdvice.Level.OK,
             "the %s notifies of writes, from %s",
             deployment.settings().side(),
             StringUtils.join(deployment.layout().readers(), ", ")));
@@ -82,7 +85,7 @@ record RedisCapture(Deployment deployment, Databases databases) implements Captu
   }
 
   /** What the user may not ask is left to the sweeps. */
-  private static String stamp(Link link) {
+  private static String stamp(NodeConnection link) {
     StringBuilder stamp = new StringBuilder();
     try {
       Map<String, String> info = link.info("all");

@@ -17,7 +17,7 @@ public final class RedisConnector implements Connector {
 
   @Override
   public Store open(Side side, Endpoint endpoint, int connections) {
-    return new RedisStore(new Deployment(new Settings(side, endpoint)));
+    return new RedisStore(new Deployment(new RedisUrlSettings(side, endpoint)));
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.api.gax.paging.Page;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.result.Mismatch;
+import dev.lockstep.model.result.KeyMismatch;
 import dev.lockstep.spi.Keyspace;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,19 +19,20 @@ import org.apache.commons.lang3.ArrayUtils;
  * command, and another where keys expire.
  */
 record RedisKeyspace(
-    Map<Side, Exchange.End> ends,
+    Map<Side, CallPipeline.End> ends,
     Predicate<String> wanted,
     Keyspace.Options options,
-    Both<Census> census)
+    PerSide<KeyCounts> census)
     implements Keyspace {
-  RedisKeyspace(Map<Side, Exchange.End> ends, Predicate<String> wanted, Keyspace.Options options) {
-    this(ends, wanted, options, Both.of(side -> new Census(requireNonNull(ends.get(side)))));
+  RedisKeyspace(
+      Map<Side, CallPipeline.End> ends, Predicate<String> wanted, Keyspace.Options options) {
+    this(ends, wanted, options, PerSide.of(side -> new KeyCounts(requireNonNull(ends.get(side)))));
   }
 
   @Override
   public Scan scan() {
-    return new BothScans(
-        Both.of(
+    return new SourceThenTargetScan(
+        PerSide.of(
             side ->
                 new KeyScan(on(side).deployment(), on(side).database(), wanted, options.batch())),
         census,
@@ -51,19 +52,19 @@ record RedisKeyspace(
 
   @Override
   public void compare(List<String> keys, Results results) {
-    inspect(keys.stream().map(Bytes::read).filter(wanted).toList(), results, Map.of());
+    inspect(keys.stream().map(EscapedBytes::read).filter(wanted).toList(), results, Map.of());
   }
 
   @Override
-  public void recheck(List<Mismatch> earlier, Results results) {
-    Map<String, Mismatch> byKey = new LinkedHashMap<>();
-    earlier.forEach(mismatch -> byKey.put(Bytes.read(mismatch.key()), mismatch));
+  public void recheck(List<KeyMismatch> earlier, Results results) {
+    Map<String, KeyMismatch> byKey = new LinkedHashMap<>();
+    earlier.forEach(mismatch -> byKey.put(EscapedBytes.read(mismatch.key()), mismatch));
     inspect(List.copyOf(byKey.keySet()), results, byKey);
   }
 
-  private void inspect(List<String> keys, Results results, Map<String, Mismatch> earlier) {
+  private void inspect(List<String> keys, Results results, Map<String, KeyMismatch> earlier) {
     if (!keys.isEmpty()) {
-      new Inspection(new Exchange(ends), options, expiries(), results, earlier).run(keys);
+      new KeyComparer(new CallPipeline(ends), options, expiries(), results, earlier).run(keys);
     }
   }
 
@@ -75,19 +76,20 @@ record RedisKeyspace(
     int most = options.batchBytes() / Math.max(1, keys.size());
     String end = Integer.toString(Math.min(most, 1 << 16));
     int whole = Integer.parseInt(end);
-    Expiries expiries = expiries();
-    Exchange exchange = new Exchange(ends);
+    ExpiryComparer expiries = expiries();
+    CallPipeline exchange = new CallPipeline(ends);
     List<String> unlike = new ArrayList<>();
-    Both<List<Call>> starts =
-        Both.of(side -> ask(exchange, side, keys, key -> Call.onKey("GETRANGE", key, "0", end)));
-    Both<List<Call>> times =
-        Both.of(
+    PerSide<List<RedisCall>> starts =
+        PerSide.of(
+            side -> ask(exchange, side, keys, key -> RedisCall.onKey("GETRANGE", key, "0", end)));
+    PerSide<List<RedisCall>> times =
+        PerSide.of(
             side ->
                 ask(
                     exchange,
                     side,
                     options.expiries() && census.on(side).mayHaveExpiries() ? keys : List.of(),
-                    key -> Call.onKey(expiries.command(), key)));
+                    key -> RedisCall.onKey(expiries.command(), key)));
     exchange.drain();
     for (int i = 0; i < keys.size(); i++) {
       if (!(starts.source().get(i).get() instanceof String bytes
@@ -103,17 +105,17 @@ record RedisKeyspace(
     return unlike;
   }
 
-  private static List<Call> ask(
-      Exchange exchange, Side side, List<String> keys, Function<String, Call> call) {
-    List<Call> calls = new ArrayList<>(keys.size());
+  private static List<RedisCall> ask(
+      CallPipeline exchange, Side side, List<String> keys, Function<String, RedisCall> call) {
+    List<RedisCall> calls = new ArrayList<>(keys.size());
     for (String key : keys) {
       calls.add(exchange.ask(side, call.apply(key)));
     }
     return calls;
   }
 
-  private static long expiry(Expiries expiries, List<Call> asked, int index) {
-    return asked.isEmpty() ? Expiries.NEVER : expiries.of(asked.get(index));
+  private static long expiry(ExpiryComparer expiries, List<RedisCall> asked, int index) {
+    return asked.isEmpty() ? ExpiryComparer.NEVER : expiries.of(asked.get(index));
   }
 
   /**
@@ -121,30 +123,31 @@ record RedisKeyspace(
    * has them all.
    */
   private List<String> lacking(List<String> keys) {
-    Exchange exchange = new Exchange(ends);
+    CallPipeline exchange = new CallPipeline(ends);
     if (!keys.isEmpty() && on(Side.SOURCE).deployment().all(node -> !node.isCluster())) {
-      Call all =
+      RedisCall all =
           exchange.ask(
-              Side.SOURCE, Call.onKey(ArrayUtils.addFirst(keys.toArray(String[]::new), "EXISTS")));
+              Side.SOURCE,
+              RedisCall.onKey(ArrayUtils.addFirst(keys.toArray(String[]::new), "EXISTS")));
       exchange.drain();
       if (all.number() == keys.size()) {
         return List.of();
       }
     }
-    List<Call> each = ask(exchange, Side.SOURCE, keys, key -> Call.onKey("EXISTS", key));
+    List<RedisCall> each = ask(exchange, Side.SOURCE, keys, key -> RedisCall.onKey("EXISTS", key));
     exchange.drain();
-    return each.stream().filter(call -> call.number() == 0).map(Call::key).toList();
+    return each.stream().filter(call -> call.number() == 0).map(RedisCall::key).toList();
   }
 
-  private Expiries expiries() {
-    Both<Deployment> sides = Both.of(side -> on(side).deployment());
-    return new Expiries(
+  private ExpiryComparer expiries() {
+    PerSide<Deployment> sides = PerSide.of(side -> on(side).deployment());
+    return new ExpiryComparer(
         options.tolerance(),
-        !sides.either(side -> !side.all(Link.Hello::tellsExpiryTimes)),
-        sides.map(side -> side.all(Link.Hello::expiresFields)));
+        !sides.either(side -> !side.all(NodeConnection.Hello::tellsExpiryTimes)),
+        sides.map(side -> side.all(NodeConnection.Hello::expiresFields)));
   }
 
-  private Exchange.End on(Side side) {
+  private CallPipeline.End on(Side side) {
     return requireNonNull(ends.get(side));
   }
 }

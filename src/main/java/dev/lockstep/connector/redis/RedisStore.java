@@ -10,17 +10,16 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.model.result.Mismatch;
+import dev.lockstep.model.result.KeyMismatch;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.spi.Hosts;
+import dev.lockstep.spi.HostNames;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.SupportsKeyspaces;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.SupportsReplication;
-import dev.lockstep.watch.ledger.Entry;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -31,11 +30,11 @@ import java.util.Map;
  */
 final class RedisStore implements SupportsKeyspaces, SupportsReplication {
   private final Deployment deployment;
-  private final Databases databases;
+  private final NumberedDatabases databases;
 
   RedisStore(Deployment deployment) {
     this.deployment = deployment;
-    this.databases = new Databases(deployment);
+    this.databases = new NumberedDatabases(deployment);
   }
 
   @Override
@@ -49,13 +48,13 @@ final class RedisStore implements SupportsKeyspaces, SupportsReplication {
   }
 
   /** A user who may not ask for the process's id leaves only the address to go by. */
-  private String identity(Address node) {
+  private String identity(NodeAddress node) {
     try {
       return deployment.link(node).info("server").getOrDefault("run_id", node.toString());
     } catch (UnavailableException away) {
       throw away;
     } catch (LockstepException refused) {
-      return Hosts.resolved(node.host()) + ":" + node.port();
+      return HostNames.resolved(node.host()) + ":" + node.port();
     }
   }
 
@@ -71,8 +70,8 @@ final class RedisStore implements SupportsKeyspaces, SupportsReplication {
         table,
         List.of(
             column(Keyspace.KEY, "bytes", Kind.TEXT),
-            column(Mismatch.VALUE, "bytes", Kind.TEXT),
-            column(Mismatch.EXPIRY, "timestamp", Kind.TIMESTAMP_WITH_ZONE)),
+            column(KeyMismatch.VALUE, "bytes", Kind.TEXT),
+            column(KeyMismatch.EXPIRY, "timestamp", Kind.TIMESTAMP_WITH_ZONE)),
         key,
         key,
         0,
@@ -97,9 +96,9 @@ final class RedisStore implements SupportsKeyspaces, SupportsReplication {
     return new RedisKeyspace(
         Map.of(
             Side.SOURCE,
-            new Exchange.End(deployment, Databases.number(pair.source())),
+            new CallPipeline.End(deployment, NumberedDatabases.number(pair.source())),
             Side.TARGET,
-            new Exchange.End(other.deployment, Databases.number(pair.target()))),
+            new CallPipeline.End(other.deployment, NumberedDatabases.number(pair.target()))),
         KeyPatterns.parse(pair.scope().sourceFilter().where()),
         options);
   }
@@ -115,7 +114,7 @@ final class RedisStore implements SupportsKeyspaces, SupportsReplication {
   }
 
   @Override
-  public Capture capture(String watch) {
+  public ChangeCapture capture(String watch) {
     return new RedisCapture(deployment, databases);
   }
 

@@ -1,12 +1,12 @@
 package dev.lockstep.connector.snowflake;
 
-import dev.lockstep.compare.Portable;
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.List;
 
 /** Snowflake's SQL and types. */
@@ -51,13 +51,13 @@ final class SnowflakeDialect extends PlainDialect {
   }
 
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     return integerIfWhole(super.type(declared));
   }
 
   @Override
   protected String escaped(String text) {
-    return "HEX_DECODE_STRING('" + Spelling.hex(text) + "')";
+    return "HEX_DECODE_STRING('" + LiteralFormatter.hex(text) + "')";
   }
 
   @Override
@@ -68,6 +68,9 @@ final class SnowflakeDialect extends PlainDialect {
   @Override
   public String hash(String text) {
     return "TO_NUMBER(substr(%s, 1, %d), '%s')"
-        .formatted(digest(text), Portable.HEX_DIGITS, "X".repeat(Portable.HEX_DIGITS));
+        .formatted(
+            digest(text),
+            PortableFingerprint.HEX_DIGITS,
+            "X".repeat(PortableFingerprint.HEX_DIGITS));
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.sqlserver;
 
-import dev.lockstep.compare.Portable;
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Column;
@@ -146,7 +146,7 @@ final class SqlServerDialect extends PlainDialect {
    * it.
    */
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     Type type = super.type(declared.named(declared.name().replaceFirst("(\\(\\))? identity$", "")));
     return type.kind() == Kind.OPAQUE && ALIASED.contains(declared.standardName())
         ? super.type(declared.named(declared.standardName().toLowerCase(Locale.ROOT)))
@@ -250,7 +250,7 @@ final class SqlServerDialect extends PlainDialect {
     String digits =
         sha256("CAST(" + text + " COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))");
     return "CAST(CAST(CONVERT(binary(8), '0' + LEFT(%s, %d), 2) AS bigint) AS decimal(19, 0))"
-        .formatted(digits, Portable.HEX_DIGITS);
+        .formatted(digits, PortableFingerprint.HEX_DIGITS);
   }
 
   private static String sha256(String bytes) {

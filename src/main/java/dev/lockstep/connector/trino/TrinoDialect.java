@@ -1,18 +1,18 @@
 package dev.lockstep.connector.trino;
 
-import dev.lockstep.compare.Portable;
-import dev.lockstep.jdbc.Declared;
-import dev.lockstep.jdbc.ListingDialect;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.jdbc.ArrayTextDialect;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Dialect;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.List;
 
 /** The SQL and the types of Trino and Presto. */
-final class TrinoDialect extends ListingDialect {
+final class TrinoDialect extends ArrayTextDialect {
   private static final String PRINTED = "CAST($v AS varchar)";
   private static final String CAST = "CAST($s AS $t)";
   private static final String IN_UTC =
@@ -68,16 +68,16 @@ final class TrinoDialect extends ListingDialect {
 
   /** Presto's times have no precision in their names, and keep milliseconds. */
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     return super.type(
         declared.name().startsWith("time")
-            ? new Declared(declared.name(), declared.code(), declared.size(), 3)
+            ? new DeclaredType(declared.name(), declared.code(), declared.size(), 3)
             : declared);
   }
 
   @Override
   protected String escaped(String text) {
-    return "from_utf8(X'" + Spelling.hex(text) + "')";
+    return "from_utf8(X'" + LiteralFormatter.hex(text) + "')";
   }
 
   /** Versions differ on whether a padded text equals another. */
@@ -93,7 +93,7 @@ final class TrinoDialect extends ListingDialect {
 
   /** A condition is compiled into one method of the JVM, which must be small. */
   @Override
-  public int mostConditions() {
+  public int maxConditions() {
     return 50;
   }
 
@@ -126,6 +126,6 @@ final class TrinoDialect extends ListingDialect {
   @Override
   public String hash(String text) {
     return "CAST(from_base(substr(to_hex(sha256(to_utf8(%s))), 1, %d), 16) AS decimal(19, 0))"
-        .formatted(text, Portable.HEX_DIGITS);
+        .formatted(text, PortableFingerprint.HEX_DIGITS);
   }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.connector.vertica;
 
-import dev.lockstep.compare.Portable;
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.compare.PortableFingerprint;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Kind;
@@ -42,10 +42,10 @@ final class VerticaDialect extends PlainDialect {
 
   /** A time that declares no precision keeps microseconds, whatever is reported. */
   @Override
-  public Type type(Declared declared) {
+  public Type type(DeclaredType declared) {
     boolean time = Strings.CI.startsWith(declared.name(), "time");
     return super.type(
-        time ? new Declared(declared.name(), declared.code(), declared.size(), 6) : declared);
+        time ? new DeclaredType(declared.name(), declared.code(), declared.size(), 6) : declared);
   }
 
   @Override
@@ -62,6 +62,6 @@ final class VerticaDialect extends PlainDialect {
   @Override
   public String hash(String text) {
     return "CAST(HEX_TO_INTEGER(substr(%s, 1, %d)) AS numeric(37, 0))"
-        .formatted(digest(text), Portable.HEX_DIGITS);
+        .formatted(digest(text), PortableFingerprint.HEX_DIGITS);
   }
 }

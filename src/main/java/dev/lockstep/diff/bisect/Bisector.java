@@ -4,15 +4,15 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Row;
+import dev.lockstep.spi.AdaptiveBatchSize;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
-import dev.lockstep.spi.Stride;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * rows.
  */
 public final class Bisector {
-  private static final int MOST_BUCKETS = 4096;
-  private static final int FEWEST_BUCKET_ROWS = 16;
+  private static final int MAX_BUCKETS = 4096;
+  private static final int MIN_BUCKET_ROWS = 16;
 
   /** Splitting a leaf scans it twice more, which pays while one leaf in so many differs. */
   private static final int FEW_LEAVES = 4;
@@ -42,7 +42,7 @@ public final class Bisector {
   /** Looking rows up pays while one row in so many differs. */
   private static final int FEW_ROWS = 12;
 
-  private enum Look {
+  private enum Strategy {
     AT_LEAVES,
     AT_HASHES,
     AT_ROWS,
@@ -59,27 +59,30 @@ public final class Bisector {
   private final Comparison comparison;
   private final TableReader source;
   private final TableReader target;
-  private final Method method;
-  private final Tuning tuning;
+  private final BisectOptions method;
+  private final BisectSizes tuning;
   private final Fingerprint fingerprint;
   private final Optional<String> note;
   private final boolean ordered;
-  private final Cutter cutter;
-  private final RowReads rows;
-  private final Stride summing;
-  private final Stride sifting;
-  private volatile Look look;
+  private final ChunkSplitter splitter;
+  private final RowByRowComparer rows;
+  private final AdaptiveBatchSize checksumBatchSize;
+  private final AdaptiveBatchSize hashBatchSize;
+  private volatile Strategy strategy;
 
   /** Fails if the native fingerprint is asked for and cannot serve these tables. */
-  public Bisector(Comparison comparison, TableReader source, TableReader target, Method method) {
+  public Bisector(
+      Comparison comparison, TableReader source, TableReader target, BisectOptions method) {
     this.comparison = comparison;
     this.source = source;
     this.target = target;
     this.method = method;
     this.tuning = method.tuning();
     this.ordered = comparison.sortsAlike();
-    Choice choice =
-        method.attempts().run(() -> Choice.among(comparison, source, target, method.fingerprint()));
+    FingerprintChoice choice =
+        method
+            .attempts()
+            .run(() -> FingerprintChoice.among(comparison, source, target, method.fingerprint()));
     this.fingerprint = choice.fingerprint();
     this.note = choice.note();
     boolean sums = fingerprint == Fingerprint.NATIVE || fingerprint == Fingerprint.PORTABLE;
@@ -87,21 +90,22 @@ public final class Bisector {
         ordered
             && sums
             && method.attempts().run(() -> source.isScattered() || target.isScattered());
-    this.cutter =
-        new Cutter(
+    this.splitter =
+        new ChunkSplitter(
             comparison,
             source,
             target,
             method.with(fingerprint, scattered ? tuning.scattered() : tuning));
-    this.rows = new RowReads(comparison, source, target, method, cutter);
-    this.summing = Stride.inBulk(tuning.leafRows(), scattered);
-    this.sifting =
-        new Stride(tuning.leafRows(), Math.max(tuning.leafRows(), 4L * tuning.batchRows()));
+    this.rows = new RowByRowComparer(comparison, source, target, method, splitter);
+    this.checksumBatchSize = AdaptiveBatchSize.inBulk(tuning.leafRows(), scattered);
+    this.hashBatchSize =
+        new AdaptiveBatchSize(
+            tuning.leafRows(), Math.max(tuning.leafRows(), 4L * tuning.batchRows()));
     boolean sifts =
         ordered
             && fingerprint == Fingerprint.STREAMED
             && method.attempts().run(() -> source.hashesInWorker() && target.hashesInWorker());
-    this.look = sums ? Look.AT_LEAVES : sifts ? Look.AT_HASHES : Look.ONLY_AT_ROWS;
+    this.strategy = sums ? Strategy.AT_LEAVES : sifts ? Strategy.AT_HASHES : Strategy.ONLY_AT_ROWS;
   }
 
   public Comparison comparison() {
@@ -120,14 +124,15 @@ public final class Bisector {
 
   /** Cuts the chunk that begins where the one before it ended, or at the start given null. */
   public Chunk chunkFrom(@Nullable Key lower) {
-    return ordered ? cutter.chunkFrom(lower) : new Chunk(KeyRange.ALL, List.of());
+    return ordered ? splitter.chunkFrom(lower) : new Chunk(KeyRange.ALL, List.of());
   }
 
   /** Hands over every difference in the chunk. */
-  public Tally compare(Chunk chunk, Consumer<Difference> out) {
+  public RowCounts compare(Chunk chunk, Consumer<Difference> out) {
     if (ordered) {
-      return cutter.inStrides(
-          new Leaves(chunk.range().splitAt(chunk.cuts()), tuning.leafRows()), () -> nextPass(out));
+      return splitter.inBatches(
+          new LeafRanges(chunk.range().splitAt(chunk.cuts()), tuning.leafRows()),
+          () -> nextPass(out));
     }
     if (!chunk.range().equals(KeyRange.ALL)) {
       throw new LockstepException(
@@ -135,108 +140,112 @@ public final class Bisector {
     }
     return switch (fingerprint) {
       case NATIVE, PORTABLE -> compareBuckets(out);
-      case STREAMED -> rows.read(new Selection.Everything(), out);
-      case JOIN -> rows.join(new Leaves(List.of(KeyRange.ALL), 0), summing, out);
+      case STREAMED -> rows.read(new RowSelection.Everything(), out);
+      case JOIN -> rows.join(new LeafRanges(List.of(KeyRange.ALL), 0), checksumBatchSize, out);
     };
   }
 
-  private Cutter.Pass nextPass(Consumer<Difference> out) {
+  private ChunkSplitter.Pass nextPass(Consumer<Difference> out) {
     if (fingerprint == Fingerprint.JOIN) {
-      return new Cutter.Pass(summing, leaves -> rows.join(leaves, summing, out));
+      return new ChunkSplitter.Pass(
+          checksumBatchSize, leaves -> rows.join(leaves, checksumBatchSize, out));
     }
-    return switch (look) {
-      case AT_LEAVES -> new Cutter.Pass(summing, leaves -> sum(leaves, out));
-      case AT_HASHES -> new Cutter.Pass(sifting, leaves -> sift(leaves, out));
-      case AT_ROWS -> new Cutter.Pass(rows.stride(), leaves -> read(leaves, 0, out));
-      case ONLY_AT_ROWS -> new Cutter.Pass(rows.stride(), leaves -> rows.read(leaves, out));
+    return switch (strategy) {
+      case AT_LEAVES -> new ChunkSplitter.Pass(checksumBatchSize, leaves -> sum(leaves, out));
+      case AT_HASHES -> new ChunkSplitter.Pass(hashBatchSize, leaves -> matchHashes(leaves, out));
+      case AT_ROWS -> new ChunkSplitter.Pass(rows.batchSize(), leaves -> read(leaves, 0, out));
+      case ONLY_AT_ROWS ->
+          new ChunkSplitter.Pass(rows.batchSize(), leaves -> rows.read(leaves, out));
     };
   }
 
-  private Tally sum(Leaves leaves, Consumer<Difference> out) {
+  private RowCounts sum(LeafRanges leaves, Consumer<Difference> out) {
     List<Leaf<KeyRange>> sums = checksum(leaves.selection(), leaves.ranges(), leaves.rows());
     if (sums.size() >= FEW_LEAVES
         && sums.stream().filter(Leaf::differs).count() * 2 > sums.size()) {
-      look = Look.AT_HASHES;
+      strategy = Strategy.AT_HASHES;
     }
     return bisect(sums, leaves.rowsEach(), out);
   }
 
   /** Splits the differing leaves while they are few and large, and otherwise reads them. */
-  private Tally bisect(List<Leaf<KeyRange>> leaves, long rowsEach, Consumer<Difference> out) {
+  private RowCounts bisect(List<Leaf<KeyRange>> leaves, long rowsEach, Consumer<Difference> out) {
     List<Leaf<KeyRange>> differing = leaves.stream().filter(Leaf::differs).toList();
     boolean few = differing.size() * Math.min(FEW_LEAVES, tuning.factor()) <= leaves.size();
-    Tally tally = settled(leaves);
+    RowCounts tally = settled(leaves);
     List<KeyRange> toRead = new ArrayList<>();
     for (Leaf<KeyRange> leaf : differing) {
       long fewer = Math.min(leaf.source().rows(), leaf.target().rows());
       long step = Math.max(1, fewer / tuning.factor());
       List<KeyRange> pieces =
           few && fewer > tuning.readRows()
-              ? cutter.pieces(leaf.part(), step, tuning.factor())
+              ? splitter.pieces(leaf.part(), step, tuning.factor())
               : List.of();
       if (pieces.size() > 1) {
-        tally = tally.plus(bisect(checksum(new Selection.Ranges(pieces), pieces, 0), step, out));
+        tally = tally.plus(bisect(checksum(new RowSelection.Ranges(pieces), pieces, 0), step, out));
       } else {
         toRead.add(leaf.part());
       }
     }
-    return tally.plus(rows.read(new Leaves(toRead, rowsEach), out));
+    return tally.plus(rows.read(new LeafRanges(toRead, rowsEach), out));
   }
 
   /** Takes every row's hash, and fetches only the rows whose hashes the other side lacks. */
-  private Tally sift(Leaves leaves, Consumer<Difference> out) {
-    Supplier<Sieve> fill =
+  private RowCounts matchHashes(LeafRanges leaves, Consumer<Difference> out) {
+    Supplier<RowHashMatcher> fill =
         () -> {
-          Sieve filled = new Sieve(comparison.key().size(), tuning.memoryBytes());
+          RowHashMatcher filled = new RowHashMatcher(comparison.key().size(), tuning.memoryBytes());
           source.hashes(leaves.selection(), fingerprint, method.seed(), filled::addSource);
           target.hashes(leaves.selection(), fingerprint, method.seed(), filled::addTarget);
           return filled;
         };
-    Sieve sieve = method.timed(sifting, leaves.rows(), () -> method.attempts().run(fill));
-    Optional<List<Row>> rest = sieve.rest();
+    RowHashMatcher matcher =
+        method.timed(hashBatchSize, leaves.rows(), () -> method.attempts().run(fill));
+    Optional<List<Row>> rest = matcher.rest();
     if (rest.isEmpty()) {
       return read(leaves, 0, out);
     }
     Set<Key> suspects =
         rest.get().stream().map(comparison::keyOfParts).collect(toCollection(LinkedHashSet::new));
     if (suspects.size() * 2 < leaves.ranges().size() && fingerprint != Fingerprint.STREAMED) {
-      look = Look.AT_LEAVES;
+      strategy = Strategy.AT_LEAVES;
     }
-    boolean few = (long) suspects.size() * FEW_ROWS <= sieve.tally().sourceRows();
+    boolean few = (long) suspects.size() * FEW_ROWS <= matcher.tally().sourceRows();
     return suspects.isEmpty() || (few && rows.lookUp(suspects, out))
-        ? sieve.tally()
+        ? matcher.tally()
         : read(leaves, few ? 0 : suspects.size(), out);
   }
 
   /** {@code suspected} is how many differences the rows' hashes foretold. */
-  private Tally read(Leaves leaves, int suspected, Consumer<Difference> out) {
+  private RowCounts read(LeafRanges leaves, int suspected, Consumer<Difference> out) {
     long[] found = {0};
-    Tally tally = rows.read(leaves, out.andThen(difference -> found[0]++));
+    RowCounts tally = rows.read(leaves, out.andThen(difference -> found[0]++));
     if (found[0] * 4 < suspected) {
-      look = Look.ONLY_AT_ROWS;
+      strategy = Strategy.ONLY_AT_ROWS;
     } else {
-      look = found[0] * FEW_ROWS > tally.sourceRows() ? Look.AT_ROWS : Look.AT_HASHES;
+      strategy = found[0] * FEW_ROWS > tally.sourceRows() ? Strategy.AT_ROWS : Strategy.AT_HASHES;
     }
     return tally;
   }
 
   /** Without a shared order, one scan sums every bucket and a second reads those that differ. */
-  private Tally compareBuckets(Consumer<Difference> out) {
-    Definition tables = comparison.definition();
+  private RowCounts compareBuckets(Consumer<Difference> out) {
+    PairDefinition tables = comparison.definition();
     long leaves =
         Math.max(tables.source().estimatedRows(), tables.target().estimatedRows())
-            / FEWEST_BUCKET_ROWS;
-    int count = (int) Math.min(MOST_BUCKETS, Math.max(tuning.leavesPerChunk(), leaves));
+            / MIN_BUCKET_ROWS;
+    int count = (int) Math.min(MAX_BUCKETS, Math.max(tuning.leavesPerChunk(), leaves));
     List<Integer> all = IntStream.range(0, count).boxed().toList();
-    List<Leaf<Integer>> sums = checksum(new Selection.Buckets(fingerprint, count, all), all, 0);
+    List<Leaf<Integer>> sums = checksum(new RowSelection.Buckets(fingerprint, count, all), all, 0);
     List<Integer> differing = sums.stream().filter(Leaf::differs).map(Leaf::part).toList();
     return differing.isEmpty()
         ? settled(sums)
-        : settled(sums).plus(rows.read(new Selection.Buckets(fingerprint, count, differing), out));
+        : settled(sums)
+            .plus(rows.read(new RowSelection.Buckets(fingerprint, count, differing), out));
   }
 
   /** The slower side sets the stride, unless {@code covered} is 0. */
-  private <T> List<Leaf<T>> checksum(Selection selection, List<T> parts, long covered) {
+  private <T> List<Leaf<T>> checksum(RowSelection selection, List<T> parts, long covered) {
     long began = method.clock().getAsLong();
     List<Checksum> sources =
         method.attempts().run(() -> source.checksum(selection, fingerprint, method.seed()));
@@ -244,19 +253,20 @@ public final class Bisector {
     List<Checksum> targets =
         method.attempts().run(() -> target.checksum(selection, fingerprint, method.seed()));
     if (covered > 0) {
-      summing.took(covered, Math.max(between - began, method.clock().getAsLong() - between));
+      checksumBatchSize.record(
+          covered, Math.max(between - began, method.clock().getAsLong() - between));
     }
     return IntStream.range(0, parts.size())
         .mapToObj(i -> new Leaf<>(parts.get(i), sources.get(i), targets.get(i)))
         .toList();
   }
 
-  private static <T> Tally settled(List<Leaf<T>> leaves) {
+  private static <T> RowCounts settled(List<Leaf<T>> leaves) {
     long count =
         leaves.stream()
             .filter(leaf -> !leaf.differs())
             .mapToLong(leaf -> leaf.source().rows())
             .sum();
-    return new Tally(count, count);
+    return new RowCounts(count, count);
   }
 }

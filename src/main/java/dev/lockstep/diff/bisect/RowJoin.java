@@ -53,8 +53,8 @@ public final class RowJoin implements AutoCloseable {
   private final int depth;
 
   private final Map<Key, Group> groups = new LinkedHashMap<>();
-  private final List<Spill> sourceFiles = new ArrayList<>();
-  private final List<Spill> targetFiles = new ArrayList<>();
+  private final List<RowSpillFile> sourceFiles = new ArrayList<>();
+  private final List<RowSpillFile> targetFiles = new ArrayList<>();
   private long heldBytes;
   private long sourceRows;
   private long targetRows;
@@ -91,7 +91,7 @@ public final class RowJoin implements AutoCloseable {
 
   /** Hands over the differences, and lets go of the rows. */
   @CanIgnoreReturnValue
-  public Tally report(Consumer<Difference> out) {
+  public RowCounts report(Consumer<Difference> out) {
     try (this) {
       groups.forEach(
           (key, group) -> RowDiff.compare(comparison, key, group.source(), group.target(), out));
@@ -100,7 +100,7 @@ public final class RowJoin implements AutoCloseable {
             .read(sourceFiles.get(i), targetFiles.get(i))
             .report(out);
       }
-      return new Tally(sourceRows, targetRows);
+      return new RowCounts(sourceRows, targetRows);
     }
   }
 
@@ -169,7 +169,7 @@ public final class RowJoin implements AutoCloseable {
     if (heldBytes > memoryBytes && groups.size() > 1) {
       spill();
     } else if (rows.size() > 1
-        && heldBytes > Math.max(memoryBytes, Tuning.DEFAULT.memoryBytes()) * LEEWAY) {
+        && heldBytes > Math.max(memoryBytes, BisectSizes.DEFAULT.memoryBytes()) * LEEWAY) {
       throw new LockstepException(
           "%s: more than %d MiB of rows share one value of the key (%s). Choose a key that tells rows apart"
               .formatted(
@@ -179,8 +179,8 @@ public final class RowJoin implements AutoCloseable {
 
   private void spill() {
     for (int i = 0; i < PARTITIONS; i++) {
-      sourceFiles.add(new Spill());
-      targetFiles.add(new Spill());
+      sourceFiles.add(new RowSpillFile());
+      targetFiles.add(new RowSpillFile());
     }
     groups.forEach(
         (key, group) -> {
@@ -200,7 +200,7 @@ public final class RowJoin implements AutoCloseable {
 
   @Override
   public void close() {
-    sourceFiles.forEach(Spill::close);
-    targetFiles.forEach(Spill::close);
+    sourceFiles.forEach(RowSpillFile::close);
+    targetFiles.forEach(RowSpillFile::close);
   }
 }

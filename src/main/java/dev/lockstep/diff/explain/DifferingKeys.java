@@ -3,17 +3,17 @@ package dev.lockstep.diff.explain;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.compare.Conversion;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.Digests;
-import dev.lockstep.diff.bisect.Spill;
+import dev.lockstep.compare.ValueConversion;
+import dev.lockstep.diff.bisect.RowSpillFile;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.TableReport;
-import dev.lockstep.spi.Inspector;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableInspector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The keys of a table's differences, which wait on disk, and where they lie. */
 final class DifferingKeys implements AutoCloseable {
-  private static final int MOST_STEPS = 48;
+  private static final int MAX_STEPS = 48;
   private static final int DRAWN = 255;
 
-  private final Showing showing;
+  private final ReportValueFormatter showing;
   private final Comparison comparison;
-  private final Spill spill = new Spill();
-  private final Axis axis;
+  private final RowSpillFile spill = new RowSpillFile();
+  private final ValueAxis axis;
 
   /** Some of the missing keys, drawn by their hashes. */
   private final NavigableMap<Long, Key> drawn = new TreeMap<>();
@@ -44,10 +44,10 @@ final class DifferingKeys implements AutoCloseable {
   private long missing;
   private long oneSided;
 
-  DifferingKeys(Showing showing) {
+  DifferingKeys(ReportValueFormatter showing) {
     this.showing = showing;
     this.comparison = showing.comparison();
-    this.axis = new Axis(comparison.columns().get(comparison.key().get(0)).parts().get(0));
+    this.axis = new ValueAxis(comparison.columns().get(comparison.key().get(0)).parts().get(0));
   }
 
   void add(Difference difference) {
@@ -87,7 +87,7 @@ final class DifferingKeys implements AutoCloseable {
     if (oneSided > most) {
       return Optional.empty();
     }
-    Set<Key> keys = new TreeSet<>(Showing.KEYS);
+    Set<Key> keys = new TreeSet<>(ReportValueFormatter.KEYS);
     if (oneSided > 0) {
       forEach(
           (key, kind) -> {
@@ -100,7 +100,7 @@ final class DifferingKeys implements AutoCloseable {
   }
 
   /** By the key's first column. It is null if nothing differs, or the keys have no order. */
-  TableReport.@Nullable Spread spread(Inspector source) {
+  TableReport.@Nullable Spread spread(TableInspector source) {
     if (count == 0
         || comparison.wholeRowKey()
         || !comparison.projection(Side.SOURCE).keyFields().stream()
@@ -110,9 +110,9 @@ final class DifferingKeys implements AutoCloseable {
     Stream.of(true, false)
         .flatMap(rising -> source.next(null, rising).stream())
         .forEach(end -> axis.include(comparison.keyOfParts(end).parts().get(0)));
-    int steps = axis.steps(MOST_STEPS);
+    int steps = axis.steps(MAX_STEPS);
     long[][] counts = new long[steps][Finding.Type.values().length];
-    Axis.Scale scale = axis.scale(steps);
+    ValueAxis.Scale scale = axis.scale(steps);
     forEach((key, kind) -> counts[scale.stepOf(key.parts().get(0))][slot(kind)]++);
     return new TableReport.Spread(
         comparison.keyNames().get(0),
@@ -136,7 +136,7 @@ final class DifferingKeys implements AutoCloseable {
                 field ->
                     field.column().order() != null
                         && field.column().order().equals(field.counterpart().order())
-                        && Conversion.of(field) == Conversion.NONE);
+                        && ValueConversion.of(field) == ValueConversion.NONE);
     if (drawn.size() < 2 || !sortAlike) {
       return Optional.empty();
     }
@@ -144,13 +144,14 @@ final class DifferingKeys implements AutoCloseable {
         drawn.values().stream()
             .sorted(
                 Comparator.comparing((Key key) -> key.parts().get(0), axis)
-                    .thenComparing(Showing.KEYS))
+                    .thenComparing(ReportValueFormatter.KEYS))
             .toList()
             .get(drawn.size() / 2);
     if (!admits(stores, Side.TARGET, median)) {
       return Optional.empty();
     }
-    Inspector target = stores.study(Side.TARGET).inspector(comparison.projection(Side.TARGET));
+    TableInspector target =
+        stores.profiler(Side.TARGET).inspector(comparison.projection(Side.TARGET));
     Key below = target.next(median, false).map(comparison::keyOfParts).orElse(null);
     Key above = target.next(median, true).map(comparison::keyOfParts).orElse(null);
     if (!admits(stores, Side.SOURCE, below)
@@ -158,7 +159,8 @@ final class DifferingKeys implements AutoCloseable {
         || target.count(below, above) > 0) {
       return Optional.empty();
     }
-    Inspector source = stores.study(Side.SOURCE).inspector(comparison.projection(Side.SOURCE));
+    TableInspector source =
+        stores.profiler(Side.SOURCE).inspector(comparison.projection(Side.SOURCE));
     long run = Math.min(missing, source.count(below, above));
     return run < 2 || run * 2 <= missing
         ? Optional.empty()

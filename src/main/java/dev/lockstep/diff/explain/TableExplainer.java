@@ -8,12 +8,12 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Summary;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.spi.Inspector;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableInspector;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,32 +27,32 @@ import org.jspecify.annotations.Nullable;
 final class TableExplainer implements AutoCloseable {
   private final Stores stores;
   private final Comparison comparison;
-  private final Explainer.Options options;
-  private final Showing showing;
-  private final List<ColumnTally> columns;
+  private final DiffExplainer.Options options;
+  private final ReportValueFormatter showing;
+  private final List<ColumnStatistics> columns;
   private final DifferingKeys keys;
-  private final Samples samples;
-  private final @Nullable Buckets buckets;
+  private final DifferenceSamples samples;
+  private final @Nullable DimensionBuckets buckets;
   private final long sourceRows;
-  private final RowTally rows = new RowTally();
+  private final DifferenceCounts rows = new DifferenceCounts();
   private boolean measuring = true;
 
-  TableExplainer(Stores stores, Comparison comparison, Explainer.Options options) {
+  TableExplainer(Stores stores, Comparison comparison, DiffExplainer.Options options) {
     this.stores = stores;
     this.comparison = comparison;
     this.options = options;
-    this.showing = new Showing(comparison, options.values());
+    this.showing = new ReportValueFormatter(comparison, options.values());
     this.columns =
         IntStream.range(0, comparison.columns().size())
-            .mapToObj(index -> new ColumnTally(showing, index))
+            .mapToObj(index -> new ColumnStatistics(showing, index))
             .toList();
     this.keys = new DifferingKeys(showing);
-    this.samples = new Samples(showing, options.samples());
+    this.samples = new DifferenceSamples(showing, options.samples());
     this.buckets =
         options.dimension() == null
             ? null
-            : new Buckets(comparison, options, inspector(Side.SOURCE));
-    this.sourceRows = options.mostPercent() == null ? 0 : inspector(Side.SOURCE).count(null, null);
+            : new DimensionBuckets(comparison, options, inspector(Side.SOURCE));
+    this.sourceRows = options.maxPercent() == null ? 0 : inspector(Side.SOURCE).count(null, null);
   }
 
   void add(Difference difference, boolean tolerated) {
@@ -65,16 +65,15 @@ final class TableExplainer implements AutoCloseable {
       samples.add(difference);
     }
     // The share never falls, so the order of the rows does not decide this.
-    measuring &=
-        options.mostPercent() == null || rows.percentOf(sourceRows) <= options.mostPercent();
+    measuring &= options.maxPercent() == null || rows.percentOf(sourceRows) <= options.maxPercent();
     if (measuring && difference.kind() == Finding.Type.CHANGED) {
-      for (ColumnTally column : columns) {
+      for (ColumnStatistics column : columns) {
         column.add(difference);
       }
     }
   }
 
-  TableReport finish(Summary.Table counts, boolean complete) {
+  TableReport finish(DiffSummary.Table counts, boolean complete) {
     List<String> notes = new ArrayList<>(comparison.notes());
     List<TableReport.Cause> causes = new ArrayList<>();
     List<ColumnFigures> figures = List.of();
@@ -84,7 +83,8 @@ final class TableExplainer implements AutoCloseable {
     } else {
       notes.add(
           "more than %s%% of the rows differ, so the columns were not measured"
-              .formatted(GapTally.text(BigDecimal.valueOf(requireNonNull(options.mostPercent())))));
+              .formatted(
+                  GapStatistics.text(BigDecimal.valueOf(requireNonNull(options.maxPercent())))));
     }
     List<TableReport.Repeats> repeats =
         complete
@@ -110,9 +110,9 @@ final class TableExplainer implements AutoCloseable {
         buckets == null || !complete ? null : buckets.finish(),
         samples.finish(),
         complete && measuring
-            ? new Prover(stores, comparison, options.oneDatabase())
+            ? new ProofQueryBuilder(stores, comparison, options.oneDatabase())
                 .prove(
-                    columns.stream().map(ColumnTally::isIdentical).toList(),
+                    columns.stream().map(ColumnStatistics::isIdentical).toList(),
                     !repeats.isEmpty(),
                     keys)
             : new TableReport.Proof(
@@ -126,7 +126,7 @@ final class TableExplainer implements AutoCloseable {
     if (comparison.wholeRowKey() || projection.keyIsEnforced()) {
       return Optional.empty();
     }
-    Inspector.Repeats found = inspector(side).repeats();
+    TableInspector.Repeats found = inspector(side).repeats();
     return found.keys() == 0
         ? Optional.empty()
         : Optional.of(
@@ -180,8 +180,8 @@ final class TableExplainer implements AutoCloseable {
     return left;
   }
 
-  private Inspector inspector(Side side) {
-    return stores.study(side).inspector(comparison.projection(side));
+  private TableInspector inspector(Side side) {
+    return stores.profiler(side).inspector(comparison.projection(side));
   }
 
   @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.diff.bisect.Spill;
+import dev.lockstep.diff.bisect.RowSpillFile;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.result.Finding;
@@ -26,7 +26,7 @@ final class HeldDifferences implements AutoCloseable {
   private static final long BATCH_BYTES = 8 << 20;
 
   private final Comparison comparison;
-  private final Spill file = new Spill();
+  private final RowSpillFile file = new RowSpillFile();
   private long count;
   private long bytes;
 

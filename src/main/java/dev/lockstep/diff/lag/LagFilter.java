@@ -3,10 +3,10 @@ package dev.lockstep.diff.lag;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.DiffListener;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.Pause;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tally;
+import dev.lockstep.diff.InterruptibleSleep;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.bisect.BisectOptions;
+import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
@@ -36,8 +36,8 @@ public final class LagFilter implements AutoCloseable {
   public record Context(
       Stores stores,
       ReplicationWait replication,
-      Method.Attempts attempts,
-      Pace pace,
+      BisectOptions.Attempts attempts,
+      RowRateLimiter rateLimiter,
       DiffListener listener) {}
 
   private final Context context;
@@ -55,7 +55,7 @@ public final class LagFilter implements AutoCloseable {
   private boolean sourceIdle;
   private long lastFound;
   private long unjudged;
-  private Tally correction = Tally.NONE;
+  private RowCounts correction = RowCounts.NONE;
 
   /** It must be made before the first row is read. */
   public LagFilter(Context context, Comparison comparison, Consumer<Difference> out) {
@@ -118,16 +118,16 @@ public final class LagFilter implements AutoCloseable {
     found.forEachBatch(
         batch -> {
           if (moved.isEmpty()) {
-            Collection<RowHistory> left = follower(batch, new RowFollower.Outcomes() {}).read();
+            Collection<RowHistory> left = follower(batch, new RowRechecker.Outcomes() {}).read();
             moved.add(left.size() < batch.size() || left.stream().anyMatch(RowHistory::hasMoved));
           }
         });
     return moved.contains(true);
   }
 
-  private RowFollower follower(Map<Key, List<Difference>> batch, RowFollower.Outcomes outcomes) {
-    return new RowFollower(
-        context.stores(), comparison, context.attempts(), context.pace(), batch, outcomes);
+  private RowRechecker follower(Map<Key, List<Difference>> batch, RowRechecker.Outcomes outcomes) {
+    return new RowRechecker(
+        context.stores(), comparison, context.attempts(), context.rateLimiter(), batch, outcomes);
   }
 
   private void settlePastBarrier(
@@ -169,7 +169,7 @@ public final class LagFilter implements AutoCloseable {
     }
     if (!context.stores().supporting(SupportsBilling.class).isEmpty()) {
       // Each read is billed, so there is only one.
-      Pause.nanos(restingDeadline - System.nanoTime());
+      InterruptibleSleep.nanos(restingDeadline - System.nanoTime());
       context.stores().freeze();
       forEachBatch(
           found,
@@ -182,7 +182,8 @@ public final class LagFilter implements AutoCloseable {
     HeldDifferences rest = found;
     try {
       for (boolean last = false; !last && !rest.fitOneBatch(); ) {
-        Pause.nanos(Math.min(maxLag.toNanos() / 4, restingDeadline - System.nanoTime()));
+        InterruptibleSleep.nanos(
+            Math.min(maxLag.toNanos() / 4, restingDeadline - System.nanoTime()));
         last = System.nanoTime() - restingDeadline >= 0;
         try (HeldDifferences before = rest) {
           rest = thinned(before, last);
@@ -216,13 +217,13 @@ public final class LagFilter implements AutoCloseable {
     return rest;
   }
 
-  private void forEachBatch(HeldDifferences differences, Consumer<RowFollower> action) {
-    RowFollower.Outcomes outcomes =
-        new RowFollower.Outcomes() {
+  private void forEachBatch(HeldDifferences differences, Consumer<RowRechecker> action) {
+    RowRechecker.Outcomes outcomes =
+        new RowRechecker.Outcomes() {
           @Override
           public void passed(RowHistory row) {
-            Tally first = rowsIn(row.first());
-            correction = correction.plus(new Tally(0, first.sourceRows() - first.targetRows()));
+            RowCounts first = rowsIn(row.first());
+            correction = correction.plus(new RowCounts(0, first.sourceRows() - first.targetRows()));
           }
 
           @Override
@@ -245,22 +246,22 @@ public final class LagFilter implements AutoCloseable {
 
   /** The counts of rows go by these differences, in place of the first ones. */
   private void report(RowHistory row, List<Difference> differences) {
-    Tally first = rowsIn(row.first());
+    RowCounts first = rowsIn(row.first());
     correction =
         correction
             .plus(rowsIn(differences))
-            .plus(new Tally(-first.sourceRows(), -first.targetRows()));
+            .plus(new RowCounts(-first.sourceRows(), -first.targetRows()));
     differences.forEach(out);
   }
 
-  private static Tally rowsIn(List<Difference> differences) {
-    return new Tally(
+  private static RowCounts rowsIn(List<Difference> differences) {
+    return new RowCounts(
         differences.stream().filter(each -> each.source() != null).count(),
         differences.stream().filter(each -> each.target() != null).count());
   }
 
   /** What to add to the rows that the diff counted, so that they agree with what was reported. */
-  public synchronized Tally correction() {
+  public synchronized RowCounts correction() {
     return correction;
   }
 

@@ -1,6 +1,6 @@
 package dev.lockstep.diff.lag;
 
-import dev.lockstep.diff.Pause;
+import dev.lockstep.diff.InterruptibleSleep;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.UnavailableException;
@@ -62,7 +62,7 @@ public final class ReplicationWait {
       if (System.nanoTime() - goal.deadline() >= 0) {
         return false;
       }
-      Pause.nanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+      InterruptibleSleep.nanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
     }
     return true;
   }

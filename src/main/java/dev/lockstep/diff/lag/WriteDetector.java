@@ -2,12 +2,12 @@ package dev.lockstep.diff.lag;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.diff.Pause;
+import dev.lockstep.diff.InterruptibleSleep;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Activity;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
+import dev.lockstep.spi.replication.WriteActivity;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +20,7 @@ final class WriteDetector {
 
   private final Stores stores;
   private final TablePair pair;
-  private final Map<Side, Activity> before = new EnumMap<>(Side.class);
+  private final Map<Side, WriteActivity> before = new EnumMap<>(Side.class);
   private final long began;
 
   WriteDetector(Stores stores, TablePair pair) {
@@ -30,10 +30,10 @@ final class WriteDetector {
     this.began = System.nanoTime();
   }
 
-  private Activity now(Side side) {
+  private WriteActivity now(Side side) {
     return stores.on(side) instanceof SupportsWriteDetection store
         ? store.activity(pair.on(side))
-        : Activity.UNKNOWN;
+        : WriteActivity.UNKNOWN;
   }
 
   /** Whether nothing at all has been written on a side's server. */
@@ -45,7 +45,7 @@ final class WriteDetector {
   boolean areIdle() {
     boolean tooSoon =
         System.nanoTime() - began < MARK_DELAY_NANOS
-            && before.values().stream().anyMatch(Activity::clientsBusy);
+            && before.values().stream().anyMatch(WriteActivity::clientsBusy);
     return !tooSoon && Stream.of(Side.values()).allMatch(this::isIdle);
   }
 
@@ -64,7 +64,7 @@ final class WriteDetector {
       } else if (late) {
         return false;
       }
-      Pause.nanos(MARK_DELAY_NANOS / 10);
+      InterruptibleSleep.nanos(MARK_DELAY_NANOS / 10);
     }
   }
 }

@@ -3,16 +3,16 @@ package dev.lockstep.diff.output;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.compare.Conversion;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.diff.bisect.Spill;
+import dev.lockstep.compare.ValueConversion;
+import dev.lockstep.diff.bisect.RowSpillFile;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.write.ResultTable;
-import dev.lockstep.spi.write.Workshop;
+import dev.lockstep.spi.write.WriteOperations;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -24,26 +24,27 @@ import org.apache.commons.lang3.mutable.MutableLong;
 import org.jspecify.annotations.Nullable;
 
 /** A table that is written once the run has ended. Until then its rows wait on disk. */
-public abstract sealed class OutputTable implements TableWriter {
-  private final Destination destination;
-  private final Spill waiting = new Spill();
+public abstract sealed class OutputTable implements ResultTableWriter {
+  private final OutputDestination destination;
+  private final RowSpillFile waiting = new RowSpillFile();
   private long count;
 
-  private OutputTable(Destination destination) {
+  private OutputTable(OutputDestination destination) {
     this.destination = destination;
   }
 
   /** One row for each difference, with both sides' values. */
-  public static OutputTable ofDifferences(Destination destination, boolean onlyDifferingColumns) {
+  public static OutputTable ofDifferences(
+      OutputDestination destination, boolean onlyDifferingColumns) {
     return new Flat(destination, onlyDifferingColumns);
   }
 
   /** One side's rows, whole, whose keys have a difference. */
-  public static OutputTable ofRows(Destination destination) {
+  public static OutputTable ofRows(OutputDestination destination) {
     return new Copy(destination);
   }
 
-  final Destination destination() {
+  final OutputDestination destination() {
     return destination;
   }
 
@@ -56,13 +57,13 @@ public abstract sealed class OutputTable implements TableWriter {
    * Hands the rows over in batches of at most so many rows and about so many bytes, and says how
    * many there were.
    */
-  final String drain(int mostRows, long mostBytes, String noun, Consumer<List<Row>> batches) {
+  final String drain(int maxRows, long maxBytes, String noun, Consumer<List<Row>> batches) {
     List<Row> batch = new ArrayList<>();
     MutableLong bytes = new MutableLong();
     waiting.forEach(
         row -> {
           batch.add(row);
-          if (bytes.addAndGet(row.weight()) >= mostBytes || batch.size() == mostRows) {
+          if (bytes.addAndGet(row.weight()) >= maxBytes || batch.size() == maxRows) {
             batches.accept(batch);
             batch.clear();
             bytes.setValue(0);
@@ -92,16 +93,16 @@ public abstract sealed class OutputTable implements TableWriter {
 
     private final boolean onlyDifferingColumns;
     private final BitSet differing = new BitSet();
-    private @Nullable FlatRows flat;
+    private @Nullable DifferenceRowLayout flat;
 
-    Flat(Destination destination, boolean onlyDifferingColumns) {
+    Flat(OutputDestination destination, boolean onlyDifferingColumns) {
       super(destination);
       this.onlyDifferingColumns = onlyDifferingColumns;
     }
 
     @Override
     public void begin(Comparison comparison) {
-      flat = new FlatRows(comparison);
+      flat = new DifferenceRowLayout(comparison);
     }
 
     @Override
@@ -148,7 +149,7 @@ public abstract sealed class OutputTable implements TableWriter {
 
     private final Map<Thread, Key> latest = new HashMap<>();
 
-    Copy(Destination destination) {
+    Copy(OutputDestination destination) {
       super(destination);
     }
 
@@ -161,7 +162,7 @@ public abstract sealed class OutputTable implements TableWriter {
                       field ->
                           field.column().isScalar()
                               && field.counterpart().isScalar()
-                              && Conversion.of(field).isReversible());
+                              && ValueConversion.of(field).isReversible());
       if (!findable) {
         throw new LockstepException(
             "--write-diffs needs a key of numbers, text, UUIDs, bytes or times. Name one with -k,"
@@ -180,15 +181,15 @@ public abstract sealed class OutputTable implements TableWriter {
     @Override
     public String write(Stores stores, Comparison comparison) {
       Projection rows = comparison.projection(destination().side());
-      Workshop workshop = stores.writable(destination().side()).workshop();
-      workshop.createLike(destination().name(), rows.table().name());
+      WriteOperations writeOperations = stores.writable(destination().side()).writeOperations();
+      writeOperations.createLike(destination().name(), rows.table().name());
       destination().expire(stores);
       return drain(
           BATCH_KEYS,
           BATCH_BYTES,
           "differing key",
           keys ->
-              workshop.copy(
+              writeOperations.copy(
                   rows,
                   keys.stream().map(key -> new Key(key.values())).toList(),
                   destination().name()));

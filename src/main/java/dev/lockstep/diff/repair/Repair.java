@@ -13,7 +13,7 @@ import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.SupportsReplication;
-import dev.lockstep.spi.write.Workshop;
+import dev.lockstep.spi.write.WriteOperations;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,26 +38,26 @@ public final class Repair {
   }
 
   /** So many refusals in a row mean that the fault is not with the rows. */
-  private static final int MOST_REFUSALS = 1_000;
+  private static final int MAX_REFUSALS = 1_000;
 
   private final Stores stores;
-  private final Workshop target;
-  private final List<Ordering.Step> steps;
-  private final List<TableMender> tables;
+  private final WriteOperations target;
+  private final List<ForeignKeyOrder.Step> steps;
+  private final List<TableRepairer> tables;
   private final TriggerPolicy triggers;
   private final boolean fireTriggers;
   private final Listener listener;
 
   /** {@code fireTriggers} has it write as any client does, and not as replication would. */
-  public Repair(Stores stores, Suspects suspects, boolean fireTriggers, Listener listener) {
+  public Repair(Stores stores, RepairCandidates suspects, boolean fireTriggers, Listener listener) {
     this.stores = stores;
-    this.target = stores.writable(Side.TARGET).workshop();
-    List<Workshop.ForeignKey> foreignKeys = target.foreignKeys();
+    this.target = stores.writable(Side.TARGET).writeOperations();
+    List<WriteOperations.ForeignKey> foreignKeys = target.foreignKeys();
     this.tables =
         suspects.tables().stream()
-            .map(table -> new TableMender(stores, table, foreignKeys))
+            .map(table -> new TableRepairer(stores, table, foreignKeys))
             .toList();
-    this.steps = Ordering.of(tables, foreignKeys);
+    this.steps = ForeignKeyOrder.of(tables, foreignKeys);
     this.triggers = new TriggerPolicy(target.triggers(), tables, fireTriggers);
     this.fireTriggers = fireTriggers;
     this.listener = listener;
@@ -74,7 +74,7 @@ public final class Repair {
    * or deleted after the repair had done so would stop it for good. Returns false if it has not.
    */
   public boolean awaitReplication(ReplicationWait replication) {
-    List<TableMender> replicated =
+    List<TableRepairer> replicated =
         tables.stream().filter(table -> replication.carrier(table.pair()).isPresent()).toList();
     tables.forEach(
         table -> requireNoOtherReplication(table.pair(), replicated.contains(table), replication));
@@ -130,11 +130,12 @@ public final class Repair {
   /** Hands the statements over, and runs none. */
   public void plan() {
     triggers.notes().forEach(listener::note);
-    for (Ordering.Step step : steps) {
+    for (ForeignKeyOrder.Step step : steps) {
       step.batches().stream()
-          .map(keys -> mends(step, keys))
-          .filter(mends -> !mends.isEmpty())
-          .forEachOrdered(mends -> listener.transaction(step.table().target(), sql(step, mends)));
+          .map(keys -> repairs(step, keys))
+          .filter(repairs -> !repairs.isEmpty())
+          .forEachOrdered(
+              repairs -> listener.transaction(step.table().target(), sql(step, repairs)));
     }
   }
 
@@ -147,16 +148,16 @@ public final class Repair {
       triggers.enforce();
     }
     triggers.notes().forEach(listener::note);
-    List<Ordering.Step> round = steps;
+    List<ForeignKeyOrder.Step> round = steps;
     while (!round.isEmpty()) {
-      List<Ordering.Step> again = new ArrayList<>();
+      List<ForeignKeyOrder.Step> again = new ArrayList<>();
       List<Runnable> refusals = new ArrayList<>();
-      for (Ordering.Step step : round) {
+      for (ForeignKeyOrder.Step step : round) {
         Map<Key, String> refused = apply(step);
         refused.forEach(
             (key, why) -> refusals.add(() -> listener.left(step.table().comparison(), key, why)));
         if (!refused.isEmpty()) {
-          again.add(new Ordering.Step(step.table(), List.copyOf(refused.keySet())));
+          again.add(new ForeignKeyOrder.Step(step.table(), List.copyOf(refused.keySet())));
         }
       }
       if (refusals.size() == round.stream().mapToInt(step -> step.keys().size()).sum()) {
@@ -168,16 +169,16 @@ public final class Repair {
   }
 
   /** Returns the keys that the target refused, and why. */
-  private Map<Key, String> apply(Ordering.Step step) {
+  private Map<Key, String> apply(ForeignKeyOrder.Step step) {
     Map<Key, String> refused = new LinkedHashMap<>();
     int inARow = 0;
     for (List<Key> keys : step.batches()) {
-      List<Mend.Statements> mends = mends(step, keys);
+      List<KeyRepair.Statements> repairs = repairs(step, keys);
       int before = refused.size();
-      run(step, mends, refused);
-      inARow = refused.size() - before == mends.size() ? inARow + mends.size() : 0;
-      findHeldBack(step.table(), mends, refused);
-      if (inARow >= MOST_REFUSALS) {
+      run(step, repairs, refused);
+      inARow = refused.size() - before == repairs.size() ? inARow + repairs.size() : 0;
+      findHeldBack(step.table(), repairs, refused);
+      if (inARow >= MAX_REFUSALS) {
         throw new LockstepException(
             "the repair was stopped after 1,000 refusals in a row: "
                 + refused.values().iterator().next());
@@ -188,7 +189,7 @@ public final class Repair {
 
   /** The deletion of a row to which others refer does nothing, and raises no error. */
   private static void findHeldBack(
-      TableMender table, List<Mend.Statements> ran, Map<Key, String> refused) {
+      TableRepairer table, List<KeyRepair.Statements> ran, Map<Key, String> refused) {
     if (table.referring().isEmpty() || ran.isEmpty()) {
       return;
     }
@@ -197,8 +198,8 @@ public final class Repair {
             .map(key -> key.table().toString())
             .distinct()
             .collect(joining(" or "));
-    List<Key> extra = ran.stream().map(Mend::key).filter(table::isExtra).toList();
-    (extra.isEmpty() ? List.<Mend>of() : table.mend(extra))
+    List<Key> extra = ran.stream().map(KeyRepair::key).filter(table::isExtra).toList();
+    (extra.isEmpty() ? List.<KeyRepair>of() : table.planRepairs(extra))
         .stream()
             .filter(ran::contains)
             .forEach(
@@ -209,41 +210,42 @@ public final class Repair {
   }
 
   /** A transaction that fails is halved, until the keys at fault stand alone. */
-  private void run(Ordering.Step step, List<Mend.Statements> mends, Map<Key, String> refused) {
-    if (mends.isEmpty()) {
+  private void run(
+      ForeignKeyOrder.Step step, List<KeyRepair.Statements> repairs, Map<Key, String> refused) {
+    if (repairs.isEmpty()) {
       return;
     }
     try {
-      target.apply(sql(step, mends));
-      listener.transaction(step.table().target(), sql(step, mends));
+      target.apply(sql(step, repairs));
+      listener.transaction(step.table().target(), sql(step, repairs));
     } catch (UnavailableException gone) {
       throw gone;
     } catch (LockstepException refusal) {
-      if (mends.size() == 1) {
-        refused.put(mends.get(0).key(), WriteChecks.reason(refusal.getMessage()));
+      if (repairs.size() == 1) {
+        refused.put(repairs.get(0).key(), WriteChecks.reason(refusal.getMessage()));
       } else {
-        run(step, mends.subList(0, mends.size() / 2), refused);
-        run(step, mends.subList(mends.size() / 2, mends.size()), refused);
+        run(step, repairs.subList(0, repairs.size() / 2), refused);
+        run(step, repairs.subList(repairs.size() / 2, repairs.size()), refused);
       }
     }
   }
 
-  private List<Mend.Statements> mends(Ordering.Step step, List<Key> keys) {
-    List<Mend.Statements> mends = new ArrayList<>();
-    for (Mend mend : step.table().mend(keys)) {
-      if (mend instanceof Mend.Statements statements) {
-        mends.add(statements);
-      } else if (mend instanceof Mend.Left left) {
+  private List<KeyRepair.Statements> repairs(ForeignKeyOrder.Step step, List<Key> keys) {
+    List<KeyRepair.Statements> repairs = new ArrayList<>();
+    for (KeyRepair mend : step.table().planRepairs(keys)) {
+      if (mend instanceof KeyRepair.Statements statements) {
+        repairs.add(statements);
+      } else if (mend instanceof KeyRepair.Left left) {
         listener.left(step.table().comparison(), left.key(), left.why());
       }
     }
-    return mends;
+    return repairs;
   }
 
-  private List<String> sql(Ordering.Step step, List<Mend.Statements> mends) {
+  private List<String> sql(ForeignKeyOrder.Step step, List<KeyRepair.Statements> repairs) {
     return Stream.concat(
             triggers.preamble(step.table().target()),
-            mends.stream().flatMap(mend -> mend.sql().stream()))
+            repairs.stream().flatMap(mend -> mend.sql().stream()))
         .toList();
   }
 
@@ -251,7 +253,10 @@ public final class Repair {
   public long stillDiffering() {
     return steps.stream()
         .mapToLong(
-            step -> step.batches().stream().mapToLong(keys -> step.table().mend(keys).size()).sum())
+            step ->
+                step.batches().stream()
+                    .mapToLong(keys -> step.table().planRepairs(keys).size())
+                    .sum())
         .sum();
   }
 }

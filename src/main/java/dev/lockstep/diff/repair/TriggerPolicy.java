@@ -2,7 +2,7 @@ package dev.lockstep.diff.repair;
 
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
-import dev.lockstep.spi.write.Triggers;
+import dev.lockstep.spi.write.TriggerCatalog;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,12 +16,12 @@ import java.util.stream.Stream;
 final class TriggerPolicy {
   private final Set<TableName> suspended = new HashSet<>();
   private final List<String> fired = new ArrayList<>();
-  private final Map<TableMender, String> unpreventable = new LinkedHashMap<>();
+  private final Map<TableRepairer, String> unpreventable = new LinkedHashMap<>();
   private final Optional<String> suspension;
 
-  TriggerPolicy(Triggers triggers, List<TableMender> tables, boolean letFire) {
-    Map<TableMender, List<String>> found = new LinkedHashMap<>();
-    for (TableMender table : tables) {
+  TriggerPolicy(TriggerCatalog triggers, List<TableRepairer> tables, boolean letFire) {
+    Map<TableRepairer, List<String>> found = new LinkedHashMap<>();
+    for (TableRepairer table : tables) {
       found.put(table, triggers.firedBy(table.target(), table.events()));
       triggers
           .unpreventable(table.target(), table.events())

@@ -8,8 +8,8 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Filter;
-import dev.lockstep.spi.write.Editor;
-import dev.lockstep.spi.write.Workshop;
+import dev.lockstep.spi.write.RepairStatementBuilder;
+import dev.lockstep.spi.write.WriteOperations;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteChecks {
   private final Projection table;
-  private final Editor editor;
-  private final List<Workshop.ForeignKey> foreignKeys;
+  private final RepairStatementBuilder editor;
+  private final List<WriteOperations.ForeignKey> foreignKeys;
 
   /** An editor under the target's own condition, if there is one. */
-  private final @Nullable Editor filtered;
+  private final @Nullable RepairStatementBuilder filtered;
 
   /** Whether that condition is the source's too, so that an update may take a row out of it. */
   private final boolean sharesCondition;
@@ -41,20 +41,20 @@ final class WriteChecks {
 
   /** {@code table} has the target's columns as they are stored. */
   WriteChecks(
-      Workshop target,
+      WriteOperations target,
       Projection table,
       Comparison comparison,
-      List<Workshop.ForeignKey> foreignKeys) {
+      List<WriteOperations.ForeignKey> foreignKeys) {
     String condition = comparison.projection(Side.TARGET).filter().where();
     this.table = table;
-    this.editor = target.editor(table, List.of());
+    this.editor = target.statementBuilder(table, List.of());
     this.foreignKeys = foreignKeys;
     this.sharesCondition =
         Objects.equals(condition, comparison.projection(Side.SOURCE).filter().where());
     this.filtered =
         condition == null
             ? null
-            : target.editor(
+            : target.statementBuilder(
                 new Projection(
                     table.table(), table.fields(), table.key(), new Filter(condition, null)),
                 List.of());
@@ -73,7 +73,7 @@ final class WriteChecks {
   List<String> afterUpdate(Row seen, Set<Integer> fieldsSet, int rowsWithKey) {
     List<String> names =
         fieldsSet.stream().map(i -> table.fields().get(i).column().name()).toList();
-    for (Workshop.ForeignKey key : foreignKeys) {
+    for (WriteOperations.ForeignKey key : foreignKeys) {
       if (foreignKeysSuspended
           && key.parent().equals(table.table().name())
           && !Collections.disjoint(key.parentColumns(), names)) {
@@ -100,11 +100,11 @@ final class WriteChecks {
     return checks;
   }
 
-  private List<String> parentChecks(Row keyed, Predicate<Workshop.ForeignKey> affected) {
+  private List<String> parentChecks(Row keyed, Predicate<WriteOperations.ForeignKey> affected) {
     return foreignKeys.stream()
         .filter(key -> foreignKeysSuspended && key.table().equals(table.table().name()))
         .filter(affected)
-        .collect(groupingBy(Workshop.ForeignKey::columns))
+        .collect(groupingBy(WriteOperations.ForeignKey::columns))
         .values()
         .stream()
         .map(alternatives -> editor.requireParent(keyed, alternatives))
@@ -114,9 +114,12 @@ final class WriteChecks {
   /** Why the target refused a key, without the noise around the failure of a check. */
   static String reason(String error) {
     return Stream.of(
-            Map.entry(Editor.OUTSIDE_FILTER, ", by its own values or by a column's default"),
-            Map.entry(Editor.ALTERED, ". Disable it, or give --fire-triggers"),
-            Map.entry(Editor.ORPHANED, ". Repair the table that it refers to as well"))
+            Map.entry(
+                RepairStatementBuilder.OUTSIDE_FILTER,
+                ", by its own values or by a column's default"),
+            Map.entry(RepairStatementBuilder.ALTERED, ". Disable it, or give --fire-triggers"),
+            Map.entry(
+                RepairStatementBuilder.ORPHANED, ". Repair the table that it refers to as well"))
         .filter(check -> error.contains(check.getKey()))
         .map(check -> check.getKey() + check.getValue())
         .findFirst()

@@ -3,28 +3,28 @@ package dev.lockstep.job.operator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lockstep.job.runtime.DriverRelease;
+import dev.lockstep.job.runtime.JdbcDriverCleanup;
 import dev.lockstep.job.state.CachedState;
 import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.SweepOrder;
-import dev.lockstep.model.result.Event;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.watch.RoundReader;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.converge.Addressed;
 import dev.lockstep.watch.converge.Converger;
+import dev.lockstep.watch.converge.ConvergerEffects;
 import dev.lockstep.watch.converge.Doubt;
-import dev.lockstep.watch.converge.Effects;
-import dev.lockstep.watch.converge.Memory;
-import dev.lockstep.watch.converge.Read;
-import dev.lockstep.watch.converge.Saved;
+import dev.lockstep.watch.converge.RoundRead;
+import dev.lockstep.watch.converge.TableCheckpoint;
+import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.converge.TableStateMaps;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.notify.Notice;
+import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -54,8 +54,8 @@ import org.slf4j.LoggerFactory;
  */
 @SuppressWarnings("NullAway.Init")
 public // Flink sets the operator up in open().
-final class ConvergeOperator extends AbstractStreamOperator<Notice>
-    implements OneInputStreamOperator<Addressed, Notice> {
+final class ConvergeOperator extends AbstractStreamOperator<Notification>
+    implements OneInputStreamOperator<TableInput, Notification> {
   private static final Logger TABLES = LoggerFactory.getLogger(Converger.class);
   private static final long serialVersionUID = 1L;
   private static final int READERS = 3;
@@ -68,13 +68,13 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
 
   private final WatchSpec spec;
 
-  private transient ValueState<Saved> saved;
+  private transient ValueState<TableCheckpoint> saved;
   private transient MapState<Key, Doubt> doubts;
   private transient MapState<Long, Key> queue;
   private transient MapState<Key, Finding> findings;
   private transient Map<String, Table> tables;
   private transient Set<String> watched;
-  private transient Background readers;
+  private transient BackgroundCalls readers;
   private transient Ledger ledger;
   private transient @Nullable Stores stores;
 
@@ -96,10 +96,10 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
         getPartitionedState(
             new MapStateDescriptor<>(
                 "findings", Encoding.KEY.serializer(), Encoding.FINDING.serializer()));
-    DriverRelease.afterJob(getRuntimeContext());
+    JdbcDriverCleanup.afterJob(getRuntimeContext());
     tables = new HashMap<>();
     ledger = spec.openLedger();
-    readers = new Background(this, "lockstep-round", READERS);
+    readers = new BackgroundCalls(this, "lockstep-round", READERS);
     stores = spec.openStores(READERS);
     watched = spec.tables();
     retireOthers();
@@ -122,14 +122,14 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
   }
 
   @Override
-  public void processElement(StreamRecord<Addressed> element) throws IOException {
+  public void processElement(StreamRecord<TableInput> element) throws IOException {
     String name = element.getValue().table();
     Table table = tables.get(name);
     if (table == null) {
       if (!watched.contains(name)) { // A chunk of its sweep was in the checkpoint.
         return;
       }
-      table = new Table(name, requireNonNullElse(saved.value(), Saved.EMPTY));
+      table = new Table(name, requireNonNullElse(saved.value(), TableCheckpoint.EMPTY));
       tables.put(name, table);
     }
     table.converger.accept(element.getValue().input(), now());
@@ -157,23 +157,23 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     return getProcessingTimeService().getCurrentProcessingTime();
   }
 
-  private final class Table implements Effects {
+  private final class Table implements ConvergerEffects {
     private final String name;
     private final List<CachedState<?, ?>> maps;
     private final Converger converger;
-    private Saved stored;
+    private TableCheckpoint stored;
 
     /** Metric reporters read it from threads of their own. */
     private volatile TableStatus status;
 
     private final Counter reads;
 
-    Table(String name, Saved restored) {
+    Table(String name, TableCheckpoint restored) {
       this.name = name;
       this.stored = restored;
-      this.status = TableStatus.unheard(name, Reason.STARTING, restored.findings().open());
+      this.status = TableStatus.unknown(name, Reason.STARTING, restored.findings().open());
       this.reads = register(getMetricGroup().addGroup("table", name));
-      if (!restored.equals(Saved.EMPTY)) {
+      if (!restored.equals(TableCheckpoint.EMPTY)) {
         log(
             "restored from a checkpoint, with %d keys in doubt and %d open findings"
                 .formatted(restored.doubts().size(), restored.findings().open()));
@@ -188,7 +188,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
           new Converger(
               name,
               spec.rules(name),
-              new Memory(ownDoubts, ownQueue, ownFindings),
+              new TableStateMaps(ownDoubts, ownQueue, ownFindings),
               restored,
               ledger.openFindings(name),
               this);
@@ -216,7 +216,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
 
     void store() throws IOException {
       maps.forEach(CachedState::flush);
-      Saved current = converger.save();
+      TableCheckpoint current = converger.save();
       if (!current.equals(stored)) {
         saved.update(current);
         stored = current;
@@ -224,7 +224,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     }
 
     @Override
-    public void read(Read read) {
+    public void read(RoundRead read) {
       reads.inc();
       RoundReader reader = new RoundReader(requireNonNull(stores));
       readers.run(
@@ -236,8 +236,8 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
     }
 
     @Override
-    public void announce(Event event) {
-      emit(new Notice.Announced(event));
+    public void announce(OutputRecord event) {
+      emit(new Notification.Announced(event));
     }
 
     @Override
@@ -247,16 +247,16 @@ final class ConvergeOperator extends AbstractStreamOperator<Notice>
 
     @Override
     public void order(SweepOrder order) {
-      emit(new Notice.Ordered(order));
+      emit(new Notification.SweepOrdered(order));
     }
 
     @Override
     public void report(TableStatus latest) {
       status = latest;
-      emit(new Notice.Reported(latest));
+      emit(new Notification.Reported(latest));
     }
 
-    private void emit(Notice notice) {
+    private void emit(Notification notice) {
       output.collect(new StreamRecord<>(notice));
     }
   }

@@ -1,10 +1,10 @@
 package dev.lockstep.job.operator;
 
-import dev.lockstep.model.result.Event;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.ledger.Entry;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.notify.Notice;
+import dev.lockstep.watch.ledger.LedgerEntry;
+import dev.lockstep.watch.notify.Notification;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -17,20 +17,20 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  * Writes notices to the ledger, and those that are announced to its outboxes too. A checkpoint
  * waits for this sink alone, and so never for Kafka or for a terminal.
  */
-public record LedgerSink(WatchSpec spec) implements Sink<Notice> {
+public record LedgerSink(WatchSpec spec) implements Sink<Notification> {
   private static final int BATCH_ENTRIES = 1000;
   private static final long BATCH_MILLIS = 20;
 
   @Override
-  public SinkWriter<Notice> createWriter(WriterInitContext context) {
+  public SinkWriter<Notification> createWriter(WriterInitContext context) {
     return new Writer(spec, context.getProcessingTimeService());
   }
 
-  private static final class Writer implements SinkWriter<Notice> {
+  private static final class Writer implements SinkWriter<Notification> {
     private final WatchSpec spec;
     private final Ledger ledger;
     private final ProcessingTimeService timers;
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<LedgerEntry> entries = new ArrayList<>();
     private final BitSet announced = new BitSet();
 
     Writer(WatchSpec spec, ProcessingTimeService timers) {
@@ -40,30 +40,30 @@ public record LedgerSink(WatchSpec spec) implements Sink<Notice> {
     }
 
     @Override
-    public void write(Notice notice, Context element) {
+    public void write(Notification notice, Context element) {
       long now = timers.getCurrentProcessingTime();
       if (entries.isEmpty()) {
         var unused = timers.registerTimer(now + BATCH_MILLIS, due -> flush(false));
       }
-      announced.set(entries.size(), notice instanceof Notice.Announced);
+      announced.set(entries.size(), notice instanceof Notification.Announced);
       entries.add(entry(notice, now));
       if (entries.size() == BATCH_ENTRIES) {
         flush(false);
       }
     }
 
-    private Entry entry(Notice notice, long now) {
-      if (notice instanceof Notice.Charted charted) {
+    private LedgerEntry entry(Notification notice, long now) {
+      if (notice instanceof Notification.HistoryPoint charted) {
         return charted.entry();
       }
-      if (notice instanceof Notice.Ordered ordered) {
-        return Entry.of(ordered.order(), now);
+      if (notice instanceof Notification.SweepOrdered ordered) {
+        return LedgerEntry.of(ordered.order(), now);
       }
-      Event event =
-          notice instanceof Notice.Recorded recorded
+      OutputRecord event =
+          notice instanceof Notification.Recorded recorded
               ? recorded.event()
-              : ((Notice.Announced) notice).event();
-      return Entry.of(event, spec.config().name(), now);
+              : ((Notification.Announced) notice).event();
+      return LedgerEntry.of(event, spec.config().name(), now);
     }
 
     @Override

@@ -3,15 +3,15 @@ package dev.lockstep.job.operator;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
-import dev.lockstep.load.Arrivals;
+import dev.lockstep.load.NewKeyTracker;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.WatchStores;
-import dev.lockstep.watch.converge.Addressed;
-import dev.lockstep.watch.converge.Input;
-import dev.lockstep.watch.load.Follower;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.watch.converge.ConvergerInput;
+import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.load.LoadContext;
+import dev.lockstep.watch.load.LoadCycleRunner;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -27,18 +27,18 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init")
 public // Flink sets the operator up in open().
-final class LoadOperator extends AbstractStreamOperator<Addressed>
-    implements OneInputStreamOperator<Addressed, Addressed> {
+final class LoadOperator extends AbstractStreamOperator<TableInput>
+    implements OneInputStreamOperator<TableInput, TableInput> {
   private static final long serialVersionUID = 1L;
   private static final int LOADERS = 2;
 
-  private record Table(Arrivals arrivals, Follower follower) {}
+  private record Table(NewKeyTracker arrivals, LoadCycleRunner follower) {}
 
   private final WatchSpec spec;
   private transient Map<String, Table> tables;
   private transient Set<String> busy;
-  private transient Background background;
-  private transient @Nullable Loads loads;
+  private transient BackgroundCalls background;
+  private transient @Nullable LoadContext loads;
 
   public LoadOperator(WatchSpec spec) {
     this.spec = spec;
@@ -49,32 +49,34 @@ final class LoadOperator extends AbstractStreamOperator<Addressed>
     Config.Loading loading = requireNonNull(spec.config().loading());
     tables = new HashMap<>();
     busy = new HashSet<>();
-    background = new Background(this, "lockstep-load", LOADERS);
-    loads = new Loads(spec.config(), WatchStores.budget(spec.config()));
+    background = new BackgroundCalls(this, "lockstep-load", LOADERS);
+    loads = new LoadContext(spec.config(), WatchStores.budget(spec.config()));
     for (TablePair pair : spec.loaded()) {
       tables.put(
           pair.id(),
           new Table(
-              new Arrivals(loading.every(), loading.batchRows()), new Follower(spec, loads, pair)));
+              new NewKeyTracker(loading.every(), loading.batchRows()),
+              new LoadCycleRunner(spec, loads, pair)));
     }
   }
 
   @Override
-  public void processElement(StreamRecord<Addressed> element) {
+  public void processElement(StreamRecord<TableInput> element) {
     String name = element.getValue().table();
-    Input input = element.getValue().input();
+    ConvergerInput input = element.getValue().input();
     Table table = requireNonNull(tables.get(name));
-    if (input instanceof Input.Streamed streamed) {
+    if (input instanceof ConvergerInput.Streamed streamed) {
       table.arrivals().accept(streamed.event());
       return;
     }
-    if (input instanceof Input.Tick tick) {
+    if (input instanceof ConvergerInput.Tick tick) {
       table.arrivals().define(tick.definition(), tick.catalog(), tick.tellsAll(Side.SOURCE));
     } else {
       table.arrivals().lose();
     }
     output.collect(
-        new StreamRecord<>(new Addressed(name, new Input.Backlog(table.arrivals().backlog()))));
+        new StreamRecord<>(
+            new TableInput(name, new ConvergerInput.Backlog(table.arrivals().backlog()))));
     if (!busy.contains(name)) {
       table
           .arrivals()
@@ -83,7 +85,7 @@ final class LoadOperator extends AbstractStreamOperator<Addressed>
     }
   }
 
-  private void start(String name, Table table, Arrivals.Cycle cycle) {
+  private void start(String name, Table table, NewKeyTracker.Cycle cycle) {
     busy.add(name);
     background.run(
         () -> table.follower().run(cycle),
@@ -94,9 +96,10 @@ final class LoadOperator extends AbstractStreamOperator<Addressed>
           } else {
             table.arrivals().landed();
           }
-          if (!outcome.mended().isEmpty()) {
+          if (!outcome.repaired().isEmpty()) {
             output.collect(
-                new StreamRecord<>(new Addressed(name, new Input.Mended(outcome.mended()))));
+                new StreamRecord<>(
+                    new TableInput(name, new ConvergerInput.Repaired(outcome.repaired()))));
           }
         });
   }

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.ledger.History;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.Outbox;
-import dev.lockstep.watch.notify.Broker;
+import dev.lockstep.watch.ledger.StatusHistory;
 import dev.lockstep.watch.notify.KafkaPublisher;
-import dev.lockstep.watch.notify.Notice;
-import dev.lockstep.watch.notify.Reporter;
+import dev.lockstep.watch.notify.KafkaTopicAdmin;
+import dev.lockstep.watch.notify.Notification;
+import dev.lockstep.watch.notify.StatusAggregator;
 import dev.lockstep.watch.notify.TerminalPrinter;
-import dev.lockstep.watch.notify.Webhook;
+import dev.lockstep.watch.notify.WebhookNotifier;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -30,13 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the {@link Reporter}, and the chores that concern the whole watch: delivering the outboxes,
- * asking after Kafka, posting to the webhook, and keeping the ledger's history and its size.
+ * Runs the {@link StatusAggregator}, and the chores that concern the whole watch: delivering the
+ * outboxes, asking after Kafka, posting to the webhook, and keeping the ledger's history and its
+ * size.
  */
 @SuppressWarnings("NullAway.Init")
 public // Flink sets the operator up in open().
-final class ReportOperator extends AbstractStreamOperator<Notice>
-    implements OneInputStreamOperator<Notice, Notice> {
+final class ReportOperator extends AbstractStreamOperator<Notification>
+    implements OneInputStreamOperator<Notification, Notification> {
   private static final Logger CHORES = LoggerFactory.getLogger(ReportOperator.class);
   private static final long serialVersionUID = 1L;
   private static final long PUBLISH_MILLIS = 200;
@@ -49,8 +50,8 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   private static final long EXPIRY_MILLIS = 60_000;
 
   private final WatchSpec spec;
-  private transient Reporter reporter;
-  private transient Background background;
+  private transient StatusAggregator reporter;
+  private transient BackgroundCalls background;
   private transient @Nullable Deque<AutoCloseable> opened;
   private transient @Nullable String brokerTrouble;
   private transient @Nullable String deliveryTrouble;
@@ -63,16 +64,16 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   public void open() {
     Config config = spec.config();
     opened = new ArrayDeque<>();
-    background = new Background(this, "lockstep-chores", CHORE_THREADS);
+    background = new BackgroundCalls(this, "lockstep-chores", CHORE_THREADS);
     Ledger ledger = keep(spec.openLedger());
     reporter =
-        new Reporter(
+        new StatusAggregator(
             spec.pairs().stream().map(TablePair::id).toList(),
             ledger.openCounts(),
             config.rounds().maxLag(),
             this::emit,
             now());
-    History.Recorder history = new History.Recorder(config.upkeep().retention());
+    StatusHistory.Recorder history = new StatusHistory.Recorder(config.operations().retention());
     var unused =
         getProcessingTimeService()
             .scheduleWithFixedDelay(
@@ -83,7 +84,7 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
                       now());
                   history
                       .record(reporter.latest(), now())
-                      .forEach(entry -> emit(new Notice.Charted(entry)));
+                      .forEach(entry -> emit(new Notification.HistoryPoint(entry)));
                 },
                 0,
                 PUBLISH_MILLIS);
@@ -93,9 +94,9 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
         more ->
             more
                 ? CHORE_MILLIS
-                : Math.min(EXPIRY_MILLIS, config.upkeep().retention().toMillis() / 4));
+                : Math.min(EXPIRY_MILLIS, config.operations().retention().toMillis() / 4));
     if (config.kafka() != null) {
-      Broker broker = keep(new Broker(config.kafka()));
+      KafkaTopicAdmin broker = keep(new KafkaTopicAdmin(config.kafka()));
       repeat(
           status -> broker.trouble(),
           trouble -> {
@@ -119,12 +120,12 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
           status -> attempt(printer::deliver),
           trouble -> trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS);
     }
-    Config.Webhook hook = config.upkeep().webhook();
+    Config.Webhook hook = config.operations().webhook();
     if (hook != null) {
-      Webhook webhook = new Webhook(hook, config.name(), keep(spec.openLedger()));
+      WebhookNotifier webhook = new WebhookNotifier(hook, config.name(), keep(spec.openLedger()));
       repeat(
           status -> {
-            webhook.tell(status, now());
+            webhook.postIfChanged(status, now());
             return PUBLISH_MILLIS;
           },
           rest -> rest);
@@ -132,8 +133,8 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   }
 
   /** Runs a chore off the task's thread, again and again. Its outcome decides the rest between. */
-  private <T> void repeat(Function<Status, T> chore, ToLongFunction<T> rest) {
-    Status status = reporter.latest();
+  private <T> void repeat(Function<WatchStatus, T> chore, ToLongFunction<T> rest) {
+    WatchStatus status = reporter.latest();
     background.run(
         () -> chore.apply(status),
         outcome -> {
@@ -155,7 +156,7 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
 
   private boolean expire(Ledger ledger) {
     try {
-      return ledger.expire(now() - spec.config().upkeep().retention().toMillis());
+      return ledger.expire(now() - spec.config().operations().retention().toMillis());
     } catch (LockstepException failure) {
       CHORES.warn("Old entries were not deleted this time: {}", failure.getMessage());
       return false;
@@ -168,11 +169,11 @@ final class ReportOperator extends AbstractStreamOperator<Notice>
   }
 
   @Override
-  public void processElement(StreamRecord<Notice> notice) {
+  public void processElement(StreamRecord<Notification> notice) {
     reporter.accept(notice.getValue(), now());
   }
 
-  private void emit(Notice notice) {
+  private void emit(Notification notice) {
     output.collect(new StreamRecord<>(notice));
   }
 

@@ -5,8 +5,8 @@ import dev.lockstep.job.WatchJob;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.watch.WatchStartup;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.ledger.Ledgers;
-import dev.lockstep.watch.load.Loads;
+import dev.lockstep.watch.ledger.LedgerLocator;
+import dev.lockstep.watch.load.LoadContext;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -29,13 +29,13 @@ public final class ClusterWatch {
   private final Consumer<String> notes;
 
   public ClusterWatch(Config config, Consumer<String> notes) {
-    Cluster.requireSharedLedger(config);
+    FlinkCluster.requireSharedLedger(config);
     this.config = config;
     this.notes = notes;
   }
 
   /** Submits the job, and returns its id. A failure leaves no slot behind that it made. */
-  public String start(Cluster cluster, Start start) {
+  public String start(FlinkCluster cluster, StartOptions start) {
     if (cluster instanceof RestCluster rest) {
       requireFit(rest);
     }
@@ -46,25 +46,26 @@ public final class ClusterWatch {
           null,
           spec -> {
             StreamExecutionEnvironment flink =
-                cluster.lasting(settings(cluster, start, startup.ledger().recall(STOPPED_AT)));
+                cluster.streamingEnvironment(
+                    settings(cluster, start, startup.ledger().memo(STOPPED_AT)));
             WatchJob.define(flink, spec);
             return () -> submit(cluster, flink, startup.ledger());
           });
     }
   }
 
-  private String submit(Cluster cluster, StreamExecutionEnvironment flink, Ledger ledger) {
+  private String submit(FlinkCluster cluster, StreamExecutionEnvironment flink, Ledger ledger) {
     long before = ledger.reportedAt();
     JobID job;
     try {
       job = flink.executeAsync().getJobID();
     } catch (Exception failure) {
-      throw failure instanceof LockstepException known ? known : Cluster.failed(failure);
+      throw failure instanceof LockstepException known ? known : FlinkCluster.failed(failure);
     }
     if (cluster instanceof RestCluster rest) {
       awaitReport(rest, job, () -> ledger.reportedAt() != before);
     }
-    ledger.remember(STOPPED_AT, "");
+    ledger.putMemo(STOPPED_AT, "");
     return job.toHexString();
   }
 
@@ -84,7 +85,7 @@ public final class ClusterWatch {
     }
   }
 
-  private Configuration settings(Cluster cluster, Start start, String stoppedAt) {
+  private Configuration settings(FlinkCluster cluster, StartOptions start, String stoppedAt) {
     boolean resumes =
         !stoppedAt.isEmpty()
             && start.savepoint() == null
@@ -93,7 +94,7 @@ public final class ClusterWatch {
       notes.accept("resuming from " + stoppedAt);
     }
     Configuration settings =
-        (resumes ? new Start(stoppedAt, start.parallelism()) : start).settings();
+        (resumes ? new StartOptions(stoppedAt, start.parallelism()) : start).settings();
     settings.addAll(WatchJob.requirements(config));
     return settings;
   }
@@ -102,7 +103,7 @@ public final class ClusterWatch {
   private void awaitReport(RestCluster cluster, JobID job, BooleanSupplier reported) {
     long deadline = System.nanoTime() + START_PATIENCE.toNanos();
     notes.accept("submitted, and waiting for the job to report");
-    for (boolean heard = false; !heard; Loads.CLOCK.sleep(500)) {
+    for (boolean heard = false; !heard; LoadContext.CLOCK.sleep(500)) {
       heard = reported.getAsBoolean();
       Optional<String> failure =
           cluster
@@ -128,11 +129,11 @@ public final class ClusterWatch {
                 () ->
                     new LockstepException(
                         "the cluster is not running '" + config.name() + "'. Check --cluster"));
-    try (Ledger ledger = Ledgers.open(config)) {
+    try (Ledger ledger = LedgerLocator.open(config)) {
       String savepoint = cluster.stop(job, folder);
       notes.accept("stopped. Its slots keep WAL until it is started again, or reset");
       try {
-        ledger.remember(STOPPED_AT, savepoint);
+        ledger.putMemo(STOPPED_AT, savepoint);
       } catch (LockstepException away) {
         notes.accept(
             "warning: " + away.getMessage() + ". Name the savepoint with --from-savepoint");

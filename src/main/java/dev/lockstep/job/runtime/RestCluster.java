@@ -34,7 +34,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** A session cluster, by way of its REST address. */
-public final class RestCluster extends Cluster {
+public final class RestCluster extends FlinkCluster {
   private static final Pattern ADDRESS =
       Pattern.compile(
           "(?:(?<scheme>https?)://)?(?<host>[\\w.-]+|\\[[\\w:]+])(?::(?<port>\\d{1,5}))?/?");

@@ -3,8 +3,8 @@ package dev.lockstep.job.source;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.StreamEvent;
+import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
-import dev.lockstep.stream.Outlet;
 import io.debezium.pipeline.DataChangeEvent;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
@@ -105,14 +105,14 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
 
   private final class Task implements FetchTask<SourceSplitBase> {
     private final SourceSplitBase split;
-    private final Outlet outlet;
+    private final ChangeEventBatcher batcher;
     private @Nullable Context context;
 
     Task(SourceSplitBase split) {
       ChangeLog.Reader opened = log.open();
       this.split = split;
-      this.outlet =
-          new Outlet(
+      this.batcher =
+          new ChangeEventBatcher(
               opened, CdcOffset.cursor(split.asStreamSplit().getStartingOffset()), this::offer);
       reader = opened;
     }
@@ -133,7 +133,7 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
     public void execute(Context given) throws InterruptedException {
       context = given;
       try {
-        outlet.run();
+        batcher.run();
       } catch (Error fatal) {
         // The fetcher passes on only exceptions, and a stream must not fall silent.
         throw new IllegalStateException(fatal);
@@ -142,7 +142,7 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
 
     @Override
     public boolean isRunning() {
-      return !outlet.isClosed();
+      return !batcher.isClosed();
     }
 
     @Override
@@ -152,7 +152,7 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
 
     @Override
     public void close() {
-      outlet.close();
+      batcher.close();
     }
   }
 }

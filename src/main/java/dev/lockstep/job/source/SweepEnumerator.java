@@ -9,10 +9,10 @@ import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.WalGuard;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.converge.Input;
+import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.ledger.Ledger;
-import dev.lockstep.watch.sweep.Sweep;
 import dev.lockstep.watch.sweep.Sweeper;
+import dev.lockstep.watch.sweep.TableSweep;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -45,7 +45,7 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
    */
   public record Run(
       TablePair pair,
-      Input.Sweep sweep,
+      ConvergerInput.SweepAttempt sweep,
       boolean routine,
       long next,
       @Nullable Key from,
@@ -93,7 +93,7 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
         ledger::sweepOrders,
         (orders, failure) -> {
           rethrow(failure);
-          orders.forEach(this::obey);
+          orders.forEach(this::startSweep);
           proceed();
         },
         0,
@@ -103,7 +103,7 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
   /**
    * A token that differs starts a sweep even if it is older, as it is once the state rolls back.
    */
-  private void obey(SweepOrder order) {
+  private void startSweep(SweepOrder order) {
     Run last = runs.get(order.table());
     if (order.token() == 0 || (last != null && last.sweep().token() == order.token())) {
       return;
@@ -118,7 +118,7 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
                     order.table(),
                     new Run(
                         pair,
-                        new Input.Sweep(order.token(), attempt, ""),
+                        new ConvergerInput.SweepAttempt(order.token(), attempt, ""),
                         order.routine(),
                         0,
                         null,
@@ -169,9 +169,9 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
 
   /** Empty while a database is away; the next poll tries again. */
   private Optional<SweepSplit> cut(Run run) {
-    Input.Sweep sweep = run.sweep();
+    ConvergerInput.SweepAttempt sweep = run.sweep();
     try {
-      Sweep table = sweeper.sweep(run.pair(), sweep.attempt());
+      TableSweep table = sweeper.sweep(run.pair(), sweep.attempt());
       if (run.next() == 0 && !spec.config().safeguards().allowEmptyTables()) {
         sweeper.requireLiveRows(table);
       }
@@ -179,10 +179,11 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
       if (chunk.isLast()) {
         sweeper.finish(run.pair());
       }
-      Input.Sweep signed =
+      ConvergerInput.SweepAttempt signed =
           run.next() > 0
               ? sweep
-              : new Input.Sweep(sweep.token(), sweep.attempt(), table.comparison().signature());
+              : new ConvergerInput.SweepAttempt(
+                  sweep.token(), sweep.attempt(), table.comparison().signature());
       return Optional.of(
           new SweepSplit(run.pair(), signed, run.routine(), run.next(), chunk, null));
     } catch (UnavailableException away) {

@@ -6,10 +6,10 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.converge.Addressed;
-import dev.lockstep.watch.converge.Input;
-import dev.lockstep.watch.sweep.Sweep;
+import dev.lockstep.watch.converge.ConvergerInput;
+import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.sweep.Sweeper;
+import dev.lockstep.watch.sweep.TableSweep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * the checkpointed state until its last word is out, so a restore reads again only the chunks in
  * hand.
  */
-final class SweepReader implements SourceReader<Addressed, SweepSplit> {
+final class SweepReader implements SourceReader<TableInput, SweepSplit> {
   private static final int SUSPECTS_AT_ONCE = 1000;
 
   /**
@@ -43,7 +43,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
    */
   private static final int TABLES_KEPT = 16;
 
-  private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long MAX_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final RetryPolicy<Long> WHILE_AWAY =
       RetryPolicy.<Long>builder()
           .handle(UnavailableException.class)
@@ -55,7 +55,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   private final Sweeper sweeper;
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(new ExecutorThreadFactory("lockstep-sweep"));
-  private final FutureCompletingBlockingQueue<Consumer<ReaderOutput<Addressed>>> outbox =
+  private final FutureCompletingBlockingQueue<Consumer<ReaderOutput<TableInput>>> outbox =
       new FutureCompletingBlockingQueue<>(4);
   private final List<SweepSplit> inHand = new ArrayList<>();
   private volatile @Nullable Throwable crash;
@@ -86,19 +86,20 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   }
 
   /** Emits the chunk's suspects, and returns its last word. */
-  private Input sweep(SweepSplit split) {
+  private ConvergerInput sweep(SweepSplit split) {
     if (split.failure() != null) {
-      return new Input.SweepFailed(split.sweep(), split.failure());
+      return new ConvergerInput.SweepFailed(split.sweep(), split.failure());
     }
     try {
       long began = System.nanoTime();
       long rows = Failsafe.with(WHILE_AWAY).get(() -> compare(split));
       if (split.routine()) {
-        LockSupport.parkNanos(Math.min(System.nanoTime() - began, LONGEST_REST_NANOS));
+        LockSupport.parkNanos(Math.min(System.nanoTime() - began, MAX_REST_NANOS));
       }
-      return new Input.ChunkSwept(split.sweep(), split.index(), split.chunk().isLast(), rows);
+      return new ConvergerInput.ChunkSwept(
+          split.sweep(), split.index(), split.chunk().isLast(), rows);
     } catch (LockstepException failure) {
-      return new Input.SweepFailed(split.sweep(), failure.getMessage());
+      return new ConvergerInput.SweepFailed(split.sweep(), failure.getMessage());
     } finally {
       if (split.chunk().isLast()) {
         sweeper.finish(split.pair());
@@ -107,7 +108,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   }
 
   private long compare(SweepSplit split) {
-    Sweep sweep = sweeper.sweep(split.pair(), split.sweep().attempt());
+    TableSweep sweep = sweeper.sweep(split.pair(), split.sweep().attempt());
     if (!sweep.comparison().signature().equals(split.sweep().signature())) {
       throw new LockstepException("its catalog entry changed");
     }
@@ -125,16 +126,17 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   }
 
   private void emitSuspects(SweepSplit split, Set<Key> suspects) {
-    Addressed batch =
-        new Addressed(split.pair().id(), new Input.Suspects(split.sweep(), List.copyOf(suspects)));
+    TableInput batch =
+        new TableInput(
+            split.pair().id(), new ConvergerInput.Suspects(split.sweep(), List.copyOf(suspects)));
     suspects.clear();
     post(output -> output.collect(batch));
   }
 
-  private void finish(SweepSplit split, Input lastWord) {
+  private void finish(SweepSplit split, ConvergerInput lastWord) {
     post(
         output -> {
-          output.collect(new Addressed(split.pair().id(), lastWord));
+          output.collect(new TableInput(split.pair().id(), lastWord));
           inHand.remove(split);
           askIfIdle();
         });
@@ -146,7 +148,7 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
     }
   }
 
-  private void post(Consumer<ReaderOutput<Addressed>> action) {
+  private void post(Consumer<ReaderOutput<TableInput>> action) {
     try {
       outbox.put(0, action);
     } catch (InterruptedException closed) {
@@ -155,8 +157,8 @@ final class SweepReader implements SourceReader<Addressed, SweepSplit> {
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<Addressed> output) {
-    Consumer<ReaderOutput<Addressed>> action = outbox.poll();
+  public InputStatus pollNext(ReaderOutput<TableInput> output) {
+    Consumer<ReaderOutput<TableInput>> action = outbox.poll();
     if (crash != null) {
       throw new IllegalStateException("a sweep failed", crash);
     }

@@ -2,7 +2,7 @@ package dev.lockstep.job.source;
 
 import dev.lockstep.job.state.Encoding;
 import dev.lockstep.watch.WatchSpec;
-import dev.lockstep.watch.converge.Addressed;
+import dev.lockstep.watch.converge.TableInput;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -13,14 +13,14 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Sweeps, as a parallel and checkpointed source whose splits are ranges of keys. */
 public record SweepSource(WatchSpec spec)
-    implements Source<Addressed, SweepSplit, SweepEnumerator.State> {
+    implements Source<TableInput, SweepSplit, SweepEnumerator.State> {
   @Override
   public Boundedness getBoundedness() {
     return Boundedness.CONTINUOUS_UNBOUNDED;
   }
 
   @Override
-  public SourceReader<Addressed, SweepSplit> createReader(SourceReaderContext context) {
+  public SourceReader<TableInput, SweepSplit> createReader(SourceReaderContext context) {
     return new SweepReader(context, spec);
   }
 

@@ -2,7 +2,7 @@ package dev.lockstep.job.source;
 
 import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.watch.converge.Input;
+import dev.lockstep.watch.converge.ConvergerInput;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SweepSplit(
     TablePair pair,
-    Input.Sweep sweep,
+    ConvergerInput.SweepAttempt sweep,
     boolean routine,
     long index,
     Chunk chunk,

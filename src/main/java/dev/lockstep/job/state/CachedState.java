@@ -20,17 +20,17 @@ public final class CachedState<K, V> implements StateMap<K, V> {
   private record Held<V>(V value, boolean inState, boolean written) {}
 
   private final MapState<K, V> state;
-  private final int mostHeld;
+  private final int maxHeld;
   private final Map<K, Held<V>> held = new HashMap<>();
 
   /** The number of entries that the state has and memory does not. */
   private long unheld;
 
   /** {@code stored} is the number of entries that the state holds. */
-  public CachedState(MapState<K, V> state, long stored, int mostHeld) {
+  public CachedState(MapState<K, V> state, long stored, int maxHeld) {
     this.state = state;
     this.unheld = stored;
-    this.mostHeld = mostHeld;
+    this.maxHeld = maxHeld;
   }
 
   @Override
@@ -45,7 +45,7 @@ public final class CachedState<K, V> implements StateMap<K, V> {
   @Override
   public void put(K key, V value) {
     held.compute(key, (same, old) -> new Held<>(value, takeOver(key, old), false));
-    if (held.size() > mostHeld) {
+    if (held.size() > maxHeld) {
       flush();
       unheld += held.size();
       held.clear();

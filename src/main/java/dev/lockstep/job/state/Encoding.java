@@ -8,10 +8,10 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.watch.converge.Addressed;
 import dev.lockstep.watch.converge.Doubt;
-import dev.lockstep.watch.converge.Saved;
-import dev.lockstep.watch.notify.Notice;
+import dev.lockstep.watch.converge.TableCheckpoint;
+import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -30,7 +30,7 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
   public static final Encoding<Doubt> DOUBT =
       new Encoding<>("doubt", Doubt.class, new StoredCodecs.Doubts());
   public static final Encoding<Finding> FINDING = json("finding", Finding.class);
-  public static final Encoding<Saved> SAVED = json("saved", Saved.class);
+  public static final Encoding<TableCheckpoint> SAVED = json("saved", TableCheckpoint.class);
   public static final Encoding<SweepSplit> SPLIT = json("split", SweepSplit.class);
   public static final Encoding<SweepEnumerator.State> SWEEPS =
       json("sweeps", SweepEnumerator.State.class);
@@ -38,10 +38,10 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
   // These only pass between tasks. Checkpoints are aligned, so they never hold one.
   public static final Encoding<StreamEvent> EVENT =
       new Encoding<>("event", StreamEvent.class, new WireCodecs.Plain<>(StreamEvent.class));
-  public static final Encoding<Addressed> ADDRESSED =
-      new Encoding<>("addressed", Addressed.class, new WireCodecs.Inputs());
-  public static final Encoding<Notice> NOTICE =
-      new Encoding<>("notice", Notice.class, new WireCodecs.Plain<>(Notice.class));
+  public static final Encoding<TableInput> ADDRESSED =
+      new Encoding<>("addressed", TableInput.class, new WireCodecs.Inputs());
+  public static final Encoding<Notification> NOTICE =
+      new Encoding<>("notice", Notification.class, new WireCodecs.Plain<>(Notification.class));
 
   public static final Encoding<DiffJob.Piece> PIECE =
       new Encoding<>("piece", DiffJob.Piece.class, new WireCodecs.Plain<>(DiffJob.Piece.class));

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Texts;
+import dev.lockstep.model.ValuesCodec;
 import dev.lockstep.watch.converge.Doubt;
-import dev.lockstep.watch.converge.Image;
+import dev.lockstep.watch.converge.RowDigests;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -46,12 +46,12 @@ final class StoredCodecs {
   record Keys() implements Codec<Key> {
     @Override
     public void write(Key key, DataOutputView out) throws IOException {
-      Texts.write(key.parts(), out);
+      ValuesCodec.write(key.parts(), out);
     }
 
     @Override
     public Key read(DataInputView in) throws IOException {
-      return new Key(Texts.read(in));
+      return new Key(ValuesCodec.read(in));
     }
   }
 
@@ -79,7 +79,8 @@ final class StoredCodecs {
           readImage(in));
     }
 
-    private static void writeImage(@Nullable Image image, DataOutputView out) throws IOException {
+    private static void writeImage(@Nullable RowDigests image, DataOutputView out)
+        throws IOException {
       if (image == null) {
         out.writeShort(NO_IMAGE);
         return;
@@ -92,7 +93,7 @@ final class StoredCodecs {
       out.writeBoolean(image.existed());
     }
 
-    private static @Nullable Image readImage(DataInputView in) throws IOException {
+    private static @Nullable RowDigests readImage(DataInputView in) throws IOException {
       int columns = in.readShort();
       if (columns == NO_IMAGE) {
         return null;
@@ -101,7 +102,7 @@ final class StoredCodecs {
       for (int i = 0; i < columns; i++) {
         digests[i] = in.readLong();
       }
-      return new Image(in.readBoolean(), digests);
+      return new RowDigests(in.readBoolean(), digests);
     }
   }
 }

@@ -5,9 +5,9 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.Texts;
-import dev.lockstep.watch.converge.Addressed;
-import dev.lockstep.watch.converge.Input;
+import dev.lockstep.model.ValuesCodec;
+import dev.lockstep.watch.converge.ConvergerInput;
+import dev.lockstep.watch.converge.TableInput;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -39,21 +39,21 @@ final class WireCodecs {
   }
 
   /** Changes and positions, which are nearly all the traffic, have compact forms. */
-  record Inputs() implements Codec<Addressed> {
-    private static final Plain<Input> PLAIN = new Plain<>(Input.class);
+  record Inputs() implements Codec<TableInput> {
+    private static final Plain<ConvergerInput> PLAIN = new Plain<>(ConvergerInput.class);
     private static final int OTHER = 0;
     private static final int CHANGE = 1;
     private static final int REACHED = 2;
 
     @Override
-    public void write(Addressed addressed, DataOutputView out) throws IOException {
+    public void write(TableInput addressed, DataOutputView out) throws IOException {
       out.writeUTF(addressed.table());
-      if (addressed.input() instanceof Input.Streamed streamed
+      if (addressed.input() instanceof ConvergerInput.Streamed streamed
           && streamed.event() instanceof StreamEvent.Change change) {
         out.writeByte(CHANGE);
         out.writeBoolean(streamed.side() == Side.TARGET);
         writeChange(change, out);
-      } else if (addressed.input() instanceof Input.Streamed streamed
+      } else if (addressed.input() instanceof ConvergerInput.Streamed streamed
           && streamed.event() instanceof StreamEvent.Reached reached) {
         out.writeByte(REACHED);
         out.writeBoolean(streamed.side() == Side.TARGET);
@@ -65,16 +65,16 @@ final class WireCodecs {
     }
 
     @Override
-    public Addressed read(DataInputView in) throws IOException {
+    public TableInput read(DataInputView in) throws IOException {
       String table = in.readUTF();
       int form = in.readByte();
       if (form == OTHER) {
-        return new Addressed(table, PLAIN.read(in));
+        return new TableInput(table, PLAIN.read(in));
       }
       Side side = in.readBoolean() ? Side.TARGET : Side.SOURCE;
-      return new Addressed(
+      return new TableInput(
           table,
-          new Input.Streamed(
+          new ConvergerInput.Streamed(
               side,
               form == CHANGE
                   ? readChange(in)
@@ -127,12 +127,12 @@ final class WireCodecs {
     private static void writeRow(@Nullable Row row, DataOutputView out) throws IOException {
       out.writeBoolean(row != null);
       if (row != null) {
-        Texts.write(row.values(), out);
+        ValuesCodec.write(row.values(), out);
       }
     }
 
     private static @Nullable Row readRow(DataInputView in) throws IOException {
-      return in.readBoolean() ? new Row(Texts.read(in)) : null;
+      return in.readBoolean() ? new Row(ValuesCodec.read(in)) : null;
     }
   }
 }

@@ -24,7 +24,7 @@ public record Finding(
     @Nullable Evidence evidence,
     int rounds,
     @Nullable Side onlyIn)
-    implements Event {
+    implements OutputRecord {
 
   public enum State {
     OPEN,

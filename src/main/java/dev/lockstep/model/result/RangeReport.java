@@ -19,7 +19,7 @@ public record RangeReport(
     @Nullable String jobId,
     @Nullable String error,
     @Nullable Gap gap)
-    implements Event {
+    implements OutputRecord {
   public enum State {
     LOADED,
     RUNNING,

@@ -14,7 +14,7 @@ public record SchemaDifference(
     @Nullable String column,
     @Nullable String source,
     @Nullable String target)
-    implements Event {
+    implements OutputRecord {
   public enum Aspect {
     TABLE,
     COLUMN,

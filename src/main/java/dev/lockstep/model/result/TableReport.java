@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a {@link Report} about one pair of tables.
+ * The part of a {@link DiffReport} about one pair of tables.
  *
  * @param key empty where the whole row stands in for one
  * @param complete false if the comparison was cut short, so that the figures are of a part

@@ -30,13 +30,13 @@ public record TableStatus(
     long sweptRows,
     long changes,
     long queried,
-    Gauges gauges)
+    TableGauges gauges)
     implements Serializable {
 
   /** A table of which nothing has been heard. */
-  public static TableStatus unheard(String table, Reason reason, long open) {
+  public static TableStatus unknown(String table, Reason reason, long open) {
     return new TableStatus(
-        table, Verdict.UNKNOWN, reason, open, 0, 0, null, null, 0, 0, 0, 0, 0, Gauges.NONE);
+        table, Verdict.UNKNOWN, reason, open, 0, 0, null, null, 0, 0, 0, 0, 0, TableGauges.NONE);
   }
 
   /**

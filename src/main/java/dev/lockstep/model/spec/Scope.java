@@ -24,11 +24,11 @@ public record Scope(
     boolean exactNames,
     Filter sourceFilter,
     Filter targetFilter,
-    Leeway leeway)
+    ComparisonRules leeway)
     implements Serializable {
   /** A stored scope may have no leeway. */
   public Scope {
-    leeway = requireNonNullElse(leeway, Leeway.NONE);
+    leeway = requireNonNullElse(leeway, ComparisonRules.NONE);
   }
 
   public Scope(
@@ -39,7 +39,15 @@ public record Scope(
       boolean exactNames,
       Filter sourceFilter,
       Filter targetFilter) {
-    this(key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, Leeway.NONE);
+    this(
+        key,
+        ignore,
+        columns,
+        renames,
+        exactNames,
+        sourceFilter,
+        targetFilter,
+        ComparisonRules.NONE);
   }
 
   public static final Scope WHOLE = keyedBy(List.of());
@@ -52,9 +60,9 @@ public record Scope(
     return side == Side.SOURCE ? sourceFilter : targetFilter;
   }
 
-  public Scope allowing(Leeway newLeeway) {
+  public Scope allowing(ComparisonRules newRules) {
     return new Scope(
-        key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, newLeeway);
+        key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, newRules);
   }
 
   public Scope filtered(Filter source, Filter target) {

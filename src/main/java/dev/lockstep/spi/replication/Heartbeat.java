@@ -9,7 +9,7 @@ public interface Heartbeat {
   String COLUMNS = "(name varchar(64) PRIMARY KEY, position bigint NOT NULL)";
 
   /** Checks that the table can be read and, on the source, written. */
-  List<Advice> examine();
+  List<DoctorAdvice> examine();
 
   /** Returns false if the server takes no writes at all, as one that is frozen for its cut-over. */
   boolean write(Position position);

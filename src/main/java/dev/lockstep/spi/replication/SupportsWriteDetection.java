@@ -5,5 +5,5 @@ import dev.lockstep.spi.Store;
 
 /** A store that can tell whether it is being written. */
 public interface SupportsWriteDetection extends Store {
-  Activity activity(TableName table);
+  WriteActivity activity(TableName table);
 }

@@ -28,17 +28,17 @@ public interface Warehouse {
   record Failed(String reason, boolean passing) implements Job {}
 
   /** A value that the table cannot hold exactly. The message names its key and its column. */
-  final class Unfit extends LockstepException {
+  final class UnfitValueException extends LockstepException {
     private static final long serialVersionUID = 1L;
 
-    public Unfit(String message) {
+    public UnfitValueException(String message) {
       super(message);
     }
   }
 
   /** Rows on their way to one table, kept on disk. For use by one thread. */
-  interface Parcel extends AutoCloseable {
-    /** Throws {@link Unfit}, and leaves the row out, if the table cannot hold it. */
+  interface RowBatch extends AutoCloseable {
+    /** Throws {@link UnfitValueException}, and leaves the row out, if the table cannot hold it. */
     void add(Row row);
 
     /** Names a key whose rows are to go, by a row that has it. Only for a parcel that replaces. */
@@ -64,7 +64,7 @@ public interface Warehouse {
   /**
    * Creates the table, or adds the columns that it lacks. They must come from {@link #columnFor}.
    */
-  void provide(TableName table, List<Column> columns, List<String> key);
+  void createOrExtend(TableName table, List<Column> columns, List<String> key);
 
   /** The mark that a ledger has left on the table. */
   Optional<String> owner(TableName table);
@@ -76,7 +76,7 @@ public interface Warehouse {
    *
    * @param replaces whether the table's rows with the same keys go, in the same transaction
    */
-  Parcel parcel(TableName table, Projection rows, boolean replaces);
+  RowBatch newBatch(TableName table, Projection rows, boolean replaces);
 
   Job job(String id);
 }

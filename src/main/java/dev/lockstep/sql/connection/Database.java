@@ -4,10 +4,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Store;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
+import dev.lockstep.sql.read.BinaryProtocol;
 import dev.lockstep.sql.read.RowDecoder;
-import dev.lockstep.sql.read.Wire;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
@@ -44,14 +44,17 @@ public final class Database implements AutoCloseable {
 
   private static final int BRIEF_MILLIS = 20_000;
 
-  private final Driver driver;
-  private final Connections connections;
-  private final Link link = new Link(this);
+  private final DriverAdapter driver;
+  private final ConnectionProvider connections;
+  private final LinkSpeedProbe link = new LinkSpeedProbe(this);
   private volatile Store.Observer observer = (query, plan) -> {};
 
-  public Database(Driver driver, int connections) {
+  public Database(DriverAdapter driver, int connections) {
     this.driver = driver;
-    this.connections = driver.isServer() ? new Pool(driver, connections) : new FileLock(driver);
+    this.connections =
+        driver.isServer()
+            ? new ConnectionPool(driver, connections)
+            : new FileConnectionHolder(driver);
   }
 
   /** Runs a query that should be brief, so that a long silence means that the server is gone. */
@@ -124,7 +127,7 @@ public final class Database implements AutoCloseable {
     return driver.connect(driver.properties());
   }
 
-  /** Reads a table, as {@link Driver#stream} does. */
+  /** Reads a table, as {@link DriverAdapter#stream} does. */
   public void stream(List<Sql> settings, Sql query, RowTaker taker) {
     observer.before(query.text(), () -> plan(query));
     if (observer.letsRun()) {
@@ -138,7 +141,11 @@ public final class Database implements AutoCloseable {
 
   /** See {@code Bench.read}. */
   public void read(
-      Relation relation, Sql query, List<Projection.Field> fields, int counts, Consumer<Row> rows) {
+      FilteredTable relation,
+      Sql query,
+      List<Projection.Field> fields,
+      int counts,
+      Consumer<Row> rows) {
     RowDecoder decoder = new RowDecoder(relation, fields);
     stream(
         List.of(),
@@ -163,11 +170,11 @@ public final class Database implements AutoCloseable {
     return wire().filter(wire -> with(wire::isOpen)).isPresent();
   }
 
-  public Optional<Wire> wire() {
+  public Optional<BinaryProtocol> wire() {
     return driver.wire();
   }
 
-  /** Reads a table, as {@link Wire#streamBinary} does. */
+  /** Reads a table, as {@link BinaryProtocol#streamBinary} does. */
   public void streamBinary(List<Sql> settings, Sql query, RowTaker taker) {
     observer.before(query.text(), () -> plan(query));
     if (observer.letsRun()) {
@@ -217,7 +224,7 @@ public final class Database implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  private <T> T with(Connections.Work<T> work) {
+  private <T> T with(ConnectionProvider.Work<T> work) {
     try {
       return connections.with(work);
     } catch (SQLException failure) {

@@ -2,7 +2,7 @@ package dev.lockstep.sql.read;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.compare.Conversion;
+import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
@@ -27,7 +27,7 @@ public interface KeyFilter {
    */
   default Sql having(Projection projection, Collection<Key> keys) {
     List<Projection.Field> key = projection.keyFields();
-    List<Conversion> conversions = key.stream().map(Conversion::of).toList();
+    List<ValueConversion> conversions = key.stream().map(ValueConversion::of).toList();
     List<Integer> tested =
         IntStream.range(0, key.size())
             .filter(
@@ -44,7 +44,7 @@ public interface KeyFilter {
         tested.stream()
             .map(
                 i ->
-                    conversions.get(i) == Conversion.NONE
+                    conversions.get(i) == ValueConversion.NONE
                         ? key.get(i)
                         : Projection.Field.asStored(key.get(i).column()))
             .toList(),

@@ -7,10 +7,10 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
-import dev.lockstep.spi.Inspector;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.spi.TableInspector;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
-import dev.lockstep.sql.write.Bench;
+import dev.lockstep.sql.write.SqlExecutor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,15 +20,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about a table, in SQL. */
-public record SqlInspector(Bench.Reads bench, UnaryOperator<String> exact, Relation relation)
-    implements Inspector {
+public record SqlInspector(
+    SqlExecutor.Reads executor, UnaryOperator<String> exact, FilteredTable relation)
+    implements TableInspector {
   @Override
   public long count(@Nullable Key after, @Nullable Key before) {
     List<Sql> conditions = new ArrayList<>(List.of(Sql.TRUE));
     Stream.ofNullable(after)
-        .forEach(bound -> conditions.add(new KeyBounds(relation).compare(">", ">", bound)));
+        .forEach(
+            bound -> conditions.add(new KeyRangeConditions(relation).compare(">", ">", bound)));
     Stream.ofNullable(before)
-        .forEach(bound -> conditions.add(new KeyBounds(relation).compare("<", "<", bound)));
+        .forEach(
+            bound -> conditions.add(new KeyRangeConditions(relation).compare("<", "<", bound)));
     return first(relation.select("count(*)", Sql.join(" AND ", conditions)), List.of(), 1)
         .map(row -> number(row, 0))
         .orElse(0L);
@@ -38,7 +41,8 @@ public record SqlInspector(Bench.Reads bench, UnaryOperator<String> exact, Relat
   public Optional<Row> next(@Nullable Key bound, boolean rising) {
     List<Projection.Field> key = relation.projection().keyFields();
     String sign = rising ? ">" : "<";
-    Sql condition = bound == null ? Sql.TRUE : new KeyBounds(relation).compare(sign, sign, bound);
+    Sql condition =
+        bound == null ? Sql.TRUE : new KeyRangeConditions(relation).compare(sign, sign, bound);
     String rest =
         relation.key().stream()
                 .map(column -> " AND " + relation.value(column) + " IS NOT NULL")
@@ -57,7 +61,7 @@ public record SqlInspector(Bench.Reads bench, UnaryOperator<String> exact, Relat
   @Override
   public void group(Projection.Field field, int most, ObjLongConsumer<Row> groups) {
     List<Projection.Field> fields = List.of(field);
-    bench.read(
+    executor.read(
         relation,
         relation
             .select(relation.selected(fields) + ", count(*)")
@@ -113,7 +117,7 @@ public record SqlInspector(Bench.Reads bench, UnaryOperator<String> exact, Relat
 
   private Optional<Row> first(Sql query, List<Projection.Field> fields, int counts) {
     List<Row> rows = new ArrayList<>();
-    bench.read(relation, query, fields, counts, rows::add);
+    executor.read(relation, query, fields, counts, rows::add);
     return rows.stream().findFirst();
   }
 

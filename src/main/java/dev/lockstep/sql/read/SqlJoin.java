@@ -2,15 +2,15 @@ package dev.lockstep.sql.read;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.compare.Conversion;
+import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Finds, inside one database, the rows of a table that another has no identical row for. */
-record SqlJoin(SqlReader reader, Relation other) {
+record SqlJoin(SqlReader reader, FilteredTable other) {
 
   /**
    * A join matches one to one only where the key is unique on both sides under one equality, and
@@ -37,8 +37,8 @@ record SqlJoin(SqlReader reader, Relation other) {
             && own.fields().stream()
                 .allMatch(
                     field ->
-                        Conversion.of(field) == Conversion.NONE
-                            && Conversion.of(field.reversed()) == Conversion.NONE
+                        ValueConversion.of(field) == ValueConversion.NONE
+                            && ValueConversion.of(field.reversed()) == ValueConversion.NONE
                             && sameType(field.column(), field.counterpart()));
     return joinable
         ? Optional.of(
@@ -69,7 +69,7 @@ record SqlJoin(SqlReader reader, Relation other) {
   }
 
   private void unmatched(KeyRange range, Consumer<Row> rows) {
-    Relation own = reader.relation();
+    FilteredTable own = reader.relation();
     List<Projection.Field> fields = own.projection().fields();
     Stream<String> keys =
         own.projection().keyFields().stream()
@@ -88,8 +88,8 @@ record SqlJoin(SqlReader reader, Relation other) {
     String twins = Stream.concat(keys, values).collect(joining(" AND "));
     // The inner t is the other table, so that the range narrows its scan too.
     Sql candidates =
-        new KeyBounds(other)
-            .within(Selection.Ranges.of(range))
+        new KeyRangeConditions(other)
+            .within(RowSelection.Ranges.of(range))
             .within("(SELECT " + columns() + " FROM " + other.from() + " WHERE ", ") AS twin");
     Sql lone =
         Sql.join(
@@ -109,6 +109,6 @@ record SqlJoin(SqlReader reader, Relation other) {
   }
 
   private Sql within(KeyRange range) {
-    return new KeyBounds(reader.relation()).within(Selection.Ranges.of(range));
+    return new KeyRangeConditions(reader.relation()).within(RowSelection.Ranges.of(range));
   }
 }

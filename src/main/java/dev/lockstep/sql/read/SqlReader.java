@@ -3,7 +3,7 @@ package dev.lockstep.sql.read;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.compare.Fit;
+import dev.lockstep.compare.KeyValueCheck;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
@@ -11,10 +11,10 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.sql.Dialect;
-import dev.lockstep.sql.Relation;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.math.BigInteger;
@@ -32,21 +32,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table of any store that speaks SQL. */
 public record SqlReader(
-    Database database, Relation relation, Ranges ranges, KeyFilter keyFilter, RowHash nativeHash)
+    Database database,
+    FilteredTable relation,
+    RangeQueries ranges,
+    KeyFilter keyFilter,
+    RowHashSql nativeHash)
     implements TableReader {
 
   /** A reader that needs nothing of an engine but its dialect. */
   public static SqlReader plain(Database database, Dialect dialect, Projection projection) {
-    Relation relation = new Relation(dialect, projection);
-    return plain(database, relation, new PortableHash(relation));
+    FilteredTable relation = new FilteredTable(dialect, projection);
+    return plain(database, relation, new PortableHashSql(relation));
   }
 
-  public static SqlReader plain(Database database, Relation relation, RowHash hash) {
+  public static SqlReader plain(Database database, FilteredTable relation, RowHashSql hash) {
     return new SqlReader(
         database,
         relation,
-        new PlainRanges(database, relation),
-        new PlainKeyFilter(relation),
+        new StandardRangeQueries(database, relation),
+        new LiteralKeyFilter(relation),
         hash);
   }
 
@@ -85,9 +89,9 @@ public record SqlReader(
         .sample(lower, step)
         .map(
             sample ->
-                sample instanceof Ranges.Sample.Query query
+                sample instanceof RangeQueries.Sample.Query query
                     ? list(query.settings(), query.keys(), key)
-                    : ((Ranges.Sample.Known) sample).keys());
+                    : ((RangeQueries.Sample.Known) sample).keys());
   }
 
   @Override
@@ -134,15 +138,15 @@ public record SqlReader(
               String value = requireNonNull(bound.parts().get(i));
               return !relation.dialect().isAmbiguous(own, value)
                   && (own.type().equals(key.get(i).counterpart().type())
-                      || (Fit.holds(own.type(), value)
+                      || (KeyValueCheck.holds(own.type(), value)
                           && relation.dialect().literal(own, value).isPresent()));
             });
   }
 
   @Override
-  public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
+  public List<Checksum> checksum(RowSelection selection, Fingerprint fingerprint, long seed) {
     if (cannotSum().isPresent()) {
-      return new WorkerSums(this, seed).of(selection);
+      return new ClientSideChecksums(this, seed).of(selection);
     }
     String hash = hash(fingerprint).ofRow(seed);
     Map<Integer, Checksum> found = new HashMap<>();
@@ -155,28 +159,30 @@ public record SqlReader(
           return Long.BYTES;
         };
     List<Integer> leaves;
-    if (selection instanceof Selection.Ranges some) {
+    if (selection instanceof RowSelection.Ranges some) {
       database.stream(ranges.bulkSettings(), ranges.sums(hash, some), add);
       leaves = IntStream.range(0, some.leaves().size()).boxed().toList();
     } else {
-      String leaf = selection instanceof Selection.Buckets buckets ? bucket(buckets) : "0";
+      String leaf = selection instanceof RowSelection.Buckets buckets ? bucket(buckets) : "0";
       throughTable(
           hash + " AS lockstep_hash, " + leaf + " AS lockstep_leaf",
-          (settings, rows) -> database.stream(settings, Ranges.byLeaf(rows), add));
-      leaves = selection instanceof Selection.Buckets buckets ? buckets.leaves() : List.of(0);
+          (settings, rows) -> database.stream(settings, RangeQueries.byLeaf(rows), add));
+      leaves = selection instanceof RowSelection.Buckets buckets ? buckets.leaves() : List.of(0);
     }
     return leaves.stream().map(leaf -> found.getOrDefault(leaf, Checksum.EMPTY)).toList();
   }
 
   @Override
   public boolean hashesInWorker() {
-    return WorkerHash.serves(relation.projection()) && database.hasWire();
+    return ClientSideRowHasher.serves(relation.projection()) && database.hasWire();
   }
 
   @Override
-  public void hashes(Selection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
+  public void hashes(
+      RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
     if (fingerprint == Fingerprint.STREAMED) {
-      WorkerHash worker = new WorkerHash(relation, database.wire().orElseThrow(), seed);
+      ClientSideRowHasher worker =
+          new ClientSideRowHasher(relation, database.wire().orElseThrow(), seed);
       database.streamBinary(
           ranges.settings(), ranges.rows(worker.selected(), leaves), row -> worker.take(row, out));
       return;
@@ -194,11 +200,11 @@ public record SqlReader(
   }
 
   @Override
-  public void scan(Selection selection, Consumer<Row> rows) {
+  public void scan(RowSelection selection, Consumer<Row> rows) {
     String all = relation.selected(fields());
-    if (selection instanceof Selection.Ranges some) {
+    if (selection instanceof RowSelection.Ranges some) {
       read(ranges.settings(), ranges.rows(all, some), fields(), rows);
-    } else if (selection instanceof Selection.Buckets buckets
+    } else if (selection instanceof RowSelection.Buckets buckets
         && buckets.leaves().size() < buckets.count()) {
       String listed = buckets.leaves().stream().map(Object::toString).collect(joining(", "));
       throughTable(
@@ -216,11 +222,11 @@ public record SqlReader(
 
   /** Hands over the settings and the text of queries that between them select from every row. */
   private void throughTable(String what, BiConsumer<List<Sql>, Sql> run) {
-    if (Slices.serve(this)) {
-      Slices.forEach(
+    if (SlicedTableScan.serve(this)) {
+      SlicedTableScan.forEach(
           this,
           slice ->
-              run.accept(ranges.bulkSettings(), ranges.rows(what, Selection.Ranges.of(slice))));
+              run.accept(ranges.bulkSettings(), ranges.rows(what, RowSelection.Ranges.of(slice))));
     } else {
       run.accept(List.of(), relation.select(what));
     }
@@ -282,11 +288,11 @@ public record SqlReader(
     return relation.projection().fields();
   }
 
-  private RowHash hash(Fingerprint fingerprint) {
-    return fingerprint == Fingerprint.NATIVE ? nativeHash : new PortableHash(relation);
+  private RowHashSql hash(Fingerprint fingerprint) {
+    return fingerprint == Fingerprint.NATIVE ? nativeHash : new PortableHashSql(relation);
   }
 
-  private String bucket(Selection.Buckets buckets) {
+  private String bucket(RowSelection.Buckets buckets) {
     return relation.dialect().remainder(hash(buckets.fingerprint()).ofKey(), buckets.count());
   }
 }

@@ -14,10 +14,10 @@ import java.util.List;
 /** A table that holds a result. */
 public final class SqlResultTable implements ResultTable {
   /** PostgreSQL binds at most 65,535 values to a statement. */
-  private static final int MOST_VALUES = 2_000;
+  private static final int MAX_VALUES = 2_000;
 
   /** MySQL's packets may be as small as 4 MiB. */
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
 
   private final Database database;
   private final String table;
@@ -57,8 +57,8 @@ public final class SqlResultTable implements ResultTable {
       tuples.add(new Sql(values, new ArrayList<>(row.values())));
       bytes += row.weight();
       if (i + 1 == rows.size()
-          || bytes >= MOST_BYTES
-          || tuples.size() * row.values().size() >= MOST_VALUES) {
+          || bytes >= MAX_BYTES
+          || tuples.size() * row.values().size() >= MAX_VALUES) {
         inserts.add(Sql.join(", ", tuples).within("INSERT INTO " + table + " VALUES ", ""));
         tuples.clear();
         bytes = 0;

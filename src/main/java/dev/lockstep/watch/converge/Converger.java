@@ -11,8 +11,8 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Gauges;
 import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
 import java.time.Instant;
@@ -26,12 +26,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that the job knows of one table. Sweeps and streams raise doubts, {@link Rounds}
- * settles them, and {@link Proofs} says for which moment all are settled.
+ * Everything that the job knows of one table. Sweeps and streams raise doubts, {@link RoundRunner}
+ * settles them, and {@link VerdictTracker} says for which moment all are settled.
  *
  * <p>It rests on one invariant. Once a sweep is complete, a key that is neither in doubt nor a
  * finding is equal on both sides, as far as their streams have been read. Whatever could break that
- * goes through {@link #forget}.
+ * goes through {@link #requireNewSweep}.
  *
  * <p>It is made from a checkpoint, or empty, when the table's first input comes, and is blocked
  * until its first tick. It then orders a sweep, and has a verdict once that sweep's doubts are
@@ -44,24 +44,24 @@ public final class Converger {
   private static final int RECONFIRMED = 16;
 
   private final String table;
-  private final Rules rules;
-  private final Effects effects;
+  private final ConvergerSettings rules;
+  private final ConvergerEffects effects;
   private final DoubtQueue doubts;
   private final OpenFindings findings;
-  private final Rounds rounds;
-  private final Coverage coverage;
-  private final Gathering gathering;
-  private final StatusReporter reporter;
-  private final Proofs proofs = new Proofs();
-  private final Streams streams = new Streams();
-  private final Map<Side, WriteAudit> audits = new EnumMap<>(Side.class);
+  private final RoundRunner rounds;
+  private final SweepCoverage coverage;
+  private final DoubtBatchSchedule batchSchedule;
+  private final TableStatusBuilder reporter;
+  private final VerdictTracker proofs = new VerdictTracker();
+  private final StreamProgress streams = new StreamProgress();
+  private final Map<Side, UnloggedWriteDetector> audits = new EnumMap<>(Side.class);
 
   private @Nullable Comparison comparison;
   private String catalog;
   private Set<Side> streamed;
 
   /** Null while the table is blocked. */
-  private Input.@Nullable Tick tick;
+  private ConvergerInput.@Nullable Tick tick;
 
   private Reason blockedBy = Reason.STARTING;
   private String sweepCause = "first sweep";
@@ -78,33 +78,36 @@ public final class Converger {
   /** {@code inLedger} is what the ledger lists as open, which may be ahead of {@code saved}. */
   public Converger(
       String table,
-      Rules rules,
-      Memory memory,
-      Saved saved,
+      ConvergerSettings rules,
+      TableStateMaps memory,
+      TableCheckpoint saved,
       List<Finding> inLedger,
-      Effects effects) {
+      ConvergerEffects effects) {
     this.table = table;
     this.rules = rules;
     this.effects = effects;
     this.doubts = new DoubtQueue(memory, saved.doubts());
     this.findings =
         new OpenFindings(table, rules.maxOpen(), memory.findings(), saved.findings(), effects);
-    this.rounds = new Rounds(rules, doubts, findings, effects);
-    this.coverage = new Coverage(saved.sweeps());
-    this.gathering = new Gathering(rules.thrift().gather());
+    this.rounds = new RoundRunner(rules, doubts, findings, effects);
+    this.coverage = new SweepCoverage(saved.sweeps());
+    this.batchSchedule = new DoubtBatchSchedule(rules.costPolicy().gather());
     this.reporter =
-        new StatusReporter(table, rules, findings, doubts, rounds, coverage, proofs, streams);
+        new TableStatusBuilder(table, rules, findings, doubts, rounds, coverage, proofs, streams);
     this.comparison = saved.definition() == null ? null : new Comparison(saved.definition());
     this.catalog = saved.catalog();
     this.streamed = saved.streamed();
     this.unreconciled = inLedger;
     for (Side side : Side.values()) {
-      audits.put(side, new WriteAudit(saved.audits().getOrDefault(side, Saved.Audit.EMPTY)));
+      audits.put(
+          side,
+          new UnloggedWriteDetector(
+              saved.audits().getOrDefault(side, TableCheckpoint.Audit.EMPTY)));
     }
   }
 
-  public Saved save() {
-    return new Saved(
+  public TableCheckpoint save() {
+    return new TableCheckpoint(
         comparison == null ? null : comparison.definition(),
         catalog,
         streamed,
@@ -114,43 +117,44 @@ public final class Converger {
         Map.of(Side.SOURCE, audit(Side.SOURCE).save(), Side.TARGET, audit(Side.TARGET).save()));
   }
 
-  private WriteAudit audit(Side side) {
+  private UnloggedWriteDetector audit(Side side) {
     return requireNonNull(audits.get(side));
   }
 
   /** The audits of the sides whose streams a write can bypass. */
-  private List<WriteAudit> neededAudits() {
+  private List<UnloggedWriteDetector> neededAudits() {
     return requireNonNull(tick).counts().bypassable().stream()
         .filter(streamed::contains)
         .map(this::audit)
         .toList();
   }
 
-  public void accept(Input input, long now) {
-    if (input instanceof Input.Streamed delivery) {
+  public void accept(ConvergerInput input, long now) {
+    if (input instanceof ConvergerInput.Streamed delivery) {
       onStream(delivery.side(), delivery.event(), now);
-    } else if (input instanceof Input.Tick next) {
+    } else if (input instanceof ConvergerInput.Tick next) {
       onTick(next, now);
-    } else if (input instanceof Input.Unpaired unpaired) {
+    } else if (input instanceof ConvergerInput.Unpaired unpaired) {
       onUnpaired(unpaired, now);
-    } else if (input instanceof Input.Blocked blocked) {
+    } else if (input instanceof ConvergerInput.Blocked blocked) {
       onBlocked(blocked, now);
-    } else if (input instanceof Input.Suspects suspects && isCurrent(suspects.sweep())) {
+    } else if (input instanceof ConvergerInput.Suspects suspects && isCurrent(suspects.sweep())) {
       suspects.keys().forEach(key -> onSuspect(key, now));
-    } else if (input instanceof Input.Backlog backlog) {
+    } else if (input instanceof ConvergerInput.Backlog backlog) {
       loadBacklog = backlog.rows();
-    } else if (input instanceof Input.Mended mended) {
-      mended.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
-    } else if (input instanceof Input.ChunkSwept swept && isCurrent(swept.sweep())) {
+    } else if (input instanceof ConvergerInput.Repaired repaired) {
+      repaired.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
+    } else if (input instanceof ConvergerInput.ChunkSwept swept && isCurrent(swept.sweep())) {
       if (coverage.count(swept, now)) {
         effects.log(
             "the sweep has ended, after %d rows and %d ms"
                 .formatted(coverage.rows(), now - requireNonNull(coverage.complete()).orderedAt()));
         findings.sweepCompleted();
-        audits.values().forEach(WriteAudit::sweepCompleted);
+        audits.values().forEach(UnloggedWriteDetector::sweepCompleted);
       }
-    } else if (input instanceof Input.SweepFailed failed && coverage.accepts(failed.sweep())) {
-      forget(failed.reason());
+    } else if (input instanceof ConvergerInput.SweepFailed failed
+        && coverage.accepts(failed.sweep())) {
+      requireNewSweep(failed.reason());
       sweepNotBefore = now + SWEEP_RETRY_MILLIS;
     }
   }
@@ -161,9 +165,9 @@ public final class Converger {
     findings.setSchema(null);
   }
 
-  public void finishRead(long round, Read.Outcome outcome, long now) {
+  public void finishRead(long round, RoundRead.Outcome outcome, long now) {
     rounds.finishRead(round, outcome);
-    if (!(outcome instanceof Read.Failed)) {
+    if (!(outcome instanceof RoundRead.Failed)) {
       advance(now);
     }
   }
@@ -177,8 +181,8 @@ public final class Converger {
       }
       streams.reach(side, reached.position(), now);
       advance(now);
-    } else if (event instanceof StreamEvent.Layout layout) {
-      streams.layOut(side, layout.columns());
+    } else if (event instanceof StreamEvent.ColumnLayout layout) {
+      streams.setLayout(side, layout.columns());
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
       if (!streams.isInterrupted(side)) {
         effects.log("the " + side + "'s stream is interrupted: " + interrupted.reason());
@@ -187,10 +191,10 @@ public final class Converger {
       audit(side).onInterruption();
       proofs.clear();
     } else if (event instanceof StreamEvent.Truncated && streamed.contains(side)) {
-      forget("truncated or altered on the " + side);
+      requireNewSweep("truncated or altered on the " + side);
     } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
       audit(side).onGap();
-      forget("a gap in the " + side + "'s stream");
+      requireNewSweep("a gap in the " + side + "'s stream");
     }
   }
 
@@ -199,13 +203,13 @@ public final class Converger {
     if (!change.begun().equals(Position.NONE)) {
       audit(side).onChange(change.begun());
     }
-    if (comparison == null || coverage.isVoid() || !streamed.contains(side)) {
+    if (comparison == null || coverage.awaitsSweepOrder() || !streamed.contains(side)) {
       return;
     }
-    List<Version> versions = streams.reader(side, comparison).read(change);
-    for (Version version : versions) {
+    List<RowVersion> versions = streams.reader(side, comparison).read(change);
+    for (RowVersion version : versions) {
       boolean trusted =
-          rules.thrift().trustsInserts()
+          rules.costPolicy().trustsInserts()
               && !version.existed()
               && doubts.get(version.key()) == null
               && !findings.isOpen(version.key());
@@ -214,9 +218,9 @@ public final class Converger {
       }
     }
     if (versions.isEmpty()) {
-      forget("a change on the " + side + " did not show its key");
+      requireNewSweep("a change on the " + side + " did not show its key");
     } else if (doubts.size() > rules.flood()) {
-      forget("too many keys in doubt");
+      requireNewSweep("too many keys in doubt");
     }
   }
 
@@ -229,30 +233,30 @@ public final class Converger {
     }
   }
 
-  private boolean isCurrent(Input.Sweep sweep) {
+  private boolean isCurrent(ConvergerInput.SweepAttempt sweep) {
     if (!coverage.accepts(sweep)) {
       return false;
     }
     if (comparison == null || !sweep.signature().equals(comparison.signature())) {
-      forget("its catalog entry changed");
+      requireNewSweep("its catalog entry changed");
       return false;
     }
     return true;
   }
 
-  private void onBlocked(Input.Blocked blocked, long now) {
+  private void onBlocked(ConvergerInput.Blocked blocked, long now) {
     tick = null;
     blockedBy = blocked.reason();
     proofs.clear();
     if (blocked.forget()) {
-      forget("it could not be watched for a while");
+      requireNewSweep("it could not be watched for a while");
     }
     report(now);
   }
 
-  private void onUnpaired(Input.Unpaired unpaired, long now) {
+  private void onUnpaired(ConvergerInput.Unpaired unpaired, long now) {
     tick = null;
-    forget("it was on one side only");
+    requireNewSweep("it was on one side only");
     reconcile(finding -> Optional.empty(), now);
     findings.withdrawAll();
     unpairedSince = Math.min(unpairedSince, now);
@@ -264,7 +268,7 @@ public final class Converger {
     orderSweep();
     if (onlyIn == null && unpaired.caveat() != null) {
       effects.report(
-          TableStatus.unheard(table, Reason.Code.SCOPE_CHANGED.saying(unpaired.caveat()), 0));
+          TableStatus.unknown(table, Reason.Code.SCOPE_CHANGED.saying(unpaired.caveat()), 0));
       return;
     }
     effects.report(
@@ -283,8 +287,8 @@ public final class Converger {
                 0,
                 changes,
                 rounds.queried(),
-                Gauges.NONE)
-            : TableStatus.unheard(
+                TableGauges.NONE)
+            : TableStatus.unknown(
                 table,
                 Reason.Code.TABLE_MISSING.saying(table + " is only in the " + onlyIn),
                 findings.count()));
@@ -295,7 +299,7 @@ public final class Converger {
    */
   private boolean isOverdue(long since, long now) {
     return now - since
-        >= rules.grace().toMillis() * rules.confirm() + rules.thrift().delay().toMillis();
+        >= rules.grace().toMillis() * rules.confirm() + rules.costPolicy().delay().toMillis();
   }
 
   private void reconcile(Function<Finding, Optional<Key>> keyOf, long now) {
@@ -318,7 +322,7 @@ public final class Converger {
         });
   }
 
-  private void onTick(Input.Tick next, long now) {
+  private void onTick(ConvergerInput.Tick next, long now) {
     tick = next;
     unpairedSince = Long.MAX_VALUE;
     if (comparison == null
@@ -335,12 +339,13 @@ public final class Converger {
     }
     if (next.probe() != null) {
       if (streams.wentBack(next.probe(), streamed)) {
-        forget("a database's log was reset");
+        requireNewSweep("a database's log was reset");
       }
       proofs.add(next.probe());
       streams.time(next.probe(), streamed, now);
     }
-    WriteAudit.Moment counted = new WriteAudit.Moment(next.counts().at(), next.request());
+    UnloggedWriteDetector.Moment counted =
+        new UnloggedWriteDetector.Moment(next.counts().at(), next.request());
     audits.forEach((side, audit) -> audit.onCount(next.counts().bySide().get(side), counted));
     // A first sweep may take hours, and a request need not wait for it to hear of a difference.
     if (coverage.complete() == null && next.request() > reconfirmedFor) {
@@ -351,9 +356,9 @@ public final class Converger {
     report(now);
   }
 
-  private void redefine(Input.Tick next, long now) {
+  private void redefine(ConvergerInput.Tick next, long now) {
     Comparison fresh = new Comparison(next.definition());
-    forget("its catalog entry changed");
+    requireNewSweep("its catalog entry changed");
     if (comparison != null
         && !(comparison.keyNames().equals(fresh.keyNames())
             && comparison.wholeRowKey() == fresh.wholeRowKey())) {
@@ -367,14 +372,14 @@ public final class Converger {
   }
 
   /** Gives up all that is known of the table but its findings, until it has been swept again. */
-  private void forget(String cause) {
-    if (!coverage.isVoid()) {
+  private void requireNewSweep(String cause) {
+    if (!coverage.awaitsSweepOrder()) {
       sweepCause = cause;
       effects.log("it must be swept again: " + cause);
     }
-    coverage.makeVoid();
+    coverage.invalidate();
     rounds.forget();
-    audits.values().forEach(WriteAudit::forget);
+    audits.values().forEach(UnloggedWriteDetector::forget);
     proofs.clear();
   }
 
@@ -383,7 +388,7 @@ public final class Converger {
       return;
     }
     audits.forEach((side, audit) -> audit.advance(streams.reached(side)));
-    Probe probe = proofs.takeReached(each -> streams.behind(each, streamed).isEmpty());
+    VerdictPoint probe = proofs.takeReached(each -> streams.behind(each, streamed).isEmpty());
     if (probe != null) {
       streamsCaughtUpTo = probe.at();
       awaitProof(probe, now);
@@ -391,7 +396,7 @@ public final class Converger {
     }
     rounds.advance(comparison, tick, streams.reached(Side.SOURCE));
     // Where a barrier shows that a change is merely on its way, a query would be wasted on it.
-    long due = gathering.dueBy(now - rules.grace().toMillis());
+    long due = batchSchedule.dueBy(now - rules.grace().toMillis());
     rounds.start(
         comparison,
         tick,
@@ -399,32 +404,34 @@ public final class Converger {
     proofs.settledBelow(doubts.oldest());
   }
 
-  private void awaitProof(Probe probe, long now) {
-    Saved.Sweep sweep = coverage.complete();
+  private void awaitProof(VerdictPoint probe, long now) {
+    TableCheckpoint.SweepProgress sweep = coverage.complete();
     if (sweep != null) {
-      gathering.hurryFor(sweep.token(), now);
-      List<WriteAudit.Moment> limits =
+      batchSchedule.hurryFor(sweep.token(), now);
+      List<UnloggedWriteDetector.Moment> limits =
           fullyStreamed()
               ? neededAudits().stream().map(audit -> audit.vouched(sweep)).toList()
-              : List.of(new WriteAudit.Moment(sweep.orderedAt(), sweep.request()));
+              : List.of(new UnloggedWriteDetector.Moment(sweep.orderedAt(), sweep.request()));
       proofs.await(
           doubts.tail(),
-          new Proofs.Proof(
+          new VerdictTracker.Proof(
               probe.at(),
-              limits.stream().mapToLong(WriteAudit.Moment::at).reduce(probe.at(), Math::min),
               limits.stream()
-                  .mapToLong(WriteAudit.Moment::request)
+                  .mapToLong(UnloggedWriteDetector.Moment::at)
+                  .reduce(probe.at(), Math::min),
+              limits.stream()
+                  .mapToLong(UnloggedWriteDetector.Moment::request)
                   .reduce(probe.request(), Math::min)));
     }
   }
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
   private void orderSweepIfDue(long request, long now) {
-    Saved.Sweep last = coverage.complete();
-    List<WriteAudit> audited = neededAudits();
+    TableCheckpoint.SweepProgress last = coverage.complete();
+    List<UnloggedWriteDetector> audited = neededAudits();
     if (coverage.isSweeping()
         || now < sweepNotBefore
-        || !audited.stream().allMatch(WriteAudit::isReadyForSweep)) {
+        || !audited.stream().allMatch(UnloggedWriteDetector::isReadyForSweep)) {
       return;
     }
     SweepSchedule schedule = new SweepSchedule(rules);
@@ -444,16 +451,16 @@ public final class Converger {
                       ? "not every differing row was listed"
                       : needed
                           ? "a cutover waits for it"
-                          : audited.stream().anyMatch(WriteAudit::hasUnexplainedWrites)
+                          : audited.stream().anyMatch(UnloggedWriteDetector::hasUnexplainedWrites)
                               ? "the server has counted writes that its log does not show"
                               : "it is due"));
       coverage.begin(!needed, request, now);
-      audits.values().forEach(WriteAudit::sweepOrdered);
+      audits.values().forEach(UnloggedWriteDetector::sweepOrdered);
       findings.sweepOrdered();
       // A sweep names only what differs, so it would not resolve a finding healed unseen.
       suspectFindings(Long.MAX_VALUE, now);
       if (findings.unlisted() > 0) {
-        coverage.disown();
+        coverage.dropCompleteSweep();
         proofs.clear();
         sweepCause = "not every differing row was listed";
       }
@@ -461,8 +468,8 @@ public final class Converger {
   }
 
   /** Whether the doubts that a complete sweep raised are all settled. */
-  private boolean isProvedSince(Saved.Sweep sweep) {
-    Proofs.Proof proof = proofs.latest();
+  private boolean isProvedSince(TableCheckpoint.SweepProgress sweep) {
+    VerdictTracker.Proof proof = proofs.latest();
     return proof != null && proof.probedAt() >= sweep.advancedAt();
   }
 
@@ -479,7 +486,7 @@ public final class Converger {
   }
 
   private void report(long now) {
-    Saved.Sweep sweep = coverage.complete();
+    TableCheckpoint.SweepProgress sweep = coverage.complete();
     if (sweep != null && isProvedSince(sweep)) {
       findings.announceOverflow();
       findings.resolveUnfollowed();
@@ -488,7 +495,7 @@ public final class Converger {
     Reason outage = tick == null ? blockedBy : streams.interruption(streamed);
     effects.report(
         reporter.status(
-            new StatusReporter.Situation(
+            new TableStatusBuilder.Situation(
                 tick, comparison, streamed, outage, sweepCause, changes, loadBacklog),
             now));
   }

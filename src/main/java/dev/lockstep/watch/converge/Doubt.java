@@ -15,9 +15,9 @@ public record Doubt(
     long since,
     boolean suspect,
     int misses,
-    @Nullable Image source,
-    @Nullable Image target) {
-  Doubt seeing(Side side, Image image) {
+    @Nullable RowDigests source,
+    @Nullable RowDigests target) {
+  Doubt seeing(Side side, RowDigests image) {
     return side == Side.SOURCE
         ? new Doubt(ordinal, since, suspect, misses, image.after(source), target)
         : new Doubt(ordinal, since, suspect, misses, source, image.after(target));

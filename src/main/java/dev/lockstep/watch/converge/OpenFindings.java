@@ -1,9 +1,9 @@
 package dev.lockstep.watch.converge;
 
 import dev.lockstep.model.Key;
-import dev.lockstep.model.result.Event;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OutputRecord;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +18,7 @@ final class OpenFindings {
   private final String table;
   private final int maxOpen;
   private final StateMap<Key, Finding> rows;
-  private final Effects effects;
+  private final ConvergerEffects effects;
 
   /**
    * Open in the ledger, with no room or no key to follow them by. Only a sweep can find them again.
@@ -35,8 +35,8 @@ final class OpenFindings {
       String table,
       int maxOpen,
       StateMap<Key, Finding> rows,
-      Saved.Findings saved,
-      Effects effects) {
+      TableCheckpoint.Findings saved,
+      ConvergerEffects effects) {
     this.table = table;
     this.maxOpen = maxOpen;
     this.rows = rows;
@@ -48,8 +48,8 @@ final class OpenFindings {
     this.schema = saved.schema();
   }
 
-  Saved.Findings save() {
-    return new Saved.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
+  TableCheckpoint.Findings save() {
+    return new TableCheckpoint.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
   }
 
   boolean concernsSchema() {
@@ -143,7 +143,7 @@ final class OpenFindings {
   /** Called when a sweep is complete and its doubts are settled, so that the count is whole. */
   void announceOverflow() {
     if (!overflowAnnounced && isFull() && unlisted > 0) {
-      effects.announce(new Event.Overflow(table, open, unlisted));
+      effects.announce(new OutputRecord.Overflow(table, open, unlisted));
       overflowAnnounced = true;
     } else if (unlisted() == 0 && hasRoomToSpare()) {
       overflowAnnounced = false;

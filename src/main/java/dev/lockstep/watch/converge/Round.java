@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One batch of keys on its way through the steps. It is not checkpointed: a restore starts over.
  */
 final class Round {
-  private static final int MOST_LOOKS = 5;
+  private static final int MAX_LOOKS = 5;
 
   enum Step {
     READING_SOURCE,
@@ -27,7 +27,7 @@ final class Round {
   /** One key in a round, and what has happened to it since the round began. */
   static final class Member {
     final Round round;
-    final List<Version> versions = new ArrayList<>(0);
+    final List<RowVersion> versions = new ArrayList<>(0);
     boolean versionsDropped;
     boolean suspectedAgain;
 
@@ -56,13 +56,13 @@ final class Round {
   Position awaited = Position.NONE;
 
   Evidence evidence = Evidence.TIMEOUT;
-  Map<Key, Read.Found> source = Map.of();
-  Map<Key, Read.Found> target = Map.of();
+  Map<Key, RoundRead.Found> source = Map.of();
+  Map<Key, RoundRead.Found> target = Map.of();
 
   /** Where the source's stream does not tell all, both sides are read in both steps. */
-  @Nullable Map<Key, Read.Found> targetBefore;
+  @Nullable Map<Key, RoundRead.Found> targetBefore;
 
-  @Nullable Map<Key, Read.Found> sourceAgain;
+  @Nullable Map<Key, RoundRead.Found> sourceAgain;
 
   Map<Key, Map<String, Finding.Values>> details = Map.of();
 
@@ -71,7 +71,7 @@ final class Round {
   /** How often the target has been read since the barrier, and at which tick last. */
   int looks;
 
-  Input.@Nullable Tick readAt;
+  ConvergerInput.@Nullable Tick readAt;
 
   Round(long id, long request) {
     this.id = id;
@@ -83,16 +83,16 @@ final class Round {
   }
 
   @SuppressWarnings("ReferenceEquality") // Two ticks of an idle table are equal.
-  boolean isDueToRead(Input.Tick tick) {
+  boolean isDueToRead(ConvergerInput.Tick tick) {
     return step == Step.AWAITING_TICK
         ? tick != readAt
         : step == Step.AWAITING_BARRIER && tick.applied().covers(awaited);
   }
 
   /** Takes a read that came after the barrier. */
-  void take(Map<Key, Read.Found> newTarget, @Nullable Map<Key, Read.Found> newSource) {
+  void take(Map<Key, RoundRead.Found> newTarget, @Nullable Map<Key, RoundRead.Found> newSource) {
     if (looks++ > 0 && newSource != null && sourceAgain != null) {
-      Map<Key, Read.Found> oldSource = sourceAgain;
+      Map<Key, RoundRead.Found> oldSource = sourceAgain;
       members.forEach(
           (key, member) ->
               member.restless |=
@@ -108,41 +108,42 @@ final class Round {
    * With no stream and no version, a row that flips and flips back looks as if it had rested. So it
    * is a miss only if both sides stay the same over several ticks.
    */
-  boolean needsAnotherLook(Judge judge) {
-    return looks < MOST_LOOKS
+  boolean needsAnotherLook(RoundJudge judge) {
+    return looks < MAX_LOOKS
         && members.entrySet().stream()
             .anyMatch(
                 member ->
                     of(source, member.getKey()).version() == 0
                         && judge(judge, member.getKey(), member.getValue()).result()
-                            == Judge.Result.MISS);
+                            == RoundJudge.Result.MISS);
   }
 
-  Judge.Judgement judge(Judge judge, Key key, Member member) {
-    Read.Found original = of(source, key);
-    Read.Found copy = of(target, key);
-    Judge.Judgement judgement = judge.judge(key, original.rows(), member.versions, copy.rows());
-    if (judgement.result() == Judge.Result.PASS) {
+  RoundJudge.Judgement judge(RoundJudge judge, Key key, Member member) {
+    RoundRead.Found original = of(source, key);
+    RoundRead.Found copy = of(target, key);
+    RoundJudge.Judgement judgement =
+        judge.judge(key, original.rows(), member.versions, copy.rows());
+    if (judgement.result() == RoundJudge.Result.PASS) {
       return judgement;
     }
     if (sourceAgain == null || targetBefore == null) {
-      return member.versionsDropped ? Judge.Judgement.VOID : judgement;
+      return member.versionsDropped ? RoundJudge.Judgement.VOID : judgement;
     }
-    Read.Found again = of(sourceAgain, key);
+    RoundRead.Found again = of(sourceAgain, key);
     if (!again.equals(original)) {
       boolean caughtUp =
-          judge.judge(key, again.rows(), List.of(), copy.rows()).result() == Judge.Result.PASS;
-      return caughtUp ? Judge.Judgement.PASS : Judge.Judgement.VOID;
+          judge.judge(key, again.rows(), List.of(), copy.rows()).result() == RoundJudge.Result.PASS;
+      return caughtUp ? RoundJudge.Judgement.PASS : RoundJudge.Judgement.VOID;
     }
     // A row can come and go unseen between two reads, so only one that was there all along is
     // extra.
     boolean fleeting =
         copy.rows().size() > original.rows().size() && !copy.equals(of(targetBefore, key));
     boolean written = member.restless || !member.versions.isEmpty() || member.versionsDropped;
-    return fleeting || written ? Judge.Judgement.VOID : judgement;
+    return fleeting || written ? RoundJudge.Judgement.VOID : judgement;
   }
 
-  private static Read.Found of(Map<Key, Read.Found> read, Key key) {
-    return read.getOrDefault(key, Read.Found.NOTHING);
+  private static RoundRead.Found of(Map<Key, RoundRead.Found> read, Key key) {
+    return read.getOrDefault(key, RoundRead.Found.NOTHING);
   }
 }

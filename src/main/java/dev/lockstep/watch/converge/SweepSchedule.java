@@ -3,7 +3,7 @@ package dev.lockstep.watch.converge;
 import java.util.List;
 
 /** Decides when a table's next sweep is due, from the last complete one. */
-record SweepSchedule(Rules rules) {
+record SweepSchedule(ConvergerSettings rules) {
   /**
    * A rollback looks like an unlogged write, so sweeps for those take a tenth of the time at most.
    */
@@ -13,14 +13,20 @@ record SweepSchedule(Rules rules) {
 
   /** Whether a {@code cutover} request cannot be answered without one. */
   boolean isRequested(
-      long request, Saved.Sweep last, boolean fullyStreamed, List<WriteAudit> audits) {
+      long request,
+      TableCheckpoint.SweepProgress last,
+      boolean fullyStreamed,
+      List<UnloggedWriteDetector> audits) {
     return fullyStreamed
         ? audits.stream().anyMatch(audit -> audit.needsSweepFor(request, last))
         : request > last.request();
   }
 
   boolean isRoutinelyDue(
-      long now, Saved.Sweep last, boolean fullyStreamed, List<WriteAudit> audits) {
+      long now,
+      TableCheckpoint.SweepProgress last,
+      boolean fullyStreamed,
+      List<UnloggedWriteDetector> audits) {
     long rested = now - last.advancedAt();
     long unstreamed = rules.unstreamedEvery().toMillis();
     if (rested >= (fullyStreamed ? rules.sweepEvery().toMillis() : unstreamed)) {

@@ -7,9 +7,9 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
-import dev.lockstep.report.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,30 +41,31 @@ public final class Ledger implements AutoCloseable {
   private static final int EXPIRED_AT_ONCE = 10_000;
 
   private final String name;
-  private final Session database;
+  private final LedgerConnection database;
 
-  private Ledger(Place place, String name) {
+  private Ledger(LedgerLocation place, String name) {
     this.name = name;
-    this.database = new Session(place);
+    this.database = new LedgerConnection(place);
   }
 
-  public static Place inFile(Path file) {
-    return new Place.InFile(file, "journal_mode=WAL&synchronous=NORMAL&busy_timeout=20000");
+  public static LedgerLocation inFile(Path file) {
+    return new LedgerLocation.InFile(
+        file, "journal_mode=WAL&synchronous=NORMAL&busy_timeout=20000");
   }
 
   /** Opens the ledger of the watch with this name, and creates it if need be. */
-  public static Ledger open(Place place, String name) {
+  public static Ledger open(LedgerLocation place, String name) {
     return open(place, name, true).orElseThrow();
   }
 
   /** Opens it only if it is there. */
-  public static Optional<Ledger> find(Place place, String name) {
-    return place instanceof Place.InFile in && !Files.exists(in.file())
+  public static Optional<Ledger> find(LedgerLocation place, String name) {
+    return place instanceof LedgerLocation.InFile in && !Files.exists(in.file())
         ? Optional.empty()
         : open(place, name, false);
   }
 
-  private static Optional<Ledger> open(Place place, String name, boolean create) {
+  private static Optional<Ledger> open(LedgerLocation place, String name, boolean create) {
     Ledger ledger = new Ledger(place, name);
     try {
       if (!ledger.database.has("watch")) {
@@ -119,7 +120,7 @@ public final class Ledger implements AutoCloseable {
                   database.place,
                   owner,
                   name,
-                  database.place instanceof Place.InFile
+                  database.place instanceof LedgerLocation.InFile
                       ? "a state-dir of its own"
                       : "another name"));
     }
@@ -128,7 +129,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Shows on a server that the watch is running, for as long as this connection lasts. */
   public void attend() {
-    if (database.place instanceof Place.OnServer server) {
+    if (database.place instanceof LedgerLocation.OnServer server) {
       database.run(
           "SELECT pg_advisory_lock_shared("
               + server.lock("running")
@@ -140,11 +141,11 @@ public final class Ledger implements AutoCloseable {
 
   /** Whether any connection to a server is attending. */
   public boolean isAttended() {
-    return database.place instanceof Place.OnServer server
+    return database.place instanceof LedgerLocation.OnServer server
         && !database.query(attendants(server), row -> true).isEmpty();
   }
 
-  private static String attendants(Place.OnServer server) {
+  private static String attendants(LedgerLocation.OnServer server) {
     return "SELECT 1 FROM pg_locks JOIN pg_database d ON d.oid = database WHERE locktype ="
         + " 'advisory' AND datname = current_database() AND (classid, objid) = ("
         + server.lock("running")
@@ -161,12 +162,12 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** The last status, withdrawn if it is stale. */
-  public Status status(long now) {
+  public WatchStatus status(long now) {
     return database
         .query(
             "SELECT body, written_at FROM entries WHERE type = 'status'",
             row -> {
-              Status status = JsonRecords.readStatus(row.getString(1));
+              WatchStatus status = JsonRecords.readStatus(row.getString(1));
               return Math.abs(now - row.getLong(2)) > STALE_AFTER.toMillis()
                   ? status.withdrawn(
                       Reason.Code.NOT_REPORTING.saying("watch has stopped reporting"))
@@ -174,13 +175,13 @@ public final class Ledger implements AutoCloseable {
             })
         .stream()
         .findFirst()
-        .orElse(new Status(List.of(), Reason.STARTING));
+        .orElse(new WatchStatus(List.of(), Reason.STARTING));
   }
 
   /** Takes back the last status, so that an earlier run's verdict is not read as this one's. */
-  public Status withdrawStatus(Reason why, long now) {
-    Status withdrawn = status(now).withdrawn(why);
-    write(Entry.of(withdrawn, name, now));
+  public WatchStatus withdrawStatus(Reason why, long now) {
+    WatchStatus withdrawn = status(now).withdrawn(why);
+    write(LedgerEntry.of(withdrawn, name, now));
     return withdrawn;
   }
 
@@ -217,7 +218,7 @@ public final class Ledger implements AutoCloseable {
     return database
         .query(
             "SELECT state FROM entries WHERE type = 'finding' AND identity = ?",
-            row -> Words.parse(Finding.State.class, row.getString(1)),
+            row -> EnumSpelling.parse(Finding.State.class, row.getString(1)),
             findings().idOf(finding, name))
         .stream()
         .findFirst();
@@ -256,21 +257,21 @@ public final class Ledger implements AutoCloseable {
     return database.query("SELECT request FROM watch", row -> row.getLong(1)).get(0);
   }
 
-  public FindingBook findings() {
-    return new FindingBook(database);
+  public FindingQueries findings() {
+    return new FindingQueries(database);
   }
 
-  public History history() {
-    return new History(database);
+  public StatusHistory history() {
+    return new StatusHistory(database);
   }
 
   /** Keeps a word under a name, until it is replaced. */
-  public void remember(String what, String word) {
-    write(new Entry("memo", what, "", "", word, 0));
+  public void putMemo(String what, String word) {
+    write(new LedgerEntry("memo", what, "", "", word, 0));
   }
 
   /** Empty if nothing is kept. */
-  public String recall(String what) {
+  public String memo(String what) {
     return String.join(
         "",
         database.query(
@@ -279,22 +280,23 @@ public final class Ledger implements AutoCloseable {
             what));
   }
 
-  public void write(Entry entry) {
-    database.run(Entry.UPSERT, entry.values(database.place).toArray());
+  public void write(LedgerEntry entry) {
+    database.run(LedgerEntry.UPSERT, entry.values(database.place).toArray());
   }
 
   /**
    * Writes entries in one transaction, in their order. Those that are announced also go to the
    * outboxes, unless the ledger held the very same finding already.
    */
-  public void write(List<Entry> entries, BitSet announced, Set<Outbox.Output> outputs, long now) {
+  public void write(
+      List<LedgerEntry> entries, BitSet announced, Set<Outbox.Output> outputs, long now) {
     database.transact(
         () -> {
           int[] changed =
               database.batch(
-                  Entry.UPSERT,
+                  LedgerEntry.UPSERT,
                   entries.stream().map(entry -> entry.values(database.place)).toList());
-          List<Entry> news =
+          List<LedgerEntry> news =
               announced.stream().filter(i -> changed[i] != 0).mapToObj(entries::get).toList();
           if (!news.isEmpty()) {
             outputs.forEach(output -> outbox(output).add(news, now));
@@ -343,7 +345,7 @@ public final class Ledger implements AutoCloseable {
   /** Removes a ledger from its server. The ledger of loads stays, and with it the schema. */
   public void drop() {
     database.run("DROP TABLE outbox, entries, watch");
-    if (database.place instanceof Place.OnServer server
+    if (database.place instanceof LedgerLocation.OnServer server
         && database
             .query("SELECT 1 FROM pg_tables WHERE schemaname = ?", row -> true, server.schema())
             .isEmpty()) {

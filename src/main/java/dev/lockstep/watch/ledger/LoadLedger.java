@@ -8,13 +8,13 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.lockstep.load.LoadLog;
-import dev.lockstep.load.Range;
+import dev.lockstep.load.LoadRange;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.spi.Checksum;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -48,23 +48,23 @@ public final class LoadLedger implements LoadLog {
           "CREATE TABLE standings (id TEXT PRIMARY KEY, applied BIGINT NOT NULL, obstacle TEXT)",
           "CREATE TABLE billed (minute BIGINT PRIMARY KEY, bytes BIGINT NOT NULL)");
 
-  private final Place place;
+  private final LedgerLocation place;
 
   /** The connections that hold locks on a server. A lock ends with its connection. */
-  private final Set<Session> locks = new HashSet<>();
+  private final Set<LedgerConnection> locks = new HashSet<>();
 
   /** The file is created on first use. */
   public LoadLedger(Path file) {
-    this(new Place.InFile(file, "synchronous=FULL&busy_timeout=60000"));
+    this(new LedgerLocation.InFile(file, "synchronous=FULL&busy_timeout=60000"));
   }
 
-  public LoadLedger(Place place) {
+  public LoadLedger(LedgerLocation place) {
     this.place = place;
   }
 
   @CanIgnoreReturnValue
-  <T> T transact(Function<Session, T> work) {
-    try (Session database = new Session(place)) {
+  <T> T transact(Function<LedgerConnection, T> work) {
+    try (LedgerConnection database = new LedgerConnection(place)) {
       return database.transact(
           () -> {
             prepare(database);
@@ -74,8 +74,8 @@ public final class LoadLedger implements LoadLog {
     }
   }
 
-  private void prepare(Session database) {
-    boolean file = place instanceof Place.InFile;
+  private void prepare(LedgerConnection database) {
+    boolean file = place instanceof LedgerLocation.InFile;
     int format =
         file || database.has("loads")
             ? database
@@ -97,9 +97,11 @@ public final class LoadLedger implements LoadLog {
    * if another still has it when patience runs out.
    */
   public Optional<Runnable> lock(String table, Duration patience) {
-    Session holder = new Session(place);
+    LedgerConnection holder = new LedgerConnection(place);
     String attempt =
-        "SELECT pg_try_advisory_lock(" + ((Place.OnServer) place).lock("load " + table) + ")";
+        "SELECT pg_try_advisory_lock("
+            + ((LedgerLocation.OnServer) place).lock("load " + table)
+            + ")";
     if (!Failsafe.with(
             RetryPolicy.<Boolean>builder()
                 .handleResult(false)
@@ -125,7 +127,7 @@ public final class LoadLedger implements LoadLog {
 
   private void requireLocksHeld() {
     synchronized (locks) {
-      for (Session holder : locks) {
+      for (LedgerConnection holder : locks) {
         if (!holder.isConnected()) {
           throw new LockstepException(
               "the ledger's connection was cut, so another command may be loading the table. Try"
@@ -156,7 +158,7 @@ public final class LoadLedger implements LoadLog {
   }
 
   @Override
-  public void begin(String table, Takeover takeover, List<Range> ranges) {
+  public void begin(String table, Takeover takeover, List<LoadRange> ranges) {
     transact(
         database -> {
           database.run("INSERT INTO tables (name) VALUES (?) ON CONFLICT DO NOTHING", table);
@@ -176,7 +178,7 @@ public final class LoadLedger implements LoadLog {
   }
 
   @Override
-  public List<Range> ranges(String table) {
+  public List<LoadRange> ranges(String table) {
     return transact(
         database ->
             database.query(
@@ -184,7 +186,7 @@ public final class LoadLedger implements LoadLog {
   }
 
   @Override
-  public void save(String table, List<Range> written, List<Range> deleted) {
+  public void save(String table, List<LoadRange> written, List<LoadRange> deleted) {
     transact(
         database -> {
           deleted.forEach(
@@ -196,9 +198,9 @@ public final class LoadLedger implements LoadLog {
         });
   }
 
-  private static void write(Session database, String table, Range range) {
+  private static void write(LedgerConnection database, String table, LoadRange range) {
     database.run("DELETE FROM ranges WHERE name = ? AND number = ?", table, range.number());
-    Range.Order pending = range.pending();
+    LoadRange.Order pending = range.pending();
     database.run(
         "INSERT INTO ranges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         table,
@@ -209,15 +211,15 @@ public final class LoadLedger implements LoadLog {
         range.seen() == null ? null : range.seen().sum(),
         range.checkedAt(),
         range.attempt(),
-        pending == null ? null : Words.of(pending.step()),
+        pending == null ? null : EnumSpelling.of(pending.step()),
         pending == null ? null : pending.jobId(),
         range.jobId(),
         range.error());
   }
 
-  private static Range read(ResultSet row) throws SQLException {
+  private static LoadRange read(ResultSet row) throws SQLException {
     String step = row.getString("pending_step");
-    return new Range(
+    return new LoadRange(
         row.getInt("number"),
         new KeyRange(key(row.getString("lower")), key(row.getString("upper"))),
         row.getLong("row_count"),
@@ -228,7 +230,8 @@ public final class LoadLedger implements LoadLog {
         row.getInt("attempt"),
         step == null
             ? null
-            : new Range.Order(Words.parse(Range.Step.class, step), row.getString("pending_job_id")),
+            : new LoadRange.Order(
+                EnumSpelling.parse(LoadRange.Step.class, step), row.getString("pending_job_id")),
         row.getString("job_id"),
         row.getString("error"));
   }
@@ -262,7 +265,7 @@ public final class LoadLedger implements LoadLog {
   }
 
   /** By the pair's id. */
-  public Map<String, LoadProgress> standings() {
+  public Map<String, LoadProgress> progressByTable() {
     return transact(
             database ->
                 database.query(
@@ -275,7 +278,7 @@ public final class LoadLedger implements LoadLog {
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  public void setStanding(String id, LoadProgress standing) {
+  public void setProgress(String id, LoadProgress standing) {
     transact(
         database ->
             database.query(

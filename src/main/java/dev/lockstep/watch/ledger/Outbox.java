@@ -1,6 +1,6 @@
 package dev.lockstep.watch.ledger;
 
-import dev.lockstep.report.Words;
+import dev.lockstep.report.EnumSpelling;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -37,16 +37,16 @@ public final class Outbox {
   /** The same for statuses, which are large and soon worthless. */
   private static final int MAX_STATUSES = 100;
 
-  private final Session database;
+  private final LedgerConnection database;
   private final String output;
 
-  Outbox(Session database, Output output) {
+  Outbox(LedgerConnection database, Output output) {
     this.database = database;
-    this.output = Words.of(output);
+    this.output = EnumSpelling.of(output);
   }
 
   /** Must be called in a transaction. */
-  void add(List<Entry> entries, long now) {
+  void add(List<LedgerEntry> entries, long now) {
     long last =
         database
             .query(

@@ -50,7 +50,7 @@ public final class KafkaPublisher implements AutoCloseable {
   private final Config.Kafka kafka;
   private final Ledger ledger;
   private final Outbox outbox;
-  private final Broker broker;
+  private final KafkaTopicAdmin broker;
   private final Predicate<String> watched;
 
   /** Resolutions of the findings that are open in the topic, and may not be in the ledger. */
@@ -66,7 +66,7 @@ public final class KafkaPublisher implements AutoCloseable {
     this.kafka = requireNonNull(config.kafka());
     this.ledger = ledger;
     this.outbox = ledger.outbox(Outbox.Output.KAFKA);
-    this.broker = new Broker(kafka);
+    this.broker = new KafkaTopicAdmin(kafka);
     this.watched = watched;
   }
 
@@ -97,7 +97,7 @@ public final class KafkaPublisher implements AutoCloseable {
     String prefix = "lockstep." + config.name() + ".findings";
     // An earlier run's open transaction would hold up every reader, and this one too.
     broker.abortTransactions(prefix + "-");
-    Properties properties = Broker.properties(kafka);
+    Properties properties = KafkaTopicAdmin.properties(kafka);
     properties.setProperty("transactional.id", prefix + "-outbox");
     KafkaProducer<String, String> opened =
         new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer());

@@ -37,7 +37,7 @@ final class TopicContents {
 
   /** Reads the topic from its start up to these offsets, leaving out what was never committed. */
   static TopicContents read(Config.Kafka kafka, String watch, Map<TopicPartition, Long> ends) {
-    Properties properties = Broker.properties(kafka);
+    Properties properties = KafkaTopicAdmin.properties(kafka);
     properties.remove("group.id");
     properties.putAll(
         Map.of(

@@ -3,13 +3,13 @@ package dev.lockstep.watch.sweep;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.ChunkComparer;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.bisect.Method;
-import dev.lockstep.diff.bisect.Tuning;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.bisect.BisectOptions;
+import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.watch.Keyspaces;
+import dev.lockstep.watch.KeyspaceAdapter;
 import dev.lockstep.watch.WatchSpec;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,11 +20,11 @@ import java.util.concurrent.ThreadLocalRandom;
  * lasts.
  */
 public final class Sweeper implements AutoCloseable {
-  private record Prepared(long attempt, Sweep sweep) {}
+  private record Prepared(long attempt, TableSweep sweep) {}
 
   private final Stores stores;
   private final Config config;
-  private final Pace pace;
+  private final RowRateLimiter rateLimiter;
   private final int maxTables;
 
   /** The table that was used least recently comes first. */
@@ -39,33 +39,38 @@ public final class Sweeper implements AutoCloseable {
     this.stores = spec.openStores(1);
     this.config = spec.config();
     long cap = config.sweep().maxRowsPerSecond();
-    this.pace = new Pace(cap == Pace.UNLIMITED ? cap : Math.max(1, cap / among), 1);
+    this.rateLimiter =
+        new RowRateLimiter(cap == RowRateLimiter.UNLIMITED ? cap : Math.max(1, cap / among), 1);
   }
 
   public static ChunkComparer comparer(
-      Stores stores, Config config, Comparison comparison, Pace pace) {
+      Stores stores, Config config, Comparison comparison, RowRateLimiter rateLimiter) {
     return new ChunkComparer(
         stores,
         comparison,
-        new Method(
+        new BisectOptions(
             config.sweep().fingerprint(),
-            Tuning.DEFAULT,
+            BisectSizes.DEFAULT,
             ThreadLocalRandom.current().nextLong(),
-            Method.Attempts.ONE,
+            BisectOptions.Attempts.ONE,
             System::nanoTime),
-        pace);
+        rateLimiter);
   }
 
-  public Sweep sweep(TablePair pair, long attempt) {
+  public TableSweep sweep(TablePair pair, long attempt) {
     Prepared known = prepared.get(pair);
     if (known == null || known.attempt() != attempt) {
       Comparison comparison = new Comparison(stores.describe(pair));
       known =
           new Prepared(
               attempt,
-              Keyspaces.of(stores, comparison)
-                  .<Sweep>map(keyspace -> new Sweep.OfKeys(comparison, keyspace, pace))
-                  .orElseGet(() -> new Sweep.OfRows(comparer(stores, config, comparison, pace))));
+              KeyspaceAdapter.of(stores, comparison)
+                  .<TableSweep>map(
+                      keyspace -> new TableSweep.OfKeys(comparison, keyspace, rateLimiter))
+                  .orElseGet(
+                      () ->
+                          new TableSweep.OfRows(
+                              comparer(stores, config, comparison, rateLimiter))));
       prepared.put(pair, known);
       if (prepared.size() > maxTables) {
         finish(prepared.keySet().iterator().next());
@@ -74,7 +79,7 @@ public final class Sweeper implements AutoCloseable {
     return known.sweep();
   }
 
-  public void requireLiveRows(Sweep sweep) {
+  public void requireLiveRows(TableSweep sweep) {
     new EmptyFilters(stores).requireLiveRows(sweep.comparison());
   }
 

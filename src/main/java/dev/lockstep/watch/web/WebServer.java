@@ -26,7 +26,7 @@ public final class WebServer implements AutoCloseable {
   public static final String TOKEN_VARIABLE = "LOCKSTEP_TOKEN";
 
   private static final int THREADS = 8;
-  private static final int LARGEST_BODY = 1 << 20;
+  private static final int MAX_BODY = 1 << 20;
   private static final Map<String, String> HEADERS =
       Map.of(
           "Content-Security-Policy",
@@ -41,19 +41,19 @@ public final class WebServer implements AutoCloseable {
   }
 
   private final Config config;
-  private final Guard guard;
-  private final Api api;
-  private final Slots slots;
+  private final AccessGuard guard;
+  private final JsonRoutes api;
+  private final HeldWalMonitor slots;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 
   /** With a token, it is asked for on any address. */
   public WebServer(Config config, String address, int port, @Nullable String token) {
     this.config = config;
-    this.api = new Api(config);
+    this.api = new JsonRoutes(config);
     try {
       InetAddress own = InetAddress.getByName(address);
-      this.guard = new Guard(own, token);
+      this.guard = new AccessGuard(own, token);
       this.server = HttpServer.create(new InetSocketAddress(own, port), 0);
     } catch (IOException | IllegalArgumentException failure) {
       throw new LockstepException(
@@ -61,7 +61,7 @@ public final class WebServer implements AutoCloseable {
               .formatted(address, port, failure.getMessage()),
           failure);
     }
-    this.slots = new Slots(config);
+    this.slots = new HeldWalMonitor(config);
     server.setExecutor(threads);
     server.createContext("/", this::handle);
     server.start();
@@ -79,7 +79,7 @@ public final class WebServer implements AutoCloseable {
 
   private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
-      Reply reply = answer(exchange);
+      HttpReply reply = answer(exchange);
       HEADERS.forEach(exchange.getResponseHeaders()::set);
       exchange.getResponseHeaders().set("Content-Type", reply.type());
       byte[] body = reply.body().getBytes(UTF_8);
@@ -91,15 +91,15 @@ public final class WebServer implements AutoCloseable {
     }
   }
 
-  private Reply answer(HttpExchange exchange) throws IOException {
+  private HttpReply answer(HttpExchange exchange) throws IOException {
     String route =
         exchange.getRequestMethod().replace("HEAD", "GET")
             + " "
             + exchange.getRequestURI().getPath();
     if (route.equals("GET /healthz")) {
-      return Reply.text(200, "ok");
+      return HttpReply.text(200, "ok");
     }
-    Optional<Reply> refusal = guard.refusal(exchange);
+    Optional<HttpReply> refusal = guard.refusal(exchange);
     if (refusal.isPresent()) {
       return refusal.get();
     }
@@ -109,21 +109,22 @@ public final class WebServer implements AutoCloseable {
         case "GET /page.css" -> file("page.css", "text/css");
         case "GET /page.js", "GET /charts.js", "GET /findings.js", "GET /dom.js" ->
             file(route.substring("GET /".length()), "text/javascript");
-        case "GET /metrics" -> Metrics.of(Overview.of(config, slots.heldBytes()));
-        case "GET /api/status" -> api.status(Overview.of(config, slots.heldBytes()));
+        case "GET /metrics" -> PrometheusMetrics.of(WatchOverview.of(config, slots.heldBytes()));
+        case "GET /api/status" -> api.status(WatchOverview.of(config, slots.heldBytes()));
         case "GET /api/findings" -> api.findings(query(exchange));
         case "GET /api/history" -> api.history(query(exchange));
         case "POST /api/acknowledge" ->
-            api.acknowledge(exchange.getRequestBody().readNBytes(LARGEST_BODY));
-        default -> Reply.text(404, "There is no such route");
+            api.acknowledge(exchange.getRequestBody().readNBytes(MAX_BODY));
+        default -> HttpReply.text(404, "There is no such route");
       };
     } catch (LockstepException failure) {
-      return Reply.text(failure instanceof Api.BadRequest ? 400 : 503, failure.getMessage());
+      return HttpReply.text(
+          failure instanceof JsonRoutes.BadRequest ? 400 : 503, failure.getMessage());
     }
   }
 
-  private static Reply file(String name, String type) throws IOException {
-    return new Reply(
+  private static HttpReply file(String name, String type) throws IOException {
+    return new HttpReply(
         200,
         type + "; charset=utf-8",
         IOUtils.resourceToString("web/" + name, UTF_8, WebServer.class.getClassLoader()));

@@ -15,7 +15,7 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
@@ -71,7 +71,7 @@ class BigQueryDiffIT {
             + " '2026-01-01' + MOD(id, 5) FROM UNNEST(GENERATE_ARRAY(1, 3000)) AS id");
   }
 
-  private Summary diff(String table) {
+  private DiffSummary diff(String table) {
     return Diffs.whole(source.url(), "t", cloud.url(), table, null, Scope.WHOLE, found);
   }
 
@@ -79,7 +79,7 @@ class BigQueryDiffIT {
   void equalTablesCostOneScanAndDifferingOnesARead() {
     Project project = cloud.emulated();
     project.queries.clear();
-    assertThat(diff(cloud.t).verdict()).isEqualTo(Summary.Outcome.EQUAL);
+    assertThat(diff(cloud.t).verdict()).isEqualTo(DiffSummary.Outcome.EQUAL);
     assertThat(project.queries).hasSize(1);
 
     source.execute(
@@ -90,7 +90,7 @@ class BigQueryDiffIT {
     project.queries.clear();
     assertThat(diff(cloud.t).tables())
         .containsExactly(
-            new Summary.Table("public.t", Fingerprint.PORTABLE, 3000, 3001, 1, 2, 1, 0));
+            new DiffSummary.Table("public.t", Fingerprint.PORTABLE, 3000, 3001, 1, 2, 1, 0));
     assertThat(found)
         .containsExactlyInAnyOrder("changed [7]", "extra [8]", "extra [9]", "missing [0]");
     assertThat(project.queries).hasSize(2);
@@ -104,7 +104,7 @@ class BigQueryDiffIT {
         .emulated()
         .faults
         .at(Faults.Step.RUN_QUERY, () -> {}, () -> cloud.sql("DELETE FROM {} WHERE TRUE"));
-    assertThat(diff(cloud.t).total(Summary.Table::targetRows)).isEqualTo(3000);
+    assertThat(diff(cloud.t).total(DiffSummary.Table::targetRows)).isEqualTo(3000);
     assertThat(found).containsExactly("changed [7]");
     assertThat(cloud.ids()).isEmpty();
   }
@@ -124,7 +124,7 @@ class BigQueryDiffIT {
                     Scope.WHOLE,
                     found)
                 .verdict())
-        .isEqualTo(Summary.Outcome.EQUAL);
+        .isEqualTo(DiffSummary.Outcome.EQUAL);
     assertThat(faults.allMet()).isTrue();
   }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.compare.Portable;
+import dev.lockstep.compare.PortableFingerprint;
 import dev.lockstep.contract.Sample;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Fingerprint;
@@ -13,11 +13,11 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Summary;
+import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.testing.Cloud;
@@ -221,7 +221,7 @@ class BigQueryTypesIT {
         IntStream.range(0, size * size).mapToObj(n -> values.get(n % size)).toList());
     for (Fingerprint way : List.of(Fingerprint.JOIN, Fingerprint.PORTABLE)) {
       List<String> found = new ArrayList<>();
-      Summary summary =
+      DiffSummary summary =
           Diffs.whole(
               cloud.url(),
               cloud.t,
@@ -238,7 +238,7 @@ class BigQueryTypesIT {
                   .toList());
       assertThat(summary.tables())
           .containsExactly(
-              new Summary.Table(
+              new DiffSummary.Table(
                   cloud.dataset + "." + cloud.t,
                   way,
                   (long) size * size,
@@ -283,11 +283,11 @@ class BigQueryTypesIT {
             List.of("id"),
             (reader, comparison) -> {
               List<Row> all = new ArrayList<>();
-              reader.scan(new Selection.Everything(), all::add);
+              reader.scan(new RowSelection.Everything(), all::add);
               all.sort(Comparator.comparing(row -> Integer.valueOf(row.get(0))));
               List<Checksum> sums =
                   reader.checksum(
-                      new Selection.Ranges(
+                      new RowSelection.Ranges(
                           KeyRange.ALL.splitAt(
                               all.stream().skip(1).map(comparison::keyOf).toList())),
                       Fingerprint.PORTABLE,
@@ -301,7 +301,7 @@ class BigQueryTypesIT {
                                 row ->
                                     new Checksum(
                                         1,
-                                        Portable.hash(
+                                        PortableFingerprint.hash(
                                             comparison.projection(Side.SOURCE).fields(), row, 7)))
                             .toList());
               }
@@ -359,11 +359,13 @@ class BigQueryTypesIT {
     source.fill("t", "id int PRIMARY KEY, v " + ownType, Stream.of("0, " + own));
     fill(cloud.t, copyType, List.of(copy));
     List<String> found = new ArrayList<>();
-    Summary there = Diffs.whole(source.url(), "t", cloud.url(), cloud.t, null, Scope.WHOLE, found);
-    Summary back = Diffs.whole(cloud.url(), cloud.t, source.url(), "t", null, Scope.WHOLE, found);
+    DiffSummary there =
+        Diffs.whole(source.url(), "t", cloud.url(), cloud.t, null, Scope.WHOLE, found);
+    DiffSummary back =
+        Diffs.whole(cloud.url(), cloud.t, source.url(), "t", null, Scope.WHOLE, found);
     assertThat(List.of(there.verdict(), back.verdict()))
         .as("%s", there)
-        .containsOnly(equal ? Summary.Outcome.EQUAL : Summary.Outcome.DIFFERENT);
+        .containsOnly(equal ? DiffSummary.Outcome.EQUAL : DiffSummary.Outcome.DIFFERENT);
     assertThat(found).isEqualTo(equal ? List.of() : List.of("changed [0]", "changed [0]"));
     if (equal) {
       source.execute("UPDATE t SET id = 1");

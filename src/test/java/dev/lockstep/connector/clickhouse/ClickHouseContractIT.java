@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.contract.Counterpart;
 import dev.lockstep.contract.PlainContract;
 import dev.lockstep.contract.Sample;
-import dev.lockstep.sql.write.Spelling;
+import dev.lockstep.sql.write.LiteralFormatter;
 import dev.lockstep.testing.LocalClickHouse;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
@@ -82,7 +82,8 @@ class ClickHouseContractIT extends PlainContract {
   protected String value(String type, String sql) {
     return sql.startsWith("'")
         ? "CAST(unhex('%s') AS %s)"
-            .formatted(Spelling.hex(sql.substring(1, sql.length() - 1).replace("''", "'")), type)
+            .formatted(
+                LiteralFormatter.hex(sql.substring(1, sql.length() - 1).replace("''", "'")), type)
         : sql;
   }
 

@@ -14,8 +14,8 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Advice;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.testing.Changes;
@@ -343,7 +343,7 @@ abstract class BinlogContract {
   private List<String> advice(String url) {
     Endpoint endpoint = Endpoint.parse(url);
     try (Stores own = Stores.open(endpoint, endpoint, 1)) {
-      Capture capture = own.source().capture("w");
+      ChangeCapture capture = own.source().capture("w");
       Comparison table =
           new Comparison(
               own.describe(new TablePair(db.table("t"), db.table("t"), Scope.WHOLE, false)));
@@ -353,8 +353,8 @@ abstract class BinlogContract {
           .orElseGet(
               () ->
                   capture.examine(List.of(table.projection(Side.SOURCE)), true).stream()
-                      .filter(each -> each.level() != Advice.Level.OK)
-                      .map(Advice::text)
+                      .filter(each -> each.level() != DoctorAdvice.Level.OK)
+                      .map(DoctorAdvice::text)
                       .toList());
     }
   }

@@ -87,9 +87,9 @@ class MySqlBinlogIT extends BinlogContract {
             "unknown option sslmod")
         .forEach(
             (options, cause) -> {
-              Server refusing = new Server(Side.SOURCE, Endpoint.parse(url + options));
+              MySqlDriver refusing = new MySqlDriver(Side.SOURCE, Endpoint.parse(url + options));
               try (Database database = new Database(refusing, 1)) {
-                assertThatThrownBy(() -> Version.of(database))
+                assertThatThrownBy(() -> ServerVersion.of(database))
                     .as(options)
                     .hasMessageContaining(cause);
               }

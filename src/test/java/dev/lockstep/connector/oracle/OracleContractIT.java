@@ -76,7 +76,7 @@ class OracleContractIT extends PlainContract {
   }
 
   @Override
-  protected int mostColumns() {
+  protected int maxColumns() {
     return 200;
   }
 

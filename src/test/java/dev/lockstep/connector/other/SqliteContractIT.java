@@ -24,7 +24,7 @@ class SqliteContractIT extends PlainContract {
 
   /** The driver cannot describe a wider table. */
   @Override
-  protected int mostColumns() {
+  protected int maxColumns() {
     return 500;
   }
 

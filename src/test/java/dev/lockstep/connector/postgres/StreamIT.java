@@ -11,7 +11,7 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.testing.Copies;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Schemas;
@@ -60,11 +60,12 @@ class StreamIT {
         new Comparison(
                 stores.describe(new TablePair(Schemas.TABLE, Schemas.TABLE, Scope.WHOLE, false)))
             .projection(Side.SOURCE);
-    Capture capture = stores.source().capture(db.name);
+    ChangeCapture capture = stores.source().capture(db.name);
     capture.start();
     Waiting.until(
         "the table is streamed",
-        () -> capture.follow(List.of(table)).get(Schemas.TABLE) == Capture.Following.STREAMED);
+        () ->
+            capture.follow(List.of(table)).get(Schemas.TABLE) == ChangeCapture.Following.STREAMED);
   }
 
   /** Keeps the ids that it has seen in checkpointed state, and fails some way past a checkpoint. */
@@ -136,7 +137,7 @@ class StreamIT {
     flink
         .fromSource(
             new CdcSource(
-                new PostgresChangeStreams()
+                new PostgresChangeLogFactory()
                     .log(Side.SOURCE, Endpoint.parse(db.url(Side.SOURCE)), db.name, Set.of())),
             WatermarkStrategy.noWatermarks(),
             "changes",

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.config.RedisTables;
-import dev.lockstep.diff.Pace;
-import dev.lockstep.diff.keyspace.KeyListener;
-import dev.lockstep.diff.keyspace.KeyRun;
+import dev.lockstep.diff.RowRateLimiter;
+import dev.lockstep.diff.keyspace.KeyspaceDiff;
+import dev.lockstep.diff.keyspace.KeyspaceDiffListener;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Mismatch;
+import dev.lockstep.model.result.KeyMismatch;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Keyspace;
@@ -71,18 +71,24 @@ class RedisDeploymentsIT {
     source.run("SET counter 0");
     target.run("SET counter -1");
     try (Stores stores = open(source, target);
-        KeyRun run =
-            new KeyRun(
+        KeyspaceDiff run =
+            new KeyspaceDiff(
                 stores,
-                new KeyRun.Options(
-                    3, Duration.ZERO, Duration.ZERO, 1, Pace.UNLIMITED, options(10), false),
-                new KeyListener() {
+                new KeyspaceDiff.Options(
+                    3,
+                    Duration.ZERO,
+                    Duration.ZERO,
+                    1,
+                    RowRateLimiter.UNLIMITED,
+                    options(10),
+                    false),
+                new KeyspaceDiffListener() {
                   @Override
-                  public Conflicts round(KeyListener.Round round) {
+                  public Conflicts round(KeyspaceDiffListener.Round round) {
                     source.run("INCR counter");
                     return new Conflicts() {
                       @Override
-                      public void add(Mismatch mismatch) {}
+                      public void add(KeyMismatch mismatch) {}
 
                       @Override
                       public void close() {}
@@ -190,7 +196,8 @@ class RedisDeploymentsIT {
       Keyspace keyspace =
           stores
               .keyspace(
-                  new TablePair(Databases.name(0), Databases.name(0), Scope.WHOLE, false),
+                  new TablePair(
+                      NumberedDatabases.name(0), NumberedDatabases.name(0), Scope.WHOLE, false),
                   options(100))
               .orElseThrow();
       Keyspace.Scan scan = keyspace.scan();

@@ -2,7 +2,7 @@ package dev.lockstep.connector.snowflake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.jdbc.PlainDriver;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Kind;
@@ -50,6 +50,7 @@ class SnowflakeConnectorTest {
     "GEOGRAPHY, OPAQUE"
   })
   void typesAreKnownByTheDriversNames(String name, Kind kind) {
-    assertThat(new SnowflakeDialect().type(new Declared(name, 0, 38, 0)).kind()).isEqualTo(kind);
+    assertThat(new SnowflakeDialect().type(new DeclaredType(name, 0, 38, 0)).kind())
+        .isEqualTo(kind);
   }
 }

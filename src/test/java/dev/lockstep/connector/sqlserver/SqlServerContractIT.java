@@ -47,7 +47,7 @@ class SqlServerContractIT extends PlainContract {
   }
 
   @Override
-  protected int mostColumns() {
+  protected int maxColumns() {
     return 300;
   }
 

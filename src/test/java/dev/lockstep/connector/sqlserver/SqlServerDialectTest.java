@@ -2,7 +2,7 @@ package dev.lockstep.connector.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.jdbc.Declared;
+import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ class SqlServerDialectTest {
   private final SqlServerDialect dialect = new SqlServerDialect();
 
   private Column column(String name) {
-    return new Column("c", dialect.type(new Declared(name)), false, null, null, null);
+    return new Column("c", dialect.type(new DeclaredType(name)), false, null, null, null);
   }
 
   /** A bound that the server would round picks other rows than it does on the other side. */

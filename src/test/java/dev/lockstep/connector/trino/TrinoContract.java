@@ -39,7 +39,7 @@ abstract class TrinoContract extends PlainContract {
 
   /** The server takes minutes to plan the insert of a wider row. */
   @Override
-  protected int mostColumns() {
+  protected int maxColumns() {
     return 200;
   }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.compare.Comparison;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.Scope;
@@ -42,7 +42,7 @@ class BisectorTest {
   }
 
   @Provide
-  Arbitrary<Tuning> tunings() {
+  Arbitrary<BisectSizes> tunings() {
     Arbitrary<Integer> small = Arbitraries.integers().between(2, 6);
     return Combinators.combine(
             Arbitraries.integers().between(1, 20),
@@ -51,7 +51,7 @@ class BisectorTest {
             small,
             Arbitraries.integers().between(1, 60),
             Arbitraries.of(3000L, 1L << 20))
-        .as(Tuning::new);
+        .as(BisectSizes::new);
   }
 
   /** Keys repeat and rows repeat, and a key of three columns is the whole row. */
@@ -64,7 +64,7 @@ class BisectorTest {
       @ForAll boolean indexed,
       @ForAll long seed,
       @ForAll Fingerprint fingerprint,
-      @ForAll("tunings") Tuning tuning) {
+      @ForAll("tunings") BisectSizes tuning) {
     List<Row> source = new ArrayList<>(shared);
     List<Row> target = new ArrayList<>(shared);
     loose.stream()
@@ -82,11 +82,11 @@ class BisectorTest {
             comparison,
             new MemoryReader(comparison, source, new AtomicLong()),
             new MemoryReader(comparison, target, new AtomicLong()),
-            new Method(
+            new BisectOptions(
                 fingerprint,
                 tuning,
                 7,
-                Method.Attempts.ONE,
+                BisectOptions.Attempts.ONE,
                 () -> clock.addAndGet(pauses.nextLong(3_000_000_000L))));
 
     assertThat(Diffs.bisected(bisector)).isEqualTo(Diffs.naive(source, target, keyColumns));
@@ -109,11 +109,11 @@ class BisectorTest {
                 comparison,
                 new MemoryReader(comparison, source, read),
                 new MemoryReader(comparison, target, read),
-                new Method(
+                new BisectOptions(
                     null,
-                    new Tuning(512, 4, 8, 8, 1000, 1 << 20),
+                    new BisectSizes(512, 4, 8, 8, 1000, 1 << 20),
                     7,
-                    Method.Attempts.ONE,
+                    BisectOptions.Attempts.ONE,
                     () -> 0)));
 
     assertThat(result.differences()).containsExactly("changed [13456]");
@@ -147,7 +147,7 @@ class BisectorTest {
             100,
             true);
     return new Comparison(
-        new Definition(
+        new PairDefinition(
             new TablePair(Schemas.TABLE, Schemas.TABLE, Scope.keyedBy(key), false), table, table));
   }
 }

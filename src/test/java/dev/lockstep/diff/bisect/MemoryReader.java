@@ -7,7 +7,7 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Checksum;
-import dev.lockstep.spi.Selection;
+import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
 import java.util.Arrays;
 import java.util.Collection;
@@ -85,7 +85,7 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
-  public List<Checksum> checksum(Selection selection, Fingerprint fingerprint, long seed) {
+  public List<Checksum> checksum(RowSelection selection, Fingerprint fingerprint, long seed) {
     return leaves(selection)
         .map(
             leaf ->
@@ -102,7 +102,8 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
-  public void hashes(Selection.Ranges ranges, Fingerprint fingerprint, long seed, RowHashes out) {
+  public void hashes(
+      RowSelection.Ranges ranges, Fingerprint fingerprint, long seed, RowHashes out) {
     leaves(ranges)
         .flatMap(leaf -> rows.stream().filter(leaf))
         .forEach(
@@ -113,7 +114,7 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
   }
 
   @Override
-  public void scan(Selection selection, Consumer<Row> out) {
+  public void scan(RowSelection selection, Consumer<Row> out) {
     leaves(selection)
         .flatMap(leaf -> rows.stream().filter(leaf))
         .forEach(out.andThen(row -> rowsRead.incrementAndGet()));
@@ -129,11 +130,11 @@ record MemoryReader(Comparison comparison, List<Row> rows, AtomicLong rowsRead)
     rows.forEach(row -> out.accept(row, 0));
   }
 
-  private Stream<Predicate<Row>> leaves(Selection selection) {
-    if (selection instanceof Selection.Ranges ranges) {
+  private Stream<Predicate<Row>> leaves(RowSelection selection) {
+    if (selection instanceof RowSelection.Ranges ranges) {
       return ranges.leaves().stream().map(range -> row -> holds(range, comparison.keyOf(row)));
     }
-    if (selection instanceof Selection.Buckets buckets) {
+    if (selection instanceof RowSelection.Buckets buckets) {
       return buckets.leaves().stream()
           .map(
               bucket ->

@@ -9,10 +9,10 @@ import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.job.source.SweepEnumerator;
 import dev.lockstep.job.source.SweepSplit;
 import dev.lockstep.model.Column;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
@@ -22,10 +22,10 @@ import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.testing.Schemas;
+import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.Doubt;
-import dev.lockstep.watch.converge.Image;
-import dev.lockstep.watch.converge.Input;
-import dev.lockstep.watch.converge.Saved;
+import dev.lockstep.watch.converge.RowDigests;
+import dev.lockstep.watch.converge.TableCheckpoint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -67,8 +67,8 @@ class StoredFormatTest {
               "number",
               null,
               null));
-  private static final Definition DEFINITION =
-      new Definition(
+  private static final PairDefinition DEFINITION =
+      new PairDefinition(
           new TablePair(
               Schemas.TABLE,
               Schemas.TABLE,
@@ -124,7 +124,7 @@ class StoredFormatTest {
                 Encoding.DOUBT,
                 hex("0000000000000001 0000000000000002 01 00000003 0001 0000000000000004 01 ffff")))
         .usingRecursiveComparison()
-        .isEqualTo(new Doubt(1, 2, true, 3, new Image(true, new long[] {4}), null));
+        .isEqualTo(new Doubt(1, 2, true, 3, new RowDigests(true, new long[] {4}), null));
     assertThat(Digests.of("lockstep")).isEqualTo(2290630236259854153L);
   }
 
@@ -142,19 +142,20 @@ class StoredFormatTest {
                 """
                     .formatted(PAIR_JSON, TABLE_JSON, FINDING_JSON)))
         .isEqualTo(
-            new Saved(
+            new TableCheckpoint(
                 DEFINITION,
                 "stamp",
                 Set.of(Side.SOURCE),
-                new Saved.Doubts(1, 3, 2),
-                new Saved.Findings(4, 5, 6, true, FINDING),
-                new Saved.Sweeps(7, null, new Saved.Sweep(7, true, 8, 9, 10, 11, 11, 12, 13)),
+                new TableCheckpoint.Doubts(1, 3, 2),
+                new TableCheckpoint.Findings(4, 5, 6, true, FINDING),
+                new TableCheckpoint.Sweeps(
+                    7, null, new TableCheckpoint.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13)),
                 Map.of()));
   }
 
   @Test
   void sweeps() throws IOException {
-    Input.Sweep sweep = new Input.Sweep(1, 2, "s");
+    ConvergerInput.SweepAttempt sweep = new ConvergerInput.SweepAttempt(1, 2, "s");
     assertThat(
             readJson(
                 Encoding.SWEEPS,

@@ -33,10 +33,10 @@ final class SimulatedDatabase {
     return new Position(log.size());
   }
 
-  Read.Found lookUp(Key key) {
+  RoundRead.Found lookUp(Key key) {
     return rows.containsKey(key)
-        ? new Read.Found(List.of(rows.get(key)), versions.getOrDefault(key, 0L))
-        : Read.Found.NOTHING;
+        ? new RoundRead.Found(List.of(rows.get(key)), versions.getOrDefault(key, 0L))
+        : RoundRead.Found.NOTHING;
   }
 
   /** Replaces the row at {@code key}, perhaps by one with another key, and gives the change. */

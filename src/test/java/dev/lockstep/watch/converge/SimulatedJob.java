@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
-import dev.lockstep.model.Definition;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
@@ -16,15 +16,15 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.UnavailableException;
-import dev.lockstep.model.result.Event;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.testing.Schemas;
-import dev.lockstep.watch.progress.Pacer;
+import dev.lockstep.watch.progress.ProgressPoller;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -44,18 +44,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What Flink and the connectors do around a {@link Converger} and a {@link Pacer}, with every delay
- * and failure chosen by a seed. It checks each finding and each verdict against the oracle as they
- * are made.
+ * What Flink and the connectors do around a {@link Converger} and a {@link ProgressPoller}, with
+ * every delay and failure chosen by a seed. It checks each finding and each verdict against the
+ * oracle as they are made.
  */
-final class SimulatedJob implements Effects, Pacer.Environment {
+final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment {
   static final TableSchema SCHEMA =
       Schemas.table(
           List.of("id"),
           Schemas.column("id", Kind.INTEGER),
           Schemas.column("small", Kind.TEXT),
           Schemas.column("large", Kind.TEXT));
-  private static final Definition DEFINITION = Schemas.pair(SCHEMA, SCHEMA);
+  private static final PairDefinition DEFINITION = Schemas.pair(SCHEMA, SCHEMA);
   private static final String SIGNATURE = new Comparison(DEFINITION).signature();
 
   private record HeapMap<K, V>(Map<K, V> entries) implements StateMap<K, V> {
@@ -99,7 +99,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
     }
   }
 
-  final List<Event> kafka = new ArrayList<>();
+  final List<OutputRecord> kafka = new ArrayList<>();
   final Map<Key, Finding> ledger = new HashMap<>();
   TableStatus status;
   long request;
@@ -123,10 +123,10 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   final Set<Side> partly;
   private final SimulatedReplication world;
   private final SplittableRandom random;
-  private final Rules rules;
+  private final ConvergerSettings rules;
   private final Set<Side> streamed;
   private final Config config;
-  private Pacer poller;
+  private ProgressPoller poller;
 
   /** The poller's queries that succeed before one fails, or negative if none will. */
   private int untilOutage = -1;
@@ -134,7 +134,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   private State state =
       new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
   private State checkpointed = state;
-  private Saved saved = Saved.EMPTY;
+  private TableCheckpoint saved = TableCheckpoint.EMPTY;
   private Converger converger;
   private final Map<Side, Integer> deliveredOfTransaction = new EnumMap<>(Side.class);
   private final Set<Key> resolved = new HashSet<>();
@@ -147,7 +147,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   SimulatedJob(
       SimulatedReplication world,
       SplittableRandom random,
-      Rules rules,
+      ConvergerSettings rules,
       Set<Side> streamed,
       Set<Side> partly,
       SimulatedStore.BarrierKind barrierKind) {
@@ -160,8 +160,10 @@ final class SimulatedJob implements Effects, Pacer.Environment {
             Endpoint.parse("postgresql://target/db"),
             Set.of(),
             List.of(new TableSpec("t", null, Scope.WHOLE)),
-            new Config.Rounds(rules.grace(), rules.confirm(), rules.maxLag(), rules.maxOpen()),
-            new Config.Sweep(rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
+            new Config.RoundSettings(
+                rules.grace(), rules.confirm(), rules.maxLag(), rules.maxOpen()),
+            new Config.SweepSettings(
+                rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
             "",
             true,
             barrierKind == SimulatedStore.BarrierKind.HEARTBEAT
@@ -170,7 +172,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
             null,
             new Config.Billing(0, Duration.ZERO, Duration.ZERO),
             null,
-            Config.Upkeep.DEFAULT,
+            Config.Operations.DEFAULT,
             Config.Safeguards.DEFAULT);
     this.world = world;
     this.random = random;
@@ -192,7 +194,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
     state = checkpointed.copy();
     work.clear();
     poller =
-        new Pacer(
+        new ProgressPoller(
             config,
             List.of(DEFINITION.pair()),
             streamed,
@@ -204,7 +206,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
         new Converger(
             "public.t",
             rules,
-            new Memory(
+            new TableStateMaps(
                 new HeapMap<>(state.doubts()),
                 new HeapMap<>(state.queue()),
                 new HeapMap<>(state.findings())),
@@ -218,7 +220,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   void reconnect(Side side) {
     send(side, new StreamEvent.Interrupted("away"));
     deliveredOfTransaction.put(side, 0);
-    send(side, new StreamEvent.Layout(Schemas.TABLE, List.of("id", "small", "large")));
+    send(side, new StreamEvent.ColumnLayout(Schemas.TABLE, List.of("id", "small", "large")));
   }
 
   void loseSlot(Side side) {
@@ -243,11 +245,11 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   }
 
   private void send(Side side, StreamEvent event) {
-    converger.accept(new Input.Streamed(side, event), now);
+    converger.accept(new ConvergerInput.Streamed(side, event), now);
   }
 
   void tick() {
-    poller.tick().forEach(input -> converger.accept(input.input(), now));
+    poller.poll().forEach(input -> converger.accept(input.input(), now));
     copying = false;
   }
 
@@ -299,8 +301,8 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   }
 
   @Override
-  public void read(Read read) {
-    Map<Side, Map<Key, Read.Found>> found = new EnumMap<>(Side.class);
+  public void read(RoundRead read) {
+    Map<Side, Map<Key, RoundRead.Found>> found = new EnumMap<>(Side.class);
     Deque<Runnable> steps = new ArrayDeque<>();
     read.sides()
         .forEach(
@@ -311,14 +313,14 @@ final class SimulatedJob implements Effects, Pacer.Environment {
                             side,
                             read.keys().stream()
                                 .collect(Collectors.toMap(key -> key, world.on(side)::lookUp)))));
-    AtomicReference<Read.Outcome> outcome = new AtomicReference<>();
+    AtomicReference<RoundRead.Outcome> outcome = new AtomicReference<>();
     steps.add(
         () ->
             outcome.set(
                 switch (random.nextInt(40)) {
-                  case 0 -> new Read.Failed("away");
-                  case 1 -> new Read.TooLarge();
-                  default -> new Read.Done(found, Map.of(), world.source.position(), 100);
+                  case 0 -> new RoundRead.Failed("away");
+                  case 1 -> new RoundRead.TooLarge();
+                  default -> new RoundRead.Done(found, Map.of(), world.source.position(), 100);
                 }));
     steps.add(() -> converger.finishRead(read.round(), outcome.get(), now));
     work.add(steps);
@@ -330,7 +332,8 @@ final class SimulatedJob implements Effects, Pacer.Environment {
     if (order.token() == 0) {
       return;
     }
-    Input.Sweep sweep = new Input.Sweep(order.token(), ++attempts, SIGNATURE);
+    ConvergerInput.SweepAttempt sweep =
+        new ConvergerInput.SweepAttempt(order.token(), ++attempts, SIGNATURE);
     for (int chunk : List.of(0, 1)) {
       Map<Key, Row> source = new HashMap<>();
       List<Key> suspects = new ArrayList<>();
@@ -343,12 +346,12 @@ final class SimulatedJob implements Effects, Pacer.Environment {
                           .filter(
                               key -> !Objects.equals(source.get(key), world.target.rows.get(key)))
                           .forEach(suspects::add),
-                  () -> converger.accept(new Input.Suspects(sweep, suspects), now),
+                  () -> converger.accept(new ConvergerInput.Suspects(sweep, suspects), now),
                   () ->
                       converger.accept(
                           random.nextInt(100) == 0
-                              ? new Input.SweepFailed(sweep, "denied")
-                              : new Input.ChunkSwept(sweep, chunk, chunk == 1, 3),
+                              ? new ConvergerInput.SweepFailed(sweep, "denied")
+                              : new ConvergerInput.ChunkSwept(sweep, chunk, chunk == 1, 3),
                           now))));
     }
   }
@@ -358,7 +361,7 @@ final class SimulatedJob implements Effects, Pacer.Environment {
   }
 
   @Override
-  public void announce(Event event) {
+  public void announce(OutputRecord event) {
     kafka.add(event);
     if (event instanceof Finding finding) {
       if (!world.wasEverWrong(keyOf(finding))) {

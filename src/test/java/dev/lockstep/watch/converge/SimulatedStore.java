@@ -7,15 +7,13 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
-import dev.lockstep.spi.replication.Advice;
 import dev.lockstep.spi.replication.Barrier;
-import dev.lockstep.spi.replication.Capture;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.replication.SupportsHeartbeat;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.testing.Schemas;
-import dev.lockstep.watch.ledger.Entry;
-import dev.lockstep.watch.ledger.Place;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -106,7 +104,7 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
       }
 
       @Override
-      public List<Advice> examine() {
+      public List<DoctorAdvice> examine() {
         throw new UnsupportedOperationException();
       }
 
@@ -118,8 +116,8 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
   }
 
   @Override
-  public Capture capture(String watch) {
-    return new Capture() {
+  public ChangeCapture capture(String watch) {
+    return new ChangeCapture() {
       @Override
       public Map<TableName, String> stamps(Collection<TableName> tables) {
         job.beforeQuery();
@@ -139,7 +137,7 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
       }
 
       @Override
-      public List<Advice> examine(List<Projection> tables, boolean trusted) {
+      public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
         throw new UnsupportedOperationException();
       }
     };

@@ -16,7 +16,7 @@ import java.util.SplittableRandom;
 final class Simulation {
   private static final int STEP_MILLIS = 100;
   private static final int STORM_STEPS = 300;
-  private static final int MOST_CALM_STEPS = 3000;
+  private static final int MAX_CALM_STEPS = 3000;
 
   final SimulatedReplication world;
   final SimulatedJob job;
@@ -38,8 +38,8 @@ final class Simulation {
           case 2 -> Set.of();
           default -> Set.of(Side.SOURCE, Side.TARGET);
         };
-    Rules rules =
-        new Rules(
+    ConvergerSettings rules =
+        new ConvergerSettings(
             Duration.ofMillis(random.nextInt(1000)),
             1 + random.nextInt(2),
             Duration.ofSeconds(5),
@@ -50,14 +50,14 @@ final class Simulation {
             1 + random.nextInt(6),
             random.nextInt(5) == 0 ? 3 : 100,
             random.nextInt(10) == 0 ? 5 : 100,
-            new Rules.Thrift(
+            new ConvergerSettings.CostPolicy(
                 Duration.ofMillis(seed % 4 == 0 ? 3000 : 0),
                 Duration.ofMillis(seed % 4 == 0 ? 6000 : 0),
                 false));
     if (rules.flood() < SimulatedReplication.KEYS.size()) {
       // As in real use, a sweep alone cannot fill the queue to the flood mark.
       rules =
-          new Rules(
+          new ConvergerSettings(
               rules.grace(),
               rules.confirm(),
               rules.maxLag(),
@@ -68,7 +68,7 @@ final class Simulation {
               rules.batch(),
               3,
               5,
-              rules.thrift());
+              rules.costPolicy());
     }
     this.world = new SimulatedReplication(random, faulty && random.nextBoolean());
     this.job =
@@ -170,7 +170,7 @@ final class Simulation {
     int steps = 0;
     do {
       step();
-      assertThat(++steps).as("steps to a verdict").isLessThan(MOST_CALM_STEPS);
+      assertThat(++steps).as("steps to a verdict").isLessThan(MAX_CALM_STEPS);
       if (job.status.request() >= request && job.status.verdict() == Verdict.DRIFTED) {
         assertThat(world.differing()).as("what an early answer rests on").isNotEmpty();
       }

@@ -7,11 +7,11 @@ import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Gauges;
 import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Waiting;
 import java.nio.file.Path;
@@ -34,9 +34,9 @@ class BothLedgersIT {
   @RegisterExtension final Databases db = new Databases();
   @TempDir Path folder;
 
-  private Place place(boolean shared) {
+  private LedgerLocation place(boolean shared) {
     return shared
-        ? new Place.OnServer(Endpoint.parse(db.url(Side.TARGET)), "My-watch")
+        ? new LedgerLocation.OnServer(Endpoint.parse(db.url(Side.TARGET)), "My-watch")
         : Ledger.inFile(folder.resolve("ledger.db"));
   }
 
@@ -54,7 +54,7 @@ class BothLedgersIT {
   }
 
   private static List<String> keys(Ledger ledger, Finding.State state, String table, String key) {
-    return ledger.findings().list(new FindingBook.Search(state, table, key, 0, 100)).stream()
+    return ledger.findings().list(new FindingQueries.Search(state, table, key, 0, 100)).stream()
         .map(each -> each.finding().key().get("id"))
         .toList();
   }
@@ -66,7 +66,7 @@ class BothLedgersIT {
     List<String> ids =
         List.of("142", "42", "7", "5%_!", "a\"b\\\0'", "x=y", huge + "0", huge + "1");
     try (Ledger ledger = Ledger.open(place(shared), "My-watch")) {
-      ids.forEach(id -> ledger.write(Entry.of(missing("t42", id), "My-watch", 1)));
+      ids.forEach(id -> ledger.write(LedgerEntry.of(missing("t42", id), "My-watch", 1)));
       assertThat(keys(ledger, Finding.State.OPEN, "", "")).containsExactlyInAnyOrderElementsOf(ids);
       assertThat(keys(ledger, Finding.State.OPEN, "t42", "42")).containsExactly("42", "142");
       assertThat(keys(ledger, Finding.State.OPEN, "other", "42")).isEmpty();
@@ -87,19 +87,19 @@ class BothLedgersIT {
   void anAcknowledgementLapsesWithItsFindingAndOnlyWhatIsResolvedExpires(boolean shared) {
     Finding finding = missing("t", "1");
     try (Ledger ledger = Ledger.open(place(shared), "w")) {
-      FindingBook book = ledger.findings();
+      FindingQueries book = ledger.findings();
       String id = book.idOf(finding, "w");
       assertThat(book.acknowledge(id, "known", 5)).isFalse();
-      ledger.write(Entry.of(finding, "w", 10));
-      ledger.write(Entry.of(missing("t", "2").resolved(), "w", 10));
-      ledger.write(Entry.of(missing("t", "3").resolved(), "w", 30));
+      ledger.write(LedgerEntry.of(finding, "w", 10));
+      ledger.write(LedgerEntry.of(missing("t", "2").resolved(), "w", 10));
+      ledger.write(LedgerEntry.of(missing("t", "3").resolved(), "w", 30));
       assertThat(book.acknowledge(id, "known", 15)).isTrue();
       ledger.expire(20);
       assertThat(book.acknowledged()).isEqualTo(Map.of("t", 1L));
       assertThat(keys(ledger, Finding.State.OPEN, "", "")).containsExactly("1");
       assertThat(keys(ledger, Finding.State.RESOLVED, "", "")).containsExactly("3");
-      ledger.write(Entry.of(finding.resolved(), "w", 40));
-      ledger.write(Entry.of(finding, "w", 50));
+      ledger.write(LedgerEntry.of(finding.resolved(), "w", 40));
+      ledger.write(LedgerEntry.of(finding, "w", 50));
       assertThat(book.acknowledged()).isEmpty();
       ledger.expire(0);
       assertThat(book.withdraw(id)).isFalse();
@@ -111,14 +111,14 @@ class BothLedgersIT {
   void historyKeepsItsPeaksInBoundedRoom(boolean shared) {
     Duration retention = Duration.ofHours(2);
     long end = Duration.ofHours(3).toMillis();
-    History.Recorder recorder = new History.Recorder(retention);
+    StatusHistory.Recorder recorder = new StatusHistory.Recorder(retention);
     Set<String> identities = new HashSet<>();
     try (Ledger ledger = Ledger.open(place(shared), "w")) {
       for (long now = 0; now <= end; now += 2500) {
         long lag = now == end / 2 ? 99 : 0;
-        for (Entry entry :
+        for (LedgerEntry entry :
             recorder.record(
-                new Status(
+                new WatchStatus(
                     List.of(
                         new TableStatus(
                             "t",
@@ -134,7 +134,7 @@ class BothLedgersIT {
                             0,
                             0,
                             0,
-                            Gauges.NONE)),
+                            TableGauges.NONE)),
                     null),
                 now)) {
           ledger.write(entry);
@@ -142,15 +142,15 @@ class BothLedgersIT {
         }
       }
       assertThat(identities).hasSize(1440);
-      assertThat(ledger.history().points(History.Span.HOUR, retention, end))
+      assertThat(ledger.history().points(StatusHistory.Span.HOUR, retention, end))
           .hasSize(720)
           .allMatch(point -> point.lagSeconds() == 0);
-      assertThat(ledger.history().points(History.Span.RETENTION, retention, end))
+      assertThat(ledger.history().points(StatusHistory.Span.RETENTION, retention, end))
           .hasSize(720)
           .filteredOn(point -> point.lagSeconds() == 99)
           .hasSize(1);
       ledger.expire(end);
-      assertThat(ledger.history().points(History.Span.RETENTION, retention, end)).isEmpty();
+      assertThat(ledger.history().points(StatusHistory.Span.RETENTION, retention, end)).isEmpty();
     }
   }
 
@@ -176,7 +176,7 @@ class BothLedgersIT {
     LoadLedger second = new LoadLedger(place(true));
     Runnable release = first.lock("t", Duration.ZERO).orElseThrow();
     assertThat(second.lock("t", Duration.ofMillis(200))).isEmpty();
-    DailyBudget budget = new DailyBudget(first, 100, () -> 0);
+    DailyBillingBudget budget = new DailyBillingBudget(first, 100, () -> 0);
     assertThat(List.of(budget.reserve(10), budget.reserve(10), budget.reserve(10)))
         .containsExactly(100L, 90L, 80L);
     db.target(

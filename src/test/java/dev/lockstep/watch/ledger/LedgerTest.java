@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.model.result.Evidence;
-import dev.lockstep.model.result.Gauges;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -36,8 +36,8 @@ class LedgerTest {
   void aStatusThatHasGoneStaleIsUnknown() throws SQLException {
     try (Ledger ledger = Ledger.open(Ledger.inFile(file()), "a")) {
       ledger.write(
-          Entry.of(
-              new Status(
+          LedgerEntry.of(
+              new WatchStatus(
                   List.of(
                       new TableStatus(
                           "t",
@@ -53,7 +53,7 @@ class LedgerTest {
                           0,
                           0,
                           0,
-                          Gauges.NONE)),
+                          TableGauges.NONE)),
                   null),
               "a",
               1000));

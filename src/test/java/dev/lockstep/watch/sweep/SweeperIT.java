@@ -31,8 +31,8 @@ class SweeperIT {
         "CREATE TABLE c (LIKE a)");
     try (Sweeper sweeper =
         new Sweeper(new WatchSpec(watch.config(), pairs, Set.of(), null), 1, 2)) {
-      Sweep first = sweeper.sweep(pairs.get(0), 1);
-      Sweep second = sweeper.sweep(pairs.get(1), 1);
+      TableSweep first = sweeper.sweep(pairs.get(0), 1);
+      TableSweep second = sweeper.sweep(pairs.get(1), 1);
       assertThat(sweeper.sweep(pairs.get(0), 1)).isSameAs(first);
 
       var unused = sweeper.sweep(pairs.get(2), 1);

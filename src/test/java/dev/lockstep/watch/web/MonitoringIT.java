@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
-import dev.lockstep.model.result.Gauges;
-import dev.lockstep.model.result.Status;
+import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Servers;
 import java.io.IOException;
@@ -48,10 +48,14 @@ class MonitoringIT {
             5,
             6,
             7,
-            new Gauges(8, 9, 10, new Gauges.Sweep(0.5, 11L), 12L));
-    return Metrics.of(
-            new Overview(
-                "shop", true, new Status(List.of(table), null), Map.of(), Map.of(Side.SOURCE, 13L)))
+            new TableGauges(8, 9, 10, new TableGauges.SweepEstimate(0.5, 11L), 12L));
+    return PrometheusMetrics.of(
+            new WatchOverview(
+                "shop",
+                true,
+                new WatchStatus(List.of(table), null),
+                Map.of(),
+                Map.of(Side.SOURCE, 13L)))
         .body();
   }
 

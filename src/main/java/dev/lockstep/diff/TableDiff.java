@@ -1,0 +1,239 @@
+package dev.lockstep.diff;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.diff.bisect.Chunk;
+import dev.lockstep.diff.bisect.RowCounts;
+import dev.lockstep.diff.lag.LagFilter;
+import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.model.result.DiffSummary;
+import dev.lockstep.model.result.Finding;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one table: first its chunks, on a pool of threads, and later the keys that its {@link
+ * LagFilter} has held back. The listener's lock guards the counts.
+ */
+final class TableDiff implements AutoCloseable {
+  /** Ends a chunk's reading from inside. */
+  static final class Stopped extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /** Each batch costs a look at both servers' activity. */
+  private static final int BATCH_DIFFERENCES = 2000;
+
+  private static final long BATCH_BYTES = 4 << 20;
+
+  private final ChunkComparer table;
+  private final DiffListener listener;
+  private final ReplicationWait replication;
+  private final LagFilter lag;
+  private final AtomicLong allowed;
+  private final Map<Finding.Type, Long> counts = new EnumMap<>(Finding.Type.class);
+  private RowCounts tally = RowCounts.NONE;
+  private boolean stopped;
+
+  /** {@code allowed} counts down the differences that the whole run may still report. */
+  TableDiff(ChunkComparer table, LagFilter.Context context, AtomicLong allowed) {
+    this.table = table;
+    this.listener = context.listener();
+    this.replication = context.replication();
+    this.allowed = allowed;
+    this.lag = new LagFilter(context, table.comparison(), this::report);
+  }
+
+  Comparison comparison() {
+    return table.comparison();
+  }
+
+  /** Returns what cut it short, if anything did. No difference is reported afterwards. */
+  @Nullable Throwable scan(int threads) {
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    try {
+      return scan(() -> compareChunks(new ExecutorCompletionService<>(pool), threads));
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  /** The same, with the chunks compared elsewhere. */
+  @Nullable Throwable scan(RemoteChunkWorkers workers, RemoteChunkWorkers.Assignment assignment) {
+    return scan(
+        () -> {
+          Batch batch = new Batch();
+          workers.compare(
+              assignment,
+              batch,
+              chunk -> {
+                batch.flush();
+                count(chunk);
+              });
+        });
+  }
+
+  private @Nullable Throwable scan(Step step) {
+
+    try {
+      return attempt(step);
+    } finally {
+      synchronized (listener) {
+        listener.end();
+      }
+    }
+  }
+
+  /** Reads again the keys that were held back. Returns what cut it short, if anything did. */
+  @Nullable Throwable settle(Supplier<ReplicationWait.Goal> goal) {
+    return attempt(() -> lag.settle(goal));
+  }
+
+  @FunctionalInterface
+  private interface Step {
+    void run() throws InterruptedException, ExecutionException;
+  }
+
+  private @Nullable Throwable attempt(Step step) {
+    Throwable failure;
+    try {
+      step.run();
+      return null;
+    } catch (ExecutionException inChunk) {
+      failure = inChunk.getCause();
+    } catch (RuntimeException onThisThread) {
+      failure = onThisThread;
+    } catch (InterruptedException cancelled) {
+      Thread.currentThread().interrupt();
+      failure = cancelled;
+    }
+    synchronized (listener) {
+      stopped = true;
+    }
+    return failure;
+  }
+
+  private void count(RowCounts chunk) {
+    tally = tally.plus(chunk);
+    synchronized (listener) {
+      listener.progress(tally.sourceRows());
+    }
+  }
+
+  /** Cuts chunks on this thread, one ahead of the pool. */
+  private void compareChunks(ExecutorCompletionService<RowCounts> pool, int threads)
+      throws InterruptedException, ExecutionException {
+    Iterator<Chunk> chunks = table.chunks();
+    int running = 0;
+    while (chunks.hasNext() || running > 0) {
+      if (chunks.hasNext() && running <= threads) {
+        Chunk chunk = chunks.next();
+        var unused = pool.submit(() -> compare(chunk));
+        running++;
+      } else {
+        count(pool.take().get());
+        running--;
+      }
+    }
+  }
+
+  private RowCounts compare(Chunk chunk) {
+    Batch batch = new Batch();
+    RowCounts rows = table.compare(chunk, batch);
+    batch.flush();
+    return rows;
+  }
+
+  /** Gathers one thread's differences, and never parts those of one key. */
+  private final class Batch implements Consumer<Difference> {
+    private final List<Difference> differences = new ArrayList<>();
+    private long bytes;
+
+    @Override
+    public void accept(Difference difference) {
+      if (comparison().tolerates(difference)) {
+        synchronized (listener) {
+          requireRunning();
+          listener.tolerated(difference);
+        }
+        return;
+      }
+      boolean full =
+          differences.size() >= Math.min(BATCH_DIFFERENCES, allowed.get()) || bytes >= BATCH_BYTES;
+      if (full
+          && !differences.isEmpty()
+          && !differences.get(differences.size() - 1).key().equals(difference.key())) {
+        flush();
+      }
+      differences.add(difference);
+      bytes += difference.weight();
+    }
+
+    void flush() {
+      if (differences.isEmpty()) {
+        return;
+      }
+      synchronized (listener) {
+        requireRunning();
+      }
+      lag.offer(differences);
+      differences.clear();
+      bytes = 0;
+      // These may be enough for --limit, in which case the rest of the table need not be read.
+      if (lag.held() > allowed.get()) {
+        lag.settle(replication::goal);
+      }
+    }
+  }
+
+  private void requireRunning() {
+    if (stopped) {
+      throw new Stopped();
+    }
+  }
+
+  private void report(Difference difference) {
+    synchronized (listener) {
+      stopped |= allowed.get() == 0;
+      requireRunning();
+      stopped = !listener.difference(comparison(), difference);
+      counts.merge(difference.kind(), 1L, Long::sum);
+      allowed.decrementAndGet();
+    }
+  }
+
+  /** Says which keys could not be judged, if any. */
+  Optional<String> notCompared() {
+    return lag.notCompared();
+  }
+
+  DiffSummary.Table counts() {
+    RowCounts rows = tally.plus(lag.correction());
+    return new DiffSummary.Table(
+        comparison().table(),
+        table.fingerprint(),
+        Math.max(0, rows.sourceRows()),
+        Math.max(0, rows.targetRows()),
+        counts.getOrDefault(Finding.Type.MISSING, 0L),
+        counts.getOrDefault(Finding.Type.EXTRA, 0L),
+        counts.getOrDefault(Finding.Type.CHANGED, 0L),
+        comparison().lacking().size());
+  }
+
+  @Override
+  public void close() {
+    lag.close();
+  }
+}

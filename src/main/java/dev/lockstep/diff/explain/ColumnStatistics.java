@@ -1,0 +1,125 @@
+package dev.lockstep.diff.explain;
+
+import dev.lockstep.compare.ColumnPair;
+import dev.lockstep.compare.ColumnPart;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.GapMeasure;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.result.ColumnFigures;
+import dev.lockstep.model.result.TableReport;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Measures one column, part by part, in the pairs of rows that differ. */
+final class ColumnStatistics {
+  private static final class PartTally {
+    final ColumnPart part;
+    final GapStatistics gaps = new GapStatistics();
+    final CauseCounts causes;
+    long beyond;
+    long within;
+    long nulls;
+
+    PartTally(ColumnPart part) {
+      this.part = part;
+      this.causes = new CauseCounts(part);
+    }
+
+    void add(Key key, @Nullable String source, @Nullable String target) {
+      List<GapMeasure.Gap> found = part.gaps(source, target);
+      gaps.add(part.measure(), found);
+      if (part.tolerates(found)) {
+        within++;
+      } else {
+        beyond++;
+        nulls += (source == null) != (target == null) ? 1 : 0;
+        causes.add(key, source, target, found);
+      }
+    }
+  }
+
+  private final ReportValueFormatter showing;
+  private final int index;
+  private final ColumnPair column;
+  private final boolean inKey;
+  private final List<PartTally> parts;
+
+  ColumnStatistics(ReportValueFormatter showing, int index) {
+    this.showing = showing;
+    this.index = index;
+    this.column = showing.comparison().columns().get(index);
+    this.inKey = showing.comparison().key().contains(index);
+    this.parts = column.parts().stream().map(PartTally::new).toList();
+  }
+
+  void add(Difference pair) {
+    String source = pair.value(Side.SOURCE, index);
+    String target = pair.value(Side.TARGET, index);
+    if (inKey || column.same(source, target)) {
+      return;
+    }
+    List<@Nullable String> one = column.split(source);
+    List<@Nullable String> other = column.split(target);
+    // Where the user's own rule finds alike values unequal, the difference is the whole column's.
+    boolean alike = one.equals(other);
+    for (int i = 0; i < parts.size(); i++) {
+      if (alike ? i == 0 : !Objects.equals(one.get(i), other.get(i))) {
+        parts.get(i).add(pair.key(), one.get(i), other.get(i));
+      }
+    }
+  }
+
+  /** Whether no pair differs in it, even within tolerance. */
+  boolean isIdentical() {
+    return parts.stream().allMatch(tally -> tally.beyond + tally.within == 0);
+  }
+
+  /** A record is listed beside its fields only where it differs itself, as by being NULL. */
+  List<ColumnFigures> figures(boolean complete) {
+    return parts.stream()
+        .filter(
+            tally ->
+                tally.part.form() != ColumnPart.Form.RECORD
+                    || tally.beyond > 0
+                    || parts.size() == 1)
+        .map(
+            tally ->
+                new ColumnFigures(
+                    tally.part.name(),
+                    tally.part.declared(),
+                    status(tally, complete),
+                    tally.beyond,
+                    tally.within,
+                    tally.nulls,
+                    GapStatistics.unit(tally.part.measure()),
+                    tally.gaps.figures(tally.part.measure()),
+                    unlessZero(tally.part.absolute()),
+                    unlessZero(tally.part.relative())))
+        .toList();
+  }
+
+  List<TableReport.Cause> causes() {
+    return parts.stream()
+        .flatMap(tally -> tally.causes.likely(tally.beyond, showing).stream())
+        .toList();
+  }
+
+  private ColumnFigures.Status status(PartTally tally, boolean complete) {
+    if (inKey) {
+      return ColumnFigures.Status.KEY;
+    }
+    if (tally.beyond > 0) {
+      return ColumnFigures.Status.DIFFERENT;
+    }
+    return !complete
+        ? ColumnFigures.Status.UNKNOWN
+        : tally.within > 0 ? ColumnFigures.Status.WITHIN_TOLERANCE : ColumnFigures.Status.EQUAL;
+  }
+
+  private static @Nullable String unlessZero(BigDecimal tolerance) {
+    return tolerance.signum() == 0 ? null : GapStatistics.text(tolerance);
+  }
+}

@@ -1,0 +1,334 @@
+package dev.lockstep.diff.repair;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.RowDiff;
+import dev.lockstep.compare.StorableText;
+import dev.lockstep.compare.ValueConversion;
+import dev.lockstep.model.Key;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.write.RepairStatementBuilder;
+import dev.lockstep.spi.write.TriggerCatalog;
+import dev.lockstep.spi.write.WriteOperations;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some keys of one table again, and writes the statements that would make them match. */
+final class TableRepairer {
+  /** A statement inserts at most so many copies of a row. */
+  private static final int MAX_COPIES = 100;
+
+  private final Stores stores;
+  private final Comparison comparison;
+  private final Map<Key, RepairCandidates.Suspect> suspects;
+  private final Projection asStored;
+  private final RepairStatementBuilder editor;
+  private final List<WriteOperations.ForeignKey> referring;
+  private final boolean readsPastFilter;
+
+  private final WriteChecks checks;
+
+  /** By key, the digest of the source's rows before the wait for replication. */
+  private final Map<Key, Long> pinned = new HashMap<>();
+
+  TableRepairer(
+      Stores stores, RepairCandidates.Table table, List<WriteOperations.ForeignKey> foreignKeys) {
+    this.stores = stores;
+    this.comparison = widened(table.comparison());
+    this.suspects = table.keys();
+    Projection target = comparison.projection(Side.TARGET);
+    this.asStored =
+        new Projection(
+            target.table(),
+            target.fields().stream()
+                .map(field -> Projection.Field.asStored(field.column()))
+                .toList(),
+            target.key(),
+            target.filter());
+    this.referring =
+        foreignKeys.stream().filter(key -> key.parent().equals(target.table().name())).toList();
+    this.editor =
+        stores.writable(Side.TARGET).writeOperations().statementBuilder(asStored, referring);
+    this.readsPastFilter =
+        !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
+    this.checks =
+        new WriteChecks(
+            stores.writable(Side.TARGET).writeOperations(),
+            asStored,
+            table.comparison(),
+            foreignKeys);
+  }
+
+  WriteChecks checks() {
+    return checks;
+  }
+
+  /**
+   * A row that a filter hides on one side only is not missing or extra, but changed. So it is read
+   * by its key, whatever the filter says.
+   */
+  private static Comparison widened(Comparison comparison) {
+    Scope scope = comparison.definition().pair().scope();
+    if (comparison.wholeRowKey()) {
+      return comparison;
+    }
+    boolean oneCondition =
+        Objects.equals(scope.sourceFilter().where(), scope.targetFilter().where());
+    Function<Side, Filter> rest =
+        side -> oneCondition ? Filter.NONE : new Filter(scope.filter(side).where(), null);
+    return new Comparison(
+        comparison
+            .definition()
+            .with(scope.filtered(rest.apply(Side.SOURCE), rest.apply(Side.TARGET))));
+  }
+
+  Comparison comparison() {
+    return comparison;
+  }
+
+  TableName target() {
+    return asStored.table().name();
+  }
+
+  TablePair pair() {
+    return comparison.definition().pair();
+  }
+
+  /** The writes that mending it takes. Rows that share a key are deleted and inserted. */
+  Set<TriggerCatalog.Event> events() {
+    return suspects.values().stream()
+        .map(RepairCandidates.Suspect::kind)
+        .distinct()
+        .flatMap(
+            kind ->
+                switch (kind) {
+                  case MISSING -> Stream.of(TriggerCatalog.Event.INSERT);
+                  case EXTRA -> Stream.of(TriggerCatalog.Event.DELETE);
+                  case CHANGED, SCHEMA ->
+                      asStored.keyIsUnique()
+                          ? Stream.of(TriggerCatalog.Event.UPDATE)
+                          : Stream.of(TriggerCatalog.Event.values());
+                })
+        .collect(toSet());
+  }
+
+  /** From now on, one of these keys is inserted or deleted only while the source has it as now. */
+  void pinSource(List<Key> keys) {
+    read(Side.SOURCE, keys)
+        .forEach((key, rows) -> pinned.put(key, RepairCandidates.digest(comparison, rows)));
+  }
+
+  /** The foreign keys whose parent it is. */
+  List<WriteOperations.ForeignKey> referring() {
+    return referring;
+  }
+
+  boolean isExtra(Key key) {
+    return requireNonNull(suspects.get(key)).kind() == Finding.Type.EXTRA;
+  }
+
+  List<Key> keys(Finding.Type kind) {
+    return suspects.entrySet().stream()
+        .filter(each -> each.getValue().kind() == kind)
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** One side's rows with these keys, as they are compared. */
+  Map<Key, List<Row>> read(Side side, List<Key> keys) {
+    return read(side, comparison.projection(side), keys);
+  }
+
+  private Map<Key, List<Row>> read(Side side, Projection projection, List<Key> keys) {
+    Map<Key, List<Row>> found = new HashMap<>();
+    keys.forEach(key -> found.put(key, new ArrayList<>()));
+    stores
+        .on(side)
+        .reader(projection)
+        .fetch(
+            keys,
+            row ->
+                Stream.ofNullable(found.get(comparison.keyOf(row))).forEach(rows -> rows.add(row)));
+    return found;
+  }
+
+  /**
+   * The target is read first, so that no statement carries a value older than the one it replaces.
+   */
+  List<KeyRepair> planRepairs(List<Key> keys) {
+    Projection compared = comparison.projection(Side.TARGET);
+    int width = compared.fields().size();
+    boolean converts =
+        compared.fields().stream()
+            .anyMatch(field -> ValueConversion.of(field) != ValueConversion.NONE);
+    Map<Key, List<Row>> targets =
+        read(
+            Side.TARGET,
+            !converts
+                ? compared
+                : new Projection(
+                    compared.table(),
+                    Stream.concat(compared.fields().stream(), asStored.fields().stream()).toList(),
+                    compared.key(),
+                    compared.filter()),
+            keys);
+    Map<Key, List<Row>> sources = read(Side.SOURCE, keys);
+    List<KeyRepair> repairs = new ArrayList<>();
+    for (Key key : keys) {
+      List<Row> seen = new ArrayList<>();
+      Map<Row, Deque<Row>> stored = new HashMap<>();
+      for (Row both : requireNonNull(targets.get(key))) {
+        Row row = new Row(both.values().subList(0, width));
+        seen.add(row);
+        stored
+            .computeIfAbsent(row, unused -> new ArrayDeque<>())
+            .add(converts ? new Row(both.values().subList(width, 2 * width)) : row);
+      }
+      List<Difference> differences = new ArrayList<>();
+      RowDiff.compare(comparison, key, requireNonNull(sources.get(key)), seen, differences::add);
+      if (!differences.isEmpty()) {
+        Long before = pinned.get(key);
+        if (before != null
+            && before != RepairCandidates.digest(comparison, requireNonNull(sources.get(key)))
+            && differences.stream().anyMatch(each -> each.kind() != Finding.Type.CHANGED)) {
+          repairs.add(
+              new KeyRepair.Left(
+                  key, "the source has just been written, and replication may yet deliver that"));
+          continue;
+        }
+        boolean repeats = seen.size() > 1 || requireNonNull(sources.get(key)).size() > 1;
+        repairs.add(
+            repeats && readsPastFilter
+                ? new KeyRepair.Left(
+                    key,
+                    "several rows have it, and the filter may hide some. Repair it without the"
+                        + " filter")
+                : planRepairs(key, differences, seen, stored));
+      }
+    }
+    return repairs;
+  }
+
+  private KeyRepair planRepairs(
+      Key key, List<Difference> differences, List<Row> seen, Map<Row, Deque<Row>> stored) {
+    Long before = requireNonNull(suspects.get(key)).seen();
+    if (before != null && before != RepairCandidates.digest(comparison, seen)) {
+      return new KeyRepair.Left(key, "the target has been written since it was compared");
+    }
+    try {
+      List<String> statements = statements(differences, stored);
+      return statements.isEmpty()
+          ? new KeyRepair.Left(key, "it differs only in generated columns")
+          : new KeyRepair.Statements(key, statements);
+    } catch (LockstepException unfit) {
+      return new KeyRepair.Left(key, unfit.getMessage());
+    }
+  }
+
+  /**
+   * No statement can update one of several identical rows, so such a row is deleted and inserted.
+   */
+  private List<String> statements(List<Difference> differences, Map<Row, Deque<Row>> stored) {
+    Map<Row, Integer> copies = new LinkedHashMap<>();
+    stored.values().stream()
+        .flatMap(Collection::stream)
+        .forEach(row -> copies.merge(row, 1, Integer::sum));
+    Map<Row, Integer> deleted = new LinkedHashMap<>();
+    Map<Row, Integer> inserted = new LinkedHashMap<>();
+    List<String> updates = new ArrayList<>();
+    Map<Row, Set<Integer>> updated = new LinkedHashMap<>();
+    for (Difference difference : differences) {
+      Row source = difference.source();
+      Row target = difference.target();
+      Row held = target == null ? null : requireNonNull(stored.get(target)).removeFirst();
+      if (source != null && target != null && Objects.equals(copies.get(held), 1)) {
+        Map<Integer, @Nullable String> values = new LinkedHashMap<>();
+        comparison.differingColumns(source, target).stream()
+            .filter(i -> asStored.fields().get(i).column().generatedAs() == null)
+            .forEach(i -> values.put(i, storable(source, i)));
+        if (!values.isEmpty()) {
+          updates.add(editor.update(requireNonNull(held), values));
+          updated.put(held, values.keySet());
+        }
+      } else {
+        Stream.ofNullable(held).forEach(row -> deleted.merge(row, 1, Integer::sum));
+        Stream.ofNullable(source)
+            .forEach(
+                row ->
+                    inserted.merge(
+                        new Row(
+                            IntStream.range(0, row.values().size())
+                                .<@Nullable String>mapToObj(i -> storable(row, i))
+                                .toList()),
+                        1,
+                        Integer::sum));
+      }
+    }
+    if (!inserted.isEmpty() && !comparison.notCompared().isEmpty()) {
+      throw new LockstepException(
+          "a new row would lack a value: " + comparison.notCompared().get(0));
+    }
+    List<String> statements = new ArrayList<>();
+    deleted.forEach(
+        (row, gone) -> {
+          int had = requireNonNull(copies.get(row));
+          statements.add(editor.delete(row, had, had - gone));
+          copies.put(row, had - gone);
+        });
+    statements.addAll(updates);
+    Optional<Row> keyed =
+        copies.keySet().stream().filter(row -> requireNonNull(copies.get(row)) > 0).findFirst();
+    int rows = copies.values().stream().mapToInt(Integer::intValue).sum();
+    for (Map.Entry<Row, Integer> each : inserted.entrySet()) {
+      for (int left = each.getValue(); left > 0; left -= MAX_COPIES) {
+        statements.add(
+            editor.insert(
+                each.getKey(), Math.min(left, MAX_COPIES), keyed.orElse(each.getKey()), rows));
+        rows += Math.min(left, MAX_COPIES);
+      }
+    }
+    for (Map.Entry<Row, Set<Integer>> each : updated.entrySet()) {
+      statements.addAll(checks.afterUpdate(each.getKey(), each.getValue(), rows));
+    }
+    if (!inserted.isEmpty()) {
+      statements.addAll(
+          checks.afterInsert(keyed.orElse(inserted.keySet().iterator().next()), rows));
+    }
+    return statements;
+  }
+
+  private @Nullable String storable(Row source, int column) {
+    String value = source.get(column);
+    return value == null
+        ? null
+        : StorableText.of(
+            comparison.columns().get(column).field(Side.TARGET),
+            value,
+            comparison.key().contains(column));
+  }
+}

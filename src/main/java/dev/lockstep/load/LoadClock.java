@@ -1,0 +1,8 @@
+package dev.lockstep.load;
+
+/** The clock, in epoch milliseconds. */
+public interface LoadClock {
+  long now();
+
+  void sleep(long millis);
+}

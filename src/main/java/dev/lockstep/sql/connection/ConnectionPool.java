@@ -1,0 +1,68 @@
+package dev.lockstep.sql.connection;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A server's connections, opened on first use. */
+final class ConnectionPool implements ConnectionProvider {
+  private final DriverAdapter driver;
+  private final int size;
+  private @Nullable HikariDataSource pool;
+  private boolean closed;
+
+  ConnectionPool(DriverAdapter driver, int size) {
+    this.driver = driver;
+    this.size = size;
+  }
+
+  @Override
+  public <T> T with(Work<T> work) throws SQLException {
+    try (Connection connection = pool().getConnection()) {
+      return work.on(connection);
+    }
+  }
+
+  private synchronized HikariDataSource pool() throws SQLException {
+    if (closed) {
+      throw new SQLException("the connection is closed", "08003");
+    }
+    if (pool == null) {
+      try {
+        pool = new HikariDataSource(config());
+      } catch (HikariPool.PoolInitializationException failure) {
+        throw failure.getCause() instanceof SQLException cause ? cause : new SQLException(failure);
+      }
+    }
+    return pool;
+  }
+
+  private HikariConfig config() {
+
+    HikariConfig config = new HikariConfig();
+    config.setDataSource(new ConnectionFactory(driver.url(), driver.properties()));
+    config.setConnectionInitSql(driver.setUp());
+    config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+    config.setMaximumPoolSize(size);
+    config.setMinimumIdle(0);
+    config.setConnectionTimeout(3000);
+    config.setValidationTimeout(2000);
+    // The shortest that the pool allows. A server that shuts down gently waits for its clients.
+    config.setMaxLifetime(30_000);
+    config.setIdleTimeout(10_000);
+    config.setKeepaliveTime(0);
+    driver.adjust(config);
+    return config;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (pool != null) {
+      pool.close();
+    }
+  }
+}

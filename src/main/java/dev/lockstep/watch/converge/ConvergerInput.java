@@ -1,0 +1,100 @@
+package dev.lockstep.watch.converge;
+
+import dev.lockstep.model.Key;
+import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.WriteCount;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.Reason;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the job tells a table's {@link Converger}. */
+public sealed interface ConvergerInput extends Serializable {
+  record Streamed(Side side, StreamEvent event) implements ConvergerInput {}
+
+  /**
+   * The job's regular look at both databases.
+   *
+   * @param catalog changes whenever the table must be swept again
+   * @param streamed the sides whose streams carry the table
+   * @param partly those of them whose streams do not tell all, as past a cascade or a filter
+   * @param applied how far the barrier has come
+   * @param probe the newest probe that has passed the barrier since the last tick
+   * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
+   * @param request the newest {@code cutover} request
+   */
+  record Tick(
+      PairDefinition definition,
+      String catalog,
+      Set<Side> streamed,
+      Set<Side> partly,
+      Evidence evidence,
+      Position applied,
+      long lagMillis,
+      @Nullable VerdictPoint probe,
+      @Nullable String caveat,
+      long request,
+      Counts counts)
+      implements ConvergerInput {
+    public boolean tellsAll(Side side) {
+      return streamed.contains(side) && !partly.contains(side);
+    }
+  }
+
+  /**
+   * What the servers say of a table's writes, apart from their logs.
+   *
+   * @param at a time before they were asked
+   * @param bypassable the sides on which a write can bypass the log
+   * @param bySide for those of them that keep a count
+   */
+  record Counts(long at, Set<Side> bypassable, Map<Side, WriteCount> bySide)
+      implements Serializable {
+    public static final Counts NONE = new Counts(0, Set.of(), Map.of());
+  }
+
+  /**
+   * A table of a whole schema is not on both sides.
+   *
+   * @param onlyIn null once it is on neither
+   * @param at a time before the catalogs were read
+   */
+  record Unpaired(@Nullable Side onlyIn, long at, @Nullable String caveat, long request)
+      implements ConvergerInput {}
+
+  /**
+   * The table cannot be judged for now.
+   *
+   * @param forget whether it must be swept again afterwards
+   */
+  record Blocked(Reason reason, boolean forget) implements ConvergerInput {}
+
+  /** Keys that a sweep saw differ. */
+  record Suspects(SweepAttempt sweep, List<Key> keys) implements ConvergerInput {}
+
+  /** Keys of findings whose rows have been repaired, on a side whose stream would not say so. */
+  record Repaired(List<Key> keys) implements ConvergerInput {}
+
+  /** One chunk of a sweep is done. Chunks are numbered from 0, and may finish in any order. */
+  record ChunkSwept(SweepAttempt sweep, long chunk, boolean last, long rows)
+      implements ConvergerInput {}
+
+  /** The new rows that wait to be loaded into the target. */
+  record Backlog(long rows) implements ConvergerInput {}
+
+  record SweepFailed(SweepAttempt sweep, String reason) implements ConvergerInput {}
+
+  /**
+   * One attempt at a {@link SweepOrder}.
+   *
+   * @param attempt greater for each later attempt
+   * @param signature of the comparison that made its keys
+   */
+  record SweepAttempt(long token, long attempt, String signature) implements Serializable {}
+}

@@ -1,0 +1,129 @@
+package dev.lockstep.watch.converge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.result.TableGauges;
+import org.jspecify.annotations.Nullable;
+
+/** Which sweep is running for a table, and whether a complete one still vouches for it. */
+final class SweepCoverage {
+  private long lastToken;
+  private TableCheckpoint.@Nullable SweepProgress running;
+  private TableCheckpoint.@Nullable SweepProgress complete;
+
+  SweepCoverage(TableCheckpoint.Sweeps saved) {
+    this.lastToken = saved.lastToken();
+    this.running = saved.running();
+    this.complete = saved.complete();
+  }
+
+  TableCheckpoint.Sweeps save() {
+    return new TableCheckpoint.Sweeps(lastToken, running, complete);
+  }
+
+  /**
+   * Whether the next sweep is yet to be ordered, so that it will see whatever has been streamed.
+   */
+  boolean awaitsSweepOrder() {
+    return running == null && complete == null;
+  }
+
+  boolean isSweeping() {
+    return running != null;
+  }
+
+  TableCheckpoint.@Nullable SweepProgress complete() {
+    return complete;
+  }
+
+  long rows() {
+    TableCheckpoint.SweepProgress shown = running == null ? complete : running;
+    return shown == null ? 0 : shown.rows();
+  }
+
+  /** The last sweep's count goes before the catalog's estimate. */
+  TableGauges.@Nullable SweepEstimate progress(long estimatedRows) {
+    if (running == null) {
+      return null;
+    }
+    long expected = complete == null ? estimatedRows : complete.rows();
+    long done = running.rows();
+    if (expected <= done) {
+      return new TableGauges.SweepEstimate(null, null);
+    }
+    double spent = (running.advancedAt() - running.orderedAt()) / 1000.0;
+    return new TableGauges.SweepEstimate(
+        Math.floor(1000.0 * done / expected) / 1000,
+        done == 0 ? null : Math.round(spent * (expected - done) / done));
+  }
+
+  SweepOrder order(String table) {
+    return running == null
+        ? new SweepOrder(table, 0, false)
+        : new SweepOrder(table, running.token(), running.routine());
+  }
+
+  void invalidate() {
+    running = null;
+    complete = null;
+  }
+
+  /** Stops relying on the last complete sweep, while the running one goes on. */
+  void dropCompleteSweep() {
+    complete = null;
+  }
+
+  /** Tokens come from the clock, so that one lost in a restore is not given out again. */
+  void begin(boolean routine, long request, long now) {
+    lastToken = Math.max(lastToken + 1, now);
+    running = new TableCheckpoint.SweepProgress(lastToken, routine, now, request, 0, 0, -1, 0, now);
+  }
+
+  /** Whether this is the current attempt at the running sweep. A newer attempt becomes it. */
+  boolean accepts(ConvergerInput.SweepAttempt sweep) {
+    if (running == null
+        || sweep.token() != running.token()
+        || sweep.attempt() < running.attempt()) {
+      return false;
+    }
+    if (sweep.attempt() > running.attempt()) {
+      running = progressed(running, sweep.attempt(), 0, -1, 0, running.advancedAt());
+    }
+    return true;
+  }
+
+  /** Counts a chunk of the accepted attempt, and says whether that completed the sweep. */
+  boolean count(ConvergerInput.ChunkSwept swept, long now) {
+    TableCheckpoint.SweepProgress before = requireNonNull(running);
+    long chunks = swept.last() ? swept.chunk() + 1 : before.chunks();
+    running =
+        progressed(
+            before, before.attempt(), before.done() + 1, chunks, before.rows() + swept.rows(), now);
+    if (running.done() != chunks) {
+      return false;
+    }
+    complete = running;
+    running = null;
+    return true;
+  }
+
+  private static TableCheckpoint.SweepProgress progressed(
+      TableCheckpoint.SweepProgress sweep,
+      long attempt,
+      long done,
+      long chunks,
+      long rows,
+      long now) {
+    return new TableCheckpoint.SweepProgress(
+        sweep.token(),
+        sweep.routine(),
+        sweep.orderedAt(),
+        sweep.request(),
+        attempt,
+        done,
+        chunks,
+        rows,
+        now);
+  }
+}

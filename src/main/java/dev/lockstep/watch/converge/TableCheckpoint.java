@@ -1,0 +1,92 @@
+package dev.lockstep.watch.converge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Finding;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a checkpoint holds of a table beside its {@link TableStateMaps}. Its fields are a stored
+ * format.
+ */
+public record TableCheckpoint(
+    @Nullable PairDefinition definition,
+    String catalog,
+    Set<Side> streamed,
+    Doubts doubts,
+    Findings findings,
+    Sweeps sweeps,
+    Map<Side, Audit> audits) {
+  /** Format 1 has no audits. */
+  public TableCheckpoint {
+    audits = requireNonNullElse(audits, Map.of());
+  }
+
+  public static final TableCheckpoint EMPTY =
+      new TableCheckpoint(
+          null,
+          "",
+          Set.of(),
+          new Doubts(0, 0, 0),
+          new Findings(0, 0, 0, false, null),
+          new Sweeps(0, null, null),
+          Map.of());
+
+  /** The rows that a server has counted as written, less those that its stream has shown. */
+  public record Surplus(String epoch, long rows) {}
+
+  /**
+   * See {@link UnloggedWriteDetector}. The last transaction is kept because it may be delivered
+   * again.
+   */
+  public record Audit(
+      long streamedRows,
+      long lastBegun,
+      long rowsBeforeLast,
+      long accesses,
+      @Nullable Surplus beforeRunningSweep,
+      @Nullable Surplus beforeCompleteSweep) {
+    static final Audit EMPTY = new Audit(0, 0, 0, 0, null, null);
+  }
+
+  /** The ordinals in use lie from {@code head} up to {@code tail}. */
+  public record Doubts(long head, long tail, long size) {}
+
+  /**
+   * The counts of findings.
+   *
+   * @param unlisted differing rows that were not followed since the last sweep was ordered
+   * @param unlistedBefore the same count up to that order, until that sweep is complete
+   */
+  public record Findings(
+      long open,
+      long unlisted,
+      long unlistedBefore,
+      boolean overflowAnnounced,
+      @Nullable Finding schema) {}
+
+  /** {@code complete} is the last whole sweep, unless something has happened since to void it. */
+  public record Sweeps(
+      long lastToken, @Nullable SweepProgress running, @Nullable SweepProgress complete) {}
+
+  /**
+   * The progress of one sweep.
+   *
+   * @param request the newest {@code cutover} request when it was ordered
+   * @param chunks how many there are in all, or -1 until the last has been seen
+   */
+  public record SweepProgress(
+      long token,
+      boolean routine,
+      long orderedAt,
+      long request,
+      long attempt,
+      long done,
+      long chunks,
+      long rows,
+      long advancedAt) {}
+}

@@ -1,0 +1,52 @@
+package dev.lockstep.watch.ledger;
+
+import dev.lockstep.model.SweepOrder;
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OutputRecord;
+import dev.lockstep.report.EnumSpelling;
+import dev.lockstep.report.JsonRecords;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * A row of the ledger. It replaces the one with the same type and identity.
+ *
+ * @param table empty where the entry concerns the whole watch
+ * @param state a finding's state, or the kind of a sweep
+ * @param body the record as JSON, or a sweep's token
+ */
+public record LedgerEntry(
+    String type, String identity, String table, String state, String body, long writtenAt)
+    implements Serializable {
+  /** A finding that is written again as it was changes nothing, and so keeps its time. */
+  static final String UPSERT =
+      """
+      INSERT INTO entries (type, identity, table_name, state, body, written_at) VALUES (?, ?, ?, ?, ?, ?)
+      ON CONFLICT (type, identity) DO UPDATE SET state = excluded.state, body = excluded.body, written_at = excluded.written_at
+      WHERE entries.type <> 'finding' OR entries.body <> excluded.body
+      """;
+
+  public static LedgerEntry of(OutputRecord event, String name, long at) {
+    String type = JsonRecords.type(event);
+    String identity = JsonRecords.identity(event, name);
+    String body = JsonRecords.write(event, name);
+    return event instanceof Finding finding
+        ? new LedgerEntry(
+            type, identity, finding.table(), EnumSpelling.of(finding.state()), body, at)
+        : new LedgerEntry(type, identity, "", "", body, at);
+  }
+
+  public static LedgerEntry of(SweepOrder order, long at) {
+    return new LedgerEntry(
+        "sweep",
+        order.table(),
+        order.table(),
+        order.routine() ? "routine" : "needed",
+        Long.toString(order.token()),
+        at);
+  }
+
+  List<Object> values(LedgerLocation place) {
+    return List.of(type, place.stored(identity), table, state, body, writtenAt);
+  }
+}

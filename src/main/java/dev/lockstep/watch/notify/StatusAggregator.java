@@ -1,0 +1,167 @@
+package dev.lockstep.watch.notify;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OutputRecord;
+import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.result.TableStatus;
+import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.report.EnumSpelling;
+import dev.lockstep.report.TextRecords;
+import dev.lockstep.watch.ledger.Ledger;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Folds the tables' statuses into the watch's, and decides which changes users hear of. */
+public final class StatusAggregator {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusAggregator.class);
+  private static final long REFRESH_MILLIS = 1000;
+
+  private record LastReport(TableStatus status, long at) {}
+
+  private final long maxLagSeconds;
+  private final Consumer<Notification> out;
+  private final Map<String, LastReport> tables = new LinkedHashMap<>();
+
+  /** Tables with a finding that is newer than their status. */
+  private final Set<String> outdated = new HashSet<>();
+
+  private List<Object> lastGist = List.of();
+  private List<Long> lastRequests = List.of();
+  private long writtenAt;
+  private boolean lagging;
+  private WatchStatus latest = new WatchStatus(List.of(), Reason.STARTING);
+
+  /** {@code open} counts the ledger's findings, which stand until their tables have reported. */
+  public StatusAggregator(
+      List<String> names,
+      Map<String, Long> open,
+      Duration maxLag,
+      Consumer<Notification> out,
+      long now) {
+    this.maxLagSeconds = maxLag.toSeconds();
+    this.out = out;
+    names.forEach(
+        name ->
+            tables.put(
+                name,
+                new LastReport(
+                    TableStatus.unknown(name, Reason.STARTING, open.getOrDefault(name, 0L)), now)));
+  }
+
+  public void accept(Notification notice, long now) {
+    if (notice instanceof Notification.Reported reported) {
+      tables.put(reported.status().table(), new LastReport(reported.status(), now));
+      outdated.remove(reported.status().table());
+      return;
+    }
+    if (notice instanceof Notification.Announced announced
+        && announced.event() instanceof Finding finding) {
+      outdated.add(finding.table());
+    }
+    out.accept(notice);
+  }
+
+  /** Called several times a second. {@code obstacle} is what rules out any verdict. */
+  public void publish(@Nullable Reason obstacle, long now) {
+    List<TableStatus> statuses =
+        tables.values().stream()
+            .map(
+                heard ->
+                    now - heard.at() > Ledger.STALE_AFTER.toMillis()
+                        ? heard
+                            .status()
+                            .withdrawn(
+                                Reason.Code.OVERLOADED.saying(
+                                    "a database is slow to answer, or the job is overloaded"))
+                        : heard.status())
+            .toList();
+    if (statuses.stream()
+        .anyMatch(
+            table -> table.verdict() == Verdict.IN_SYNC && outdated.contains(table.table()))) {
+      return;
+    }
+    noteLag(
+        statuses.stream()
+            .filter(table -> table.evidence() != null)
+            .mapToLong(TableStatus::lagSeconds)
+            .max());
+
+    WatchStatus status = new WatchStatus(statuses, obstacle);
+    logChanges(status);
+    latest = status;
+    List<Object> gist =
+        List.of(
+            String.valueOf(obstacle),
+            statuses.stream()
+                .map(table -> Arrays.asList(table.verdict(), table.reason(), table.open()))
+                .toList());
+    List<Long> requests = statuses.stream().map(TableStatus::request).toList();
+    if (!gist.equals(lastGist)) {
+      out.accept(new Notification.Announced(status));
+    } else if (!requests.equals(lastRequests) || Math.abs(now - writtenAt) >= REFRESH_MILLIS) {
+      out.accept(new Notification.Recorded(status));
+    } else {
+      return;
+    }
+    lastGist = gist;
+    lastRequests = requests;
+    writtenAt = now;
+  }
+
+  private void logChanges(WatchStatus status) {
+    Map<String, List<Object>> before =
+        latest.tables().stream()
+            .collect(toMap(TableStatus::table, StatusAggregator::verdictAndCause));
+    for (TableStatus table : status.tables()) {
+      if (!verdictAndCause(table).equals(before.get(table.table()))) {
+        LOG.info(
+            "{}",
+            TextRecords.printable(
+                table.table()
+                    + " is "
+                    + EnumSpelling.of(table.verdict())
+                    + (table.reason() == null ? "" : ": " + table.reason())));
+      }
+    }
+    if (!Objects.equals(status.obstacle(), latest.obstacle()) && status.obstacle() != null) {
+      LOG.info("The watch has no verdict: {}", TextRecords.printable(status.obstacle().text()));
+    }
+  }
+
+  private static List<Object> verdictAndCause(TableStatus table) {
+    return table.reason() == null
+        ? List.of(table.verdict())
+        : List.of(table.verdict(), table.reason().code());
+  }
+
+  public WatchStatus latest() {
+    return latest;
+  }
+
+  /** One event for each spell of lag. A spell ends when the lag is well under the limit again. */
+  private void noteLag(OptionalLong worst) {
+    if (worst.isEmpty()) {
+      return;
+    }
+    if (!lagging && worst.getAsLong() > maxLagSeconds) {
+      out.accept(new Notification.Announced(new OutputRecord.Lagging(worst.getAsLong())));
+      lagging = true;
+    } else if (worst.getAsLong() <= maxLagSeconds / 2) {
+      lagging = false;
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.lockstep.watch.progress;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.config.Config;
+import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.WriteCount;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.watch.converge.ConvergerInput;
+import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.converge.VerdictPoint;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job's regular look at both databases. The order of its steps is what makes a probe sound:
+ * whatever was committed before a request is covered by the source's position, whatever the target
+ * did until it had applied that is covered by the target's, and the catalogs are read last.
+ *
+ * <p>It lives as long as one run of the job, and keeps nothing over a restart. One thread at a time
+ * calls {@link #poll}.
+ */
+public final class ProgressPoller {
+  /** All that it needs beside the two databases, so that a simulation can stand in for it. */
+  public interface Environment {
+    /** The newest {@code cutover} request. */
+    long newestRequest();
+
+    /** By the id of each pair that the watch loads. */
+    Map<String, LoadProgress> loadProgress();
+
+    /** The time of day, in epoch milliseconds. */
+    long millis();
+
+    /** A clock that never goes back. */
+    long nanos();
+
+    /** Tells the operator of a change of state. */
+    void log(String change);
+  }
+
+  private final Config config;
+  private final List<TablePair> pairs;
+  private final Stores stores;
+  private final Environment environment;
+  private final CatalogTracker catalogs;
+  private final Map<TablePair, BarrierTracker.SourcePosition> probed = new HashMap<>();
+  private final Map<TablePair, String> barrierNames = new HashMap<>();
+  private @Nullable BarrierTracker barriers;
+
+  /** {@code streamed} are the sides that have a change stream. */
+  public ProgressPoller(
+      Config config,
+      List<TablePair> pairs,
+      Set<Side> streamed,
+      Stores stores,
+      Environment environment) {
+    this.config = config;
+    this.pairs = pairs;
+    this.stores = stores;
+    this.environment = environment;
+    this.catalogs = new CatalogTracker(stores, config, pairs, streamed, environment::nanos);
+  }
+
+  /** One input for each table. */
+  public List<TableInput> poll() {
+    try {
+      return readBothSides();
+    } catch (LockstepException failure) {
+      Reason why = Reason.Code.DATABASE_ERROR.saying(failure.getMessage());
+      return pairs.stream()
+          .map(pair -> new TableInput(pair.id(), new ConvergerInput.Blocked(why, false)))
+          .toList();
+    }
+  }
+
+  private List<TableInput> readBothSides() {
+    long began = environment.millis();
+    long request = environment.newestRequest();
+    if (barriers == null) {
+      barriers =
+          new BarrierTracker(
+              stores, config, pairs, BarrierTracker.heartbeats(stores, config), environment);
+    }
+    barriers.take(request);
+    Map<TableName, BarrierTracker.State> states = barriers.statesWithLoads();
+    Position target = stores.target().position();
+    Map<TablePair, CatalogTracker.View> views = catalogs.refresh(request);
+    Set<Side> bypassable = catalogs.bypassable();
+    Map<Side, Map<TableName, WriteCount>> counts = new EnumMap<>(Side.class);
+    bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
+    String caveat = catalogs.caveat(request);
+
+    List<TableInput> inputs = new ArrayList<>();
+    for (TablePair pair : pairs) {
+      BarrierTracker.State barrier = requireNonNull(states.get(pair.target()));
+      if (!barrier.via().equals(barrierNames.put(pair, barrier.via()))) {
+        environment.log(
+            pair.id()
+                + (barrier.evidence() == Evidence.BARRIER
+                    ? ": its barrier is " + barrier.via()
+                    : ": it has no barrier, so rounds wait out max-lag"));
+      }
+      CatalogTracker.View view =
+          barrier.copying()
+              ? new CatalogTracker.Unready(
+                  Reason.Code.INITIAL_COPY.saying(barrier.via() + " is still copying the table"))
+              : requireNonNull(views.get(pair));
+      if (barrier.obstacle() != null) {
+        inputs.add(
+            new TableInput(
+                pair.id(),
+                new ConvergerInput.Blocked(
+                    Reason.Code.LOAD_BLOCKED.saying(barrier.obstacle()), false)));
+      } else if (view instanceof CatalogTracker.Ready ready) {
+        BarrierTracker.SourcePosition passed = barriers.newestPassed(barrier);
+        boolean fresh = passed != null && !passed.equals(probed.put(pair, passed));
+        VerdictPoint probe =
+            passed != null && fresh
+                ? new VerdictPoint(passed.at(), passed.request(), passed.position(), target)
+                : null;
+        inputs.add(
+            new TableInput(
+                pair.id(),
+                new ConvergerInput.Tick(
+                    ready.definition(),
+                    ready.stamp(),
+                    ready.streamed(),
+                    ready.partly(),
+                    barrier.evidence(),
+                    barrier.applied(),
+                    barriers.lagMillis(barrier),
+                    probe,
+                    caveat,
+                    request,
+                    new ConvergerInput.Counts(began, bypassable, countsOf(pair, counts)))));
+      } else if (view instanceof CatalogTracker.Unpaired unpaired) {
+        inputs.add(
+            new TableInput(
+                pair.id(), new ConvergerInput.Unpaired(unpaired.onlyIn(), began, caveat, request)));
+      } else if (view instanceof CatalogTracker.Unready unready) {
+        inputs.add(new TableInput(pair.id(), new ConvergerInput.Blocked(unready.reason(), true)));
+      }
+    }
+    barriers.forgetPassed(states.values());
+    return inputs;
+  }
+
+  private static Map<Side, WriteCount> countsOf(
+      TablePair pair, Map<Side, Map<TableName, WriteCount>> all) {
+    Map<Side, WriteCount> own = new EnumMap<>(Side.class);
+    all.forEach(
+        (side, tables) ->
+            Stream.ofNullable(tables.get(pair.on(side))).forEach(count -> own.put(side, count)));
+    return own;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.lockstep.watch.progress;
+
+import dev.lockstep.model.Position;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.BillingBudget;
+import dev.lockstep.spi.Store;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.TableReader;
+import dev.lockstep.spi.replication.Barrier;
+import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.Heartbeat;
+import dev.lockstep.spi.replication.SupportsHeartbeat;
+import dev.lockstep.spi.replication.SupportsReplication;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A target, and beside it the dataset that is loaded. A table's name tells which it is in. */
+public record TargetWithDataset(Store target, Store loaded)
+    implements SupportsBilling, SupportsReplication, SupportsHeartbeat {
+  private Store holding(TableName table) {
+    return TablePair.isBeside(table) ? loaded : target;
+  }
+
+  @Override
+  public List<Entry> tables() {
+    return target.tables();
+  }
+
+  @Override
+  public String defaultSchema() {
+    return target.defaultSchema();
+  }
+
+  @Override
+  public TableSchema describe(TableName table) {
+    return holding(table).describe(table);
+  }
+
+  @Override
+  public TableReader reader(Projection projection) {
+    return holding(projection.table().name()).reader(projection);
+  }
+
+  @Override
+  public String identity() {
+    return target.identity();
+  }
+
+  @Override
+  public Optional<String> hiddenTables(String schema) {
+    return target.hiddenTables(schema);
+  }
+
+  @Override
+  public void observe(Observer observer) {
+    Stream.of(target, loaded).forEach(store -> store.observe(observer));
+  }
+
+  @Override
+  public void spendFrom(BillingBudget budget) {
+    var unused = new Stores(loaded, target).spendingFrom(budget);
+  }
+
+  @Override
+  public Instant now() {
+    return target.now();
+  }
+
+  @Override
+  public Position position() {
+    return target.position();
+  }
+
+  @Override
+  public ChangeCapture capture(String watch) {
+    return target.capture(watch);
+  }
+
+  @Override
+  public Barrier barrierFrom(Store source) {
+    return new Stores(source, target).barrier();
+  }
+
+  @Override
+  public Heartbeat heartbeat(TableName table, String watch) {
+    return SupportsHeartbeat.require(target).heartbeat(table, watch);
+  }
+
+  @Override
+  public void close() {
+    try (target) {
+      loaded.close();
+    }
+  }
+}
