@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Shares a table's leeway out among its columns, and checks that each can take its share. */
+/** Gives each column of a table its tolerances, and checks that its type can take them. */
 final class ToleranceAssignment {
   private final PairDefinition definition;
   private final ComparisonRules leeway;
@@ -31,7 +31,7 @@ final class ToleranceAssignment {
     this.leeway = definition.pair().scope().leeway();
   }
 
-  /** The columns, as the leeway has them compared. A key is matched exactly. */
+  /** The columns, as the rules have them compared. A key is matched exactly. */
   List<ColumnPair> apply(List<ColumnPair> columns, List<Integer> key) {
     leeway.names().forEach(unused::add);
     Set<String> unordered =
@@ -84,7 +84,7 @@ final class ToleranceAssignment {
         .toList();
   }
 
-  /** The names in the leeway that this table lacks. Only a table of a whole schema may. */
+  /** The names in the rules that this table lacks. Only a table of a whole schema may. */
   Set<String> unused() {
     return unused;
   }

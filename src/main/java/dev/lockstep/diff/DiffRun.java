@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of {@code diff}: table after table, and then the keys that must be read again. Those come
  * last, so that all tables share one wait for replication.
+ *
+ * <p>It serves one call of {@link #compare}, whose thread owns it. The listener is called from the
+ * threads that compare chunks too, under its own lock.
  */
 public final class DiffRun {
   /**

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares one table: first its chunks, on a pool of threads, and later the keys that its {@link
  * LagFilter} has held back. The listener's lock guards the counts.
+ *
+ * <p>The thread of its {@link DiffRun} scans it, settles it and closes it, in that order.
  */
 final class TableDiff implements AutoCloseable {
   /** Ends a chunk's reading from inside. */

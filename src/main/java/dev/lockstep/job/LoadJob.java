@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bounded job that sends new ranges, several at once. It keeps no state of its own: a task that
- * is restarted goes through its shipments again, and the ledger tells it which are left.
+ * is restarted goes through its uploads again, and the ledger tells it which are left.
  */
 public final class LoadJob {
   private static final int RESTARTS = 3;

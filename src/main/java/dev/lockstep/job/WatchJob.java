@@ -46,11 +46,12 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * The job's graph. The uids name state in users' checkpoints, and must not change.
  *
  * <pre>
- * source changes ─┐                                                 ┌─ terminal
+ * source changes ─┐                                                  ┌─ terminal
  * target changes ─┼─ keyBy(table) ─ converge ─ report ─ ledger ─ outboxes
- * pacer ──────────┤                                                 └─ Kafka
- * sweep ──────────┤
- * load ───────────┘
+ * progress ───────┤                                       │          └─ Kafka
+ * load ───────────┤                                       │ orders for sweeps
+ * sweep ──────────┘                                       │
+ *   └─────────────────────────────────────────────────────┘
  * </pre>
  */
 public final class WatchJob {

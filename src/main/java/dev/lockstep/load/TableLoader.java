@@ -20,7 +20,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What one command does with one table's ranges. The caller must hold the table's lock. */
+/**
+ * What one command does with one table's ranges. The caller must hold the table's lock.
+ *
+ * <p>It is made once the lock is held and dropped before it is released, and one thread owns it
+ * meanwhile. All that it must remember is in the ledger.
+ */
 public final class TableLoader {
   /** The rows of a review's newest ranges, and as many again of those longest unchecked. */
   private static final long REVIEWED_ROWS = 5_000_000;

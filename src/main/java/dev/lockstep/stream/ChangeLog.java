@@ -18,8 +18,8 @@ public interface ChangeLog extends Serializable {
   /** Reads the log through any number of connections. {@link #read} is called by one thread. */
   interface Reader {
     /**
-     * Reads on from the outlet's cursor, until the outlet is closed or the connection fails. If it
-     * cannot start there, it says that there is a gap.
+     * Reads on from the batcher's cursor, until the batcher is closed or the connection fails. If
+     * it cannot start there, it says that there is a gap.
      */
     void read(ChangeEventBatcher batcher) throws InterruptedException;
 

@@ -46,6 +46,8 @@ public final class WatchStartup implements AutoCloseable {
   }
 
   /**
+   * Takes every step, and returns what the submission gave.
+   *
    * @param terminal the format in which records go to standard output, or null for none
    * @param prepare defines the job before anything is created on a server, and gives what submits
    *     it

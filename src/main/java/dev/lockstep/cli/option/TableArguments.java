@@ -62,7 +62,7 @@ public final class TableArguments {
       return config == null || config.values();
     }
 
-    /** With one leeway that overrules each table's own, and one that yields to it. */
+    /** With some rules that overrule each table's own, and some that yield to those. */
     public Request allowing(ComparisonRules above, ComparisonRules below) {
       return new Request(
           source,

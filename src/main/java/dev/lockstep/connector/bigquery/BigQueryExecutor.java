@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a workshop's SQL as jobs, within the store's budget. */
+/** Runs the SQL of writes as jobs, within the store's budget. */
 record BigQueryExecutor(BigQueryStore store) implements SqlExecutor {
   @Override
   public FilteredTable relation(Projection projection) {

@@ -19,7 +19,7 @@ public record BisectOptions(
     long seed,
     Attempts attempts,
     LongSupplier clock) {
-  /** Runs queries over so many rows, and tells the stride how long they took. */
+  /** Runs queries over so many rows, and has the batch size learn from how long they took. */
   <T> T timed(AdaptiveBatchSize batchSize, long rows, Supplier<T> queries) {
     long began = clock.getAsLong();
     T result = queries.get();

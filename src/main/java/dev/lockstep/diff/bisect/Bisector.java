@@ -244,7 +244,7 @@ public final class Bisector {
             .plus(rows.read(new RowSelection.Buckets(fingerprint, count, differing), out));
   }
 
-  /** The slower side sets the stride, unless {@code covered} is 0. */
+  /** The slower side sets the batch size, unless {@code covered} is 0. */
   private <T> List<Leaf<T>> checksum(RowSelection selection, List<T> parts, long covered) {
     long began = method.clock().getAsLong();
     List<Checksum> sources =

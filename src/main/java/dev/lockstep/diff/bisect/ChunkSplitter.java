@@ -74,7 +74,7 @@ final class ChunkSplitter {
     return new Chunk(new KeyRange(lower, handedOut), List.copyOf(cuts));
   }
 
-  /** Takes as many leaves at a time as fit a stride, and cuts up a leaf that is far over one. */
+  /** Takes as many leaves at a time as fit one query, and cuts up a leaf that is far over one. */
   RowCounts inBatches(LeafRanges leaves, Supplier<Pass> next) {
     List<KeyRange> ranges = leaves.ranges();
     RowCounts tally = RowCounts.NONE;

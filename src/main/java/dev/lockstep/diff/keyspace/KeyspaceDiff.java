@@ -38,6 +38,9 @@ import org.apache.commons.lang3.StringUtils;
  * One comparison of two keyspaces. Each later round waits for the barrier, as a watch's does, and
  * reads what still differs. A difference is a finding if every look found it the same, and is gone
  * once a look finds none. A key that does neither is being written, and is not judged.
+ *
+ * <p>It serves one call of {@link #compare}, whose thread owns it. Closing it removes its temporary
+ * files.
  */
 public final class KeyspaceDiff implements AutoCloseable {
   /**

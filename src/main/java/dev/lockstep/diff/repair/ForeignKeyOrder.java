@@ -37,7 +37,7 @@ final class ForeignKeyOrder {
     }
   }
 
-  /** So many keys are read and mended together. */
+  /** So many keys are read and repaired together. */
   private static final int BATCH = 200;
 
   private ForeignKeyOrder() {}

@@ -23,7 +23,10 @@ import java.util.stream.Stream;
 
 /**
  * One repair: the suspects' keys are read again, a batch at a time, and those that still differ are
- * mended.
+ * repaired.
+ *
+ * <p>One thread makes it from the keys that differed, has it wait for replication, and then either
+ * plans or applies it, once.
  */
 public final class Repair {
   /** Hears how it goes. */

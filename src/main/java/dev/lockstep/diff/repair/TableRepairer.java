@@ -119,7 +119,7 @@ final class TableRepairer {
     return comparison.definition().pair();
   }
 
-  /** The writes that mending it takes. Rows that share a key are deleted and inserted. */
+  /** The writes that repairing it takes. Rows that share a key are deleted and inserted. */
   Set<TriggerCatalog.Event> events() {
     return suspects.values().stream()
         .map(RepairCandidates.Suspect::kind)

@@ -13,7 +13,12 @@ import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
-/** A watch that is running in this process. */
+/**
+ * A watch that is running in this process.
+ *
+ * <p>The thread that starts it then waits in {@link #await}, which starts the job anew if its
+ * checkpoint cannot be read. Any thread may close it, as the shutdown hook does.
+ */
 public final class EmbeddedWatch implements AutoCloseable {
   private final WatchStartup startup;
   private final StateDirectory state;

@@ -26,7 +26,7 @@ public record Scope(
     Filter targetFilter,
     ComparisonRules leeway)
     implements Serializable {
-  /** A stored scope may have no leeway. */
+  /** Checkpoints hold the rules under the name {@code leeway}, and an old one may have none. */
   public Scope {
     leeway = requireNonNullElse(leeway, ComparisonRules.NONE);
   }

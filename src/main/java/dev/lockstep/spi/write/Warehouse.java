@@ -41,12 +41,12 @@ public interface Warehouse {
     /** Throws {@link UnfitValueException}, and leaves the row out, if the table cannot hold it. */
     void add(Row row);
 
-    /** Names a key whose rows are to go, by a row that has it. Only for a parcel that replaces. */
+    /** Names a key whose rows are to go, by a row that has it. Only for a batch that replaces. */
     void drop(Row row);
 
     boolean isEmpty();
 
-    /** Returns once a job of this id has been accepted, from this parcel or from an earlier one. */
+    /** Returns once a job of this id has been accepted, from this batch or from an earlier one. */
     void send(String jobId);
 
     @Override
@@ -72,7 +72,7 @@ public interface Warehouse {
   void setOwner(TableName table, String owner);
 
   /**
-   * A parcel for the rows of a source's projection.
+   * A batch for the rows of a source's projection.
    *
    * @param replaces whether the table's rows with the same keys go, in the same transaction
    */

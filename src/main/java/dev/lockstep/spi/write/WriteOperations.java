@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a store does to mend differences and to keep results, beyond explaining them. */
+/** What a store does to repair differences and to keep results, beyond explaining them. */
 public interface WriteOperations extends Profiler {
   /** Some columns of a table hold the values of some columns of its parent. */
   record ForeignKey(

@@ -139,7 +139,7 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** See {@code Bench.read}. */
+  /** See {@code SqlExecutor.read}. */
   public void read(
       FilteredTable relation,
       Sql query,

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * A bench on a database that JDBC reaches.
+ * Runs the SQL of writes on a database that JDBC reaches.
  *
  * @param references selects, for each column of each foreign key in order: the table's schema and
  *     name, the key's name, the column, and the parent's schema, name and column

@@ -83,7 +83,7 @@ public interface LiteralFormatter {
     return false;
   }
 
-  /** See {@link Workshop#quantiles}. */
+  /** See {@code WriteOperations.quantiles}. */
   default Column quantiles(Column sketches, Kind kind) {
     throw new LockstepException("only BigQuery has KLL sketches, and both tables must be there");
   }

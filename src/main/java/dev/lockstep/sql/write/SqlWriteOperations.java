@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
-/** The workshop of any store that speaks SQL. */
+/** The write operations of any store that speaks SQL. */
 public record SqlWriteOperations(SqlExecutor executor, LiteralFormatter literals)
     implements WriteOperations {
   @Override

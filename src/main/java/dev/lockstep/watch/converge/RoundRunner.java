@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>Wait until the source's stream has reached that position.
  *   <li>Judge each key against the rows read and the versions streamed meanwhile.
  * </ol>
+ *
+ * <p>Its {@link Converger} owns it, and calls it from one thread. Rounds are not checkpointed, so
+ * after a restore their doubts start new ones.
  */
 final class RoundRunner {
   private static final int READS_AT_ONCE = 2;

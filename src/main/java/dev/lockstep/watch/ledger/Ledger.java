@@ -20,7 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One connection to a watch's ledger, for use by one thread at a time. */
+/**
+ * One connection to a watch's ledger, for use by one thread at a time.
+ *
+ * <p>The ledger is the database that holds a watch's findings, its status and its orders for
+ * sweeps. It outlives the job, does not roll back with a checkpoint, and is how other processes
+ * talk to the job. Only {@code reset} removes it.
+ */
 public final class Ledger implements AutoCloseable {
   /** A running job writes its status every second. One that is older than this says nothing. */
   public static final Duration STALE_AFTER = Duration.ofSeconds(10);

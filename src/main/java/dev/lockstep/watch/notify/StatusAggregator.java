@@ -25,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Folds the tables' statuses into the watch's, and decides which changes users hear of. */
+/**
+ * Folds the tables' statuses into the watch's, and decides which changes users hear of.
+ *
+ * <p>It lives for one run of the job, on the report task's thread, and starts from the ledger's
+ * counts.
+ */
 public final class StatusAggregator {
   private static final Logger LOG = LoggerFactory.getLogger(StatusAggregator.class);
   private static final long REFRESH_MILLIS = 1000;

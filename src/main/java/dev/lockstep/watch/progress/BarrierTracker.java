@@ -26,7 +26,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the source's positions, and tells for each table which of them the target has applied. */
+/**
+ * Takes the source's positions, and tells for each table which of them the target has applied.
+ *
+ * <p>Its {@link ProgressPoller} owns it. It keeps nothing over a restart.
+ */
 public final class BarrierTracker {
   /** A position of the source, with what was known just before it was taken. */
   record SourcePosition(long at, long nanos, long request, Position position) {}

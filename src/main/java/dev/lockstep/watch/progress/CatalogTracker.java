@@ -40,6 +40,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches both catalogs, and keeps each table's definition and its place in the streams current.
+ *
+ * <p>Its {@link ProgressPoller} owns it. It keeps nothing over a restart, after which it describes
+ * every table again.
  */
 final class CatalogTracker {
   /** What the catalogs say of a table. */
