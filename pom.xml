@@ -622,7 +622,7 @@
             <element>${project.build.directory}/lib/flink-shaded-guava31.jar</element>
           </additionalClasspathElements>
           <!-- The tests spend most of their time waiting. Each JVM has servers of its own. -->
-          <forkCount>2</forkCount>
+          <forkCount>4</forkCount>
           <argLine>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED -Duser.timezone=America/Caracas ${test.jvm}</argLine>
           <environmentVariables>
             <JAVA_OPTS>${test.jvm}</JAVA_OPTS>
