@@ -137,7 +137,7 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
   public final TableReader reader(Projection projection) {
     FilteredTable relation = relation(projection);
     return SqlReader.plain(
-        database(), relation, new ProbedHash(new PortableHashSql(relation), probe));
+        database(), relation, new VerifiedPortableHash(new PortableHashSql(relation), probe));
   }
 
   @Override

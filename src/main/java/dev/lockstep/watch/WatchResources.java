@@ -1,7 +1,6 @@
 package dev.lockstep.watch;
 
 import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
@@ -10,7 +9,6 @@ import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.notify.KafkaTopicAdmin;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,14 +23,6 @@ import java.util.function.Consumer;
 
 /** Makes what a watch keeps outside its process. {@link WatchReset} takes it away. */
 public final class WatchResources {
-  /** A server takes a moment to notice that a killed reader has gone. */
-  public static final RetryPolicy<Boolean> UNTIL_FREE =
-      RetryPolicy.<Boolean>builder()
-          .handleResult(true)
-          .abortOn(failure -> true)
-          .withDelay(Duration.ofMillis(200))
-          .withMaxAttempts(25)
-          .build();
 
   private final Config config;
   private final Stores stores;
@@ -123,7 +113,7 @@ public final class WatchResources {
   }
 
   void requireFree(Side side) {
-    if (Failsafe.with(UNTIL_FREE).get(capture(side)::inUse)) {
+    if (Failsafe.with(LedgerLocator.UNTIL_FREE).get(capture(side)::inUse)) {
       throw new LockstepException(
           "another watch named '%s' is reading the %s's slot. Stop it, or give this one another name"
               .formatted(config.name(), side));

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.RowDiff;
-import dev.lockstep.compare.StorableText;
+import dev.lockstep.compare.TargetValueConverter;
 import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
@@ -326,7 +326,7 @@ final class TableRepairer {
     String value = source.get(column);
     return value == null
         ? null
-        : StorableText.of(
+        : TargetValueConverter.of(
             comparison.columns().get(column).field(Side.TARGET),
             value,
             comparison.key().contains(column));

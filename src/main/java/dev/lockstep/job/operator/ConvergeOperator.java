@@ -18,9 +18,9 @@ import dev.lockstep.watch.RoundReader;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.converge.Converger;
 import dev.lockstep.watch.converge.ConvergerEffects;
+import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RoundRead;
-import dev.lockstep.watch.converge.TableCheckpoint;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.TableStateMaps;
 import dev.lockstep.watch.ledger.Ledger;
@@ -68,7 +68,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
 
   private final WatchSpec spec;
 
-  private transient ValueState<TableCheckpoint> saved;
+  private transient ValueState<ConvergerState> saved;
   private transient MapState<Key, Doubt> doubts;
   private transient MapState<Long, Key> queue;
   private transient MapState<Key, Finding> findings;
@@ -129,7 +129,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
       if (!watched.contains(name)) { // A chunk of its sweep was in the checkpoint.
         return;
       }
-      table = new Table(name, requireNonNullElse(saved.value(), TableCheckpoint.EMPTY));
+      table = new Table(name, requireNonNullElse(saved.value(), ConvergerState.EMPTY));
       tables.put(name, table);
     }
     table.converger.accept(element.getValue().input(), now());
@@ -161,19 +161,19 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
     private final String name;
     private final List<CachedState<?, ?>> maps;
     private final Converger converger;
-    private TableCheckpoint stored;
+    private ConvergerState stored;
 
     /** Metric reporters read it from threads of their own. */
     private volatile TableStatus status;
 
     private final Counter reads;
 
-    Table(String name, TableCheckpoint restored) {
+    Table(String name, ConvergerState restored) {
       this.name = name;
       this.stored = restored;
       this.status = TableStatus.unknown(name, Reason.STARTING, restored.findings().open());
       this.reads = register(getMetricGroup().addGroup("table", name));
-      if (!restored.equals(TableCheckpoint.EMPTY)) {
+      if (!restored.equals(ConvergerState.EMPTY)) {
         log(
             "restored from a checkpoint, with %d keys in doubt and %d open findings"
                 .formatted(restored.doubts().size(), restored.findings().open()));
@@ -216,7 +216,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
 
     void store() throws IOException {
       maps.forEach(CachedState::flush);
-      TableCheckpoint current = converger.save();
+      ConvergerState current = converger.save();
       if (!current.equals(stored)) {
         saved.update(current);
         stored = current;

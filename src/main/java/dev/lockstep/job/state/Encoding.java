@@ -8,8 +8,8 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
-import dev.lockstep.watch.converge.TableCheckpoint;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
   public static final Encoding<Doubt> DOUBT =
       new Encoding<>("doubt", Doubt.class, new StoredCodecs.Doubts());
   public static final Encoding<Finding> FINDING = json("finding", Finding.class);
-  public static final Encoding<TableCheckpoint> SAVED = json("saved", TableCheckpoint.class);
+  public static final Encoding<ConvergerState> SAVED = json("saved", ConvergerState.class);
   public static final Encoding<SweepSplit> SPLIT = json("split", SweepSplit.class);
   public static final Encoding<SweepEnumerator.State> SWEEPS =
       json("sweeps", SweepEnumerator.State.class);

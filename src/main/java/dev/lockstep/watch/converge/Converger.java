@@ -80,7 +80,7 @@ public final class Converger {
       String table,
       ConvergerSettings rules,
       TableStateMaps memory,
-      TableCheckpoint saved,
+      ConvergerState saved,
       List<Finding> inLedger,
       ConvergerEffects effects) {
     this.table = table;
@@ -101,13 +101,12 @@ public final class Converger {
     for (Side side : Side.values()) {
       audits.put(
           side,
-          new UnloggedWriteDetector(
-              saved.audits().getOrDefault(side, TableCheckpoint.Audit.EMPTY)));
+          new UnloggedWriteDetector(saved.audits().getOrDefault(side, ConvergerState.Audit.EMPTY)));
     }
   }
 
-  public TableCheckpoint save() {
-    return new TableCheckpoint(
+  public ConvergerState save() {
+    return new ConvergerState(
         comparison == null ? null : comparison.definition(),
         catalog,
         streamed,
@@ -405,7 +404,7 @@ public final class Converger {
   }
 
   private void awaitProof(VerdictPoint probe, long now) {
-    TableCheckpoint.SweepProgress sweep = coverage.complete();
+    ConvergerState.SweepProgress sweep = coverage.complete();
     if (sweep != null) {
       batchSchedule.hurryFor(sweep.token(), now);
       List<UnloggedWriteDetector.Moment> limits =
@@ -427,7 +426,7 @@ public final class Converger {
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
   private void orderSweepIfDue(long request, long now) {
-    TableCheckpoint.SweepProgress last = coverage.complete();
+    ConvergerState.SweepProgress last = coverage.complete();
     List<UnloggedWriteDetector> audited = neededAudits();
     if (coverage.isSweeping()
         || now < sweepNotBefore
@@ -468,7 +467,7 @@ public final class Converger {
   }
 
   /** Whether the doubts that a complete sweep raised are all settled. */
-  private boolean isProvedSince(TableCheckpoint.SweepProgress sweep) {
+  private boolean isProvedSince(ConvergerState.SweepProgress sweep) {
     VerdictTracker.Proof proof = proofs.latest();
     return proof != null && proof.probedAt() >= sweep.advancedAt();
   }
@@ -486,7 +485,7 @@ public final class Converger {
   }
 
   private void report(long now) {
-    TableCheckpoint.SweepProgress sweep = coverage.complete();
+    ConvergerState.SweepProgress sweep = coverage.complete();
     if (sweep != null && isProvedSince(sweep)) {
       findings.announceOverflow();
       findings.resolveUnfollowed();

@@ -24,7 +24,7 @@ final class DoubtQueue {
 
   private final TreeSet<Long> returned = new TreeSet<>();
 
-  DoubtQueue(TableStateMaps memory, TableCheckpoint.Doubts saved) {
+  DoubtQueue(TableStateMaps memory, ConvergerState.Doubts saved) {
     this.doubts = memory.doubts();
     this.queue = memory.queue();
     this.head = saved.head();
@@ -33,8 +33,8 @@ final class DoubtQueue {
     this.cursor = head;
   }
 
-  TableCheckpoint.Doubts save() {
-    return new TableCheckpoint.Doubts(head, tail, size);
+  ConvergerState.Doubts save() {
+    return new ConvergerState.Doubts(head, tail, size);
   }
 
   long size() {

@@ -35,7 +35,7 @@ final class OpenFindings {
       String table,
       int maxOpen,
       StateMap<Key, Finding> rows,
-      TableCheckpoint.Findings saved,
+      ConvergerState.Findings saved,
       ConvergerEffects effects) {
     this.table = table;
     this.maxOpen = maxOpen;
@@ -48,8 +48,8 @@ final class OpenFindings {
     this.schema = saved.schema();
   }
 
-  TableCheckpoint.Findings save() {
-    return new TableCheckpoint.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
+  ConvergerState.Findings save() {
+    return new ConvergerState.Findings(open, unlisted, unlistedBefore, overflowAnnounced, schema);
   }
 
   boolean concernsSchema() {

@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
 /** Which sweep is running for a table, and whether a complete one still vouches for it. */
 final class SweepCoverage {
   private long lastToken;
-  private TableCheckpoint.@Nullable SweepProgress running;
-  private TableCheckpoint.@Nullable SweepProgress complete;
+  private ConvergerState.@Nullable SweepProgress running;
+  private ConvergerState.@Nullable SweepProgress complete;
 
-  SweepCoverage(TableCheckpoint.Sweeps saved) {
+  SweepCoverage(ConvergerState.Sweeps saved) {
     this.lastToken = saved.lastToken();
     this.running = saved.running();
     this.complete = saved.complete();
   }
 
-  TableCheckpoint.Sweeps save() {
-    return new TableCheckpoint.Sweeps(lastToken, running, complete);
+  ConvergerState.Sweeps save() {
+    return new ConvergerState.Sweeps(lastToken, running, complete);
   }
 
   /**
@@ -33,12 +33,12 @@ final class SweepCoverage {
     return running != null;
   }
 
-  TableCheckpoint.@Nullable SweepProgress complete() {
+  ConvergerState.@Nullable SweepProgress complete() {
     return complete;
   }
 
   long rows() {
-    TableCheckpoint.SweepProgress shown = running == null ? complete : running;
+    ConvergerState.SweepProgress shown = running == null ? complete : running;
     return shown == null ? 0 : shown.rows();
   }
 
@@ -77,7 +77,7 @@ final class SweepCoverage {
   /** Tokens come from the clock, so that one lost in a restore is not given out again. */
   void begin(boolean routine, long request, long now) {
     lastToken = Math.max(lastToken + 1, now);
-    running = new TableCheckpoint.SweepProgress(lastToken, routine, now, request, 0, 0, -1, 0, now);
+    running = new ConvergerState.SweepProgress(lastToken, routine, now, request, 0, 0, -1, 0, now);
   }
 
   /** Whether this is the current attempt at the running sweep. A newer attempt becomes it. */
@@ -95,7 +95,7 @@ final class SweepCoverage {
 
   /** Counts a chunk of the accepted attempt, and says whether that completed the sweep. */
   boolean count(ConvergerInput.ChunkSwept swept, long now) {
-    TableCheckpoint.SweepProgress before = requireNonNull(running);
+    ConvergerState.SweepProgress before = requireNonNull(running);
     long chunks = swept.last() ? swept.chunk() + 1 : before.chunks();
     running =
         progressed(
@@ -108,14 +108,14 @@ final class SweepCoverage {
     return true;
   }
 
-  private static TableCheckpoint.SweepProgress progressed(
-      TableCheckpoint.SweepProgress sweep,
+  private static ConvergerState.SweepProgress progressed(
+      ConvergerState.SweepProgress sweep,
       long attempt,
       long done,
       long chunks,
       long rows,
       long now) {
-    return new TableCheckpoint.SweepProgress(
+    return new ConvergerState.SweepProgress(
         sweep.token(),
         sweep.routine(),
         sweep.orderedAt(),

@@ -14,7 +14,7 @@ record SweepSchedule(ConvergerSettings rules) {
   /** Whether a {@code cutover} request cannot be answered without one. */
   boolean isRequested(
       long request,
-      TableCheckpoint.SweepProgress last,
+      ConvergerState.SweepProgress last,
       boolean fullyStreamed,
       List<UnloggedWriteDetector> audits) {
     return fullyStreamed
@@ -24,7 +24,7 @@ record SweepSchedule(ConvergerSettings rules) {
 
   boolean isRoutinelyDue(
       long now,
-      TableCheckpoint.SweepProgress last,
+      ConvergerState.SweepProgress last,
       boolean fullyStreamed,
       List<UnloggedWriteDetector> audits) {
     long rested = now - last.advancedAt();

@@ -30,7 +30,7 @@ final class UnloggedWriteDetector {
 
   private record Sample(WriteCount count, Moment moment) {}
 
-  private record Surplus(Sample sample, TableCheckpoint.Surplus value) {}
+  private record Surplus(Sample sample, ConvergerState.Surplus value) {}
 
   /** The latest transactions, for a count that arrives after the stream has passed its position. */
   private final Deque<Transaction> transactions = new ArrayDeque<>();
@@ -46,12 +46,12 @@ final class UnloggedWriteDetector {
 
   private boolean counted;
   private long accesses;
-  private TableCheckpoint.@Nullable Surplus beforeRunningSweep;
-  private TableCheckpoint.@Nullable Surplus beforeCompleteSweep;
+  private ConvergerState.@Nullable Surplus beforeRunningSweep;
+  private ConvergerState.@Nullable Surplus beforeCompleteSweep;
   private Moment balanced = Moment.NEVER;
   private long unbalanced;
 
-  UnloggedWriteDetector(TableCheckpoint.Audit saved) {
+  UnloggedWriteDetector(ConvergerState.Audit saved) {
     this.streamedRows = saved.streamedRows();
     this.last = new Transaction(saved.lastBegun(), saved.rowsBeforeLast());
     this.horizon = saved.lastBegun();
@@ -60,8 +60,8 @@ final class UnloggedWriteDetector {
     this.beforeCompleteSweep = saved.beforeCompleteSweep();
   }
 
-  TableCheckpoint.Audit save() {
-    return new TableCheckpoint.Audit(
+  ConvergerState.Audit save() {
+    return new ConvergerState.Audit(
         streamedRows,
         last.begun(),
         last.rowsBefore(),
@@ -131,7 +131,7 @@ final class UnloggedWriteDetector {
         compareWithBaseline(
             new Surplus(
                 sample,
-                new TableCheckpoint.Surplus(
+                new ConvergerState.Surplus(
                     sample.count().epoch(), sample.count().rows() - logged)));
       }
     }
@@ -145,7 +145,7 @@ final class UnloggedWriteDetector {
   }
 
   private void compareWithBaseline(Surplus surplus) {
-    TableCheckpoint.Surplus now = surplus.value();
+    ConvergerState.Surplus now = surplus.value();
     recent.removeIf(each -> !each.value().epoch().equals(now.epoch()));
     recent.addLast(surplus);
     if (recent.size() > WINDOW) {
@@ -192,7 +192,7 @@ final class UnloggedWriteDetector {
                                 each.sample().count().openWriters(),
                                 newest.sample().count().openWriters()))
                     .map(Surplus::value)
-                    .min(Comparator.comparingLong(TableCheckpoint.Surplus::rows))
+                    .min(Comparator.comparingLong(ConvergerState.Surplus::rows))
                     .orElse(null);
   }
 
@@ -210,7 +210,7 @@ final class UnloggedWriteDetector {
   }
 
   /** The latest moment up to which the sweep and the stream together have seen every write. */
-  Moment vouched(TableCheckpoint.SweepProgress sweep) {
+  Moment vouched(ConvergerState.SweepProgress sweep) {
     return new Moment(
         Math.max(sweep.orderedAt(), balanced.at()), Math.max(sweep.request(), balanced.request()));
   }
@@ -229,7 +229,7 @@ final class UnloggedWriteDetector {
   }
 
   /** Whether only a fresh sweep can answer this request. */
-  boolean needsSweepFor(long request, TableCheckpoint.SweepProgress sweep) {
+  boolean needsSweepFor(long request, ConvergerState.SweepProgress sweep) {
     return request > vouched(sweep).request()
         && (!counted
             || beforeCompleteSweep == null

@@ -1,14 +1,24 @@
 package dev.lockstep.watch.ledger;
 
 import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.watch.WatchResources;
+import java.time.Duration;
 import java.util.Optional;
 
 /** Finds a config's ledgers: on their server if it names one, and otherwise in its state folder. */
 public final class LedgerLocator {
+  /** A server takes a moment to notice that a killed watch has gone. */
+  public static final RetryPolicy<Boolean> UNTIL_FREE =
+      RetryPolicy.<Boolean>builder()
+          .handleResult(true)
+          .abortOn(failure -> true)
+          .withDelay(Duration.ofMillis(200))
+          .withMaxAttempts(25)
+          .build();
+
   private LedgerLocator() {}
 
   public static boolean areShared(Config config) {
@@ -36,9 +46,8 @@ public final class LedgerLocator {
         : new LoadLedger(config.state().loads());
   }
 
-  /** A server takes a moment to notice that a killed watch has gone. */
   public static void requireUnattended(Config config, Ledger ledger) {
-    if (Failsafe.with(WatchResources.UNTIL_FREE).get(ledger::isAttended)) {
+    if (Failsafe.with(UNTIL_FREE).get(ledger::isAttended)) {
       throw new LockstepException(
           "another watch named '%s' is running on the ledger in %s. Stop it first, or give this one another name"
               .formatted(config.name(), place(config)));

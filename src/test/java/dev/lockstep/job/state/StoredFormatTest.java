@@ -23,9 +23,9 @@ import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.testing.Schemas;
 import dev.lockstep.watch.converge.ConvergerInput;
+import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RowDigests;
-import dev.lockstep.watch.converge.TableCheckpoint;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -142,14 +142,14 @@ class StoredFormatTest {
                 """
                     .formatted(PAIR_JSON, TABLE_JSON, FINDING_JSON)))
         .isEqualTo(
-            new TableCheckpoint(
+            new ConvergerState(
                 DEFINITION,
                 "stamp",
                 Set.of(Side.SOURCE),
-                new TableCheckpoint.Doubts(1, 3, 2),
-                new TableCheckpoint.Findings(4, 5, 6, true, FINDING),
-                new TableCheckpoint.Sweeps(
-                    7, null, new TableCheckpoint.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13)),
+                new ConvergerState.Doubts(1, 3, 2),
+                new ConvergerState.Findings(4, 5, 6, true, FINDING),
+                new ConvergerState.Sweeps(
+                    7, null, new ConvergerState.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13)),
                 Map.of()));
   }
 

@@ -134,7 +134,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   private State state =
       new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
   private State checkpointed = state;
-  private TableCheckpoint saved = TableCheckpoint.EMPTY;
+  private ConvergerState saved = ConvergerState.EMPTY;
   private Converger converger;
   private final Map<Side, Integer> deliveredOfTransaction = new EnumMap<>(Side.class);
   private final Set<Key> resolved = new HashSet<>();

@@ -9,10 +9,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class UnloggedWriteDetectorTest {
-  private static final TableCheckpoint.SweepProgress SWEEP =
-      new TableCheckpoint.SweepProgress(1, false, 1, 0, 0, 1, 1, 0, 1);
+  private static final ConvergerState.SweepProgress SWEEP =
+      new ConvergerState.SweepProgress(1, false, 1, 0, 0, 1, 1, 0, 1);
 
-  private UnloggedWriteDetector audit = new UnloggedWriteDetector(TableCheckpoint.Audit.EMPTY);
+  private UnloggedWriteDetector audit = new UnloggedWriteDetector(ConvergerState.Audit.EMPTY);
   private long now = 1;
 
   private void count(long rows, long position, String... openWriters) {

@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Turns a value as it is compared into the text of the column that is to hold it. */
-public final class StorableText {
+public final class TargetValueConverter {
   private static final Pattern FRACTION = Pattern.compile("(?<=:\\d\\d)\\.(\\d+)");
 
-  private StorableText() {}
+  private TargetValueConverter() {}
 
   /**
    * {@code field} is the side to write to, and {@code value} is from the other. Fails where a

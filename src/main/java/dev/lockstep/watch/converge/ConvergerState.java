@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What a checkpoint holds of a table beside its {@link TableStateMaps}. Its fields are a stored
  * format.
  */
-public record TableCheckpoint(
+public record ConvergerState(
     @Nullable PairDefinition definition,
     String catalog,
     Set<Side> streamed,
@@ -22,12 +22,12 @@ public record TableCheckpoint(
     Sweeps sweeps,
     Map<Side, Audit> audits) {
   /** Format 1 has no audits. */
-  public TableCheckpoint {
+  public ConvergerState {
     audits = requireNonNullElse(audits, Map.of());
   }
 
-  public static final TableCheckpoint EMPTY =
-      new TableCheckpoint(
+  public static final ConvergerState EMPTY =
+      new ConvergerState(
           null,
           "",
           Set.of(),

@@ -5,7 +5,7 @@ import dev.lockstep.sql.read.RowHashSql;
 import java.util.Optional;
 
 /** The portable hash, for as far as a probe vouches for it. */
-record ProbedHash(PortableHashSql hash, ChecksumProbe probe) implements RowHashSql {
+record VerifiedPortableHash(PortableHashSql hash, ChecksumProbe probe) implements RowHashSql {
   @Override
   public String scheme() {
     return hash.scheme();
