@@ -14,7 +14,10 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.FileUtils;
 
 /**
  * A real MySQL or MariaDB server on the loopback address, with a binlog. {@code bin/test} installs
@@ -22,6 +25,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class LocalMySql implements AutoCloseable {
   private static final AtomicInteger SERVER_IDS = new AtomicInteger();
+
+  private static final Map<Engine, Path> TEMPLATES = new ConcurrentHashMap<>();
 
   public final int port;
   private final Engine engine;
@@ -59,7 +64,7 @@ public final class LocalMySql implements AutoCloseable {
         engine == Engine.MARIADB
             ? List.of("--auth-root-authentication-method=normal", "--skip-test-db", "--force")
             : List.of("--initialize-insecure"));
-    assertThat(launch(initialize).onExit().join().exitValue()).as(this::log).isZero();
+    createData(initialize);
     command.add(server);
     command.addAll(common);
     command.addAll(
@@ -81,6 +86,21 @@ public final class LocalMySql implements AutoCloseable {
             "--loose-enforce-gtid-consistency=ON"));
     command.addAll(List.of(options));
     start();
+  }
+
+  /** Initializing takes seconds, so each engine does it once, and later servers get a copy. */
+  private void createData(List<String> initialize) throws IOException {
+    Path template = TEMPLATES.get(engine);
+    if (template != null) {
+      FileUtils.copyDirectory(template.toFile(), data().toFile());
+      return;
+    }
+    assertThat(launch(initialize).onExit().join().exitValue()).as(this::log).isZero();
+    template = Servers.newFolder();
+    // That file holds the server's UUID, which each server must make for itself.
+    FileUtils.copyDirectory(
+        data().toFile(), template.toFile(), file -> !file.getName().equals("auto.cnf"));
+    TEMPLATES.put(engine, template);
   }
 
   private Process launch(List<String> words) throws IOException {
