@@ -15,6 +15,7 @@ import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.SupportsWriteDetection;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.LocalMySql;
@@ -22,6 +23,7 @@ import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
 import dev.lockstep.testing.Servers;
+import dev.lockstep.testing.Waiting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,6 +138,10 @@ class MigrationIT {
           public void end() {}
         };
     try (Stores stores = db.against(db)) {
+      // The differences of a table that has just been written are held until the scan has ended.
+      Waiting.until(
+          "the tables are at rest",
+          () -> !((SupportsWriteDetection) stores.source()).activity(db.table("b")).clientsBusy());
       return new DiffRun(
               stores,
               new DiffRun.Options(
