@@ -97,9 +97,9 @@ public final class LocalMySql implements AutoCloseable {
     }
     assertThat(launch(initialize).onExit().join().exitValue()).as(this::log).isZero();
     template = Servers.newFolder();
-    // That file holds the server's UUID, which each server must make for itself.
+    // Each server must make its own UUID and its own certificates.
     FileUtils.copyDirectory(
-        data().toFile(), template.toFile(), file -> !file.getName().equals("auto.cnf"));
+        data().toFile(), template.toFile(), file -> !file.getName().matches("auto\\.cnf|.*\\.pem"));
     TEMPLATES.put(engine, template);
   }
 
