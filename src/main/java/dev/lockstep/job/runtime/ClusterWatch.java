@@ -51,6 +51,8 @@ public final class ClusterWatch {
             WatchJob.define(flink, spec);
             return () -> submit(cluster, flink, startup.ledger());
           });
+    } catch (RuntimeException failure) {
+      throw failure instanceof LockstepException known ? known : FlinkCluster.failed(failure);
     }
   }
 
@@ -60,7 +62,7 @@ public final class ClusterWatch {
     try {
       job = flink.executeAsync().getJobID();
     } catch (Exception failure) {
-      throw failure instanceof LockstepException known ? known : FlinkCluster.failed(failure);
+      throw FlinkCluster.failed(failure);
     }
     if (cluster instanceof RestCluster rest) {
       awaitReport(rest, job, () -> ledger.reportedAt() != before);
