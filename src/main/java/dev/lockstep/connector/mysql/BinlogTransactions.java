@@ -49,7 +49,7 @@ final class BinlogTransactions {
   private static final Pattern CHANGES_NO_ROW =
       Pattern.compile(
           LEAD
-              + "(?:(?:SAVEPOINT|RELEASE|GRANT|REVOKE|FLUSH|ANALYZE\\s+(?:\\w+\\s+)?TABLES?)\\b.*)?");
+              + "(?:(?:SAVEPOINT|RELEASE|GRANT|REVOKE|(?:CREATE|ALTER|DROP)\\s+(?:USER|ROLE)|FLUSH|ANALYZE\\s+(?:\\w+\\s+)?TABLES?)\\b.*)?");
 
   private static final Pattern WRITES_ROWS =
       Pattern.compile(

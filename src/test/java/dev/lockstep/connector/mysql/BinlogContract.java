@@ -120,6 +120,8 @@ abstract class BinlogContract {
         "CREATE TABLE other (tt int)",
         "INSERT INTO other VALUES (1)",
         "TRUNCATE other",
+        "CREATE USER t",
+        "DROP USER t",
         "ANALYZE TABLE t");
     assertThat(changes.take()).isEmpty();
     for (String statement :
