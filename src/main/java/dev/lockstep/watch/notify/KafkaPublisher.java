@@ -14,11 +14,11 @@ import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.Outbox;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -113,14 +113,17 @@ public final class KafkaPublisher implements AutoCloseable {
             TopicContents.read(kafka, config.name(), broker.endOffsets(topic)));
     outbox.removeUpTo(fresh.contents().lastSequence());
     drain(fresh);
-    Set<Finding> unknown = new HashSet<>(fresh.contents().resolutions());
+    Set<UUID> unknown = fresh.contents().openIds();
     for (String table : ledger.openCounts().keySet()) {
       List<Finding> open = watched.test(table) ? ledger.openFindings(table) : List.of();
-      open.forEach(finding -> unknown.remove(finding.resolved()));
+      open.forEach(
+          finding ->
+              unknown.remove(TopicContents.idOf(JsonRecords.identity(finding, config.name()))));
       sendFindings(fresh, open);
     }
     orphans.clear();
-    orphans.addAll(unknown);
+    orphans.addAll(
+        TopicContents.resolutions(kafka, config.name(), broker.endOffsets(topic), unknown));
     keptUpAt = System.nanoTime() - UPKEEP_NANOS;
     return fresh;
   }

@@ -8,10 +8,16 @@ import dev.lockstep.config.Config;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.report.JsonRecords;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -29,14 +35,45 @@ final class TopicContents {
 
   private static final Duration POLL = Duration.ofMillis(200);
 
-  /** {@code resolution} is the record that would close it. */
-  private record Open(long digest, Finding resolution) {}
+  /** A digest of each open finding's record, by one of its identity. There may be millions. */
+  private final Map<UUID, Long> open = new HashMap<>();
 
-  private final Map<String, Open> open = new HashMap<>();
   private long lastSequence;
 
   /** Reads the topic from its start up to these offsets, leaving out what was never committed. */
   static TopicContents read(Config.Kafka kafka, String watch, Map<TopicPartition, Long> ends) {
+    TopicContents contents = new TopicContents();
+    forEachRecord(kafka, watch, ends, contents::take);
+    return contents;
+  }
+
+  /** Reads the topic again, for the record that would close each of these open findings. */
+  static Collection<Finding> resolutions(
+      Config.Kafka kafka, String watch, Map<TopicPartition, Long> ends, Set<UUID> wanted) {
+    Map<String, Finding> found = new LinkedHashMap<>();
+    if (!wanted.isEmpty()) {
+      forEachRecord(
+          kafka,
+          watch,
+          ends,
+          record -> {
+            if (record.value() != null && wanted.contains(idOf(record.key()))) {
+              found.put(record.key(), JsonRecords.readFinding(record.value()).resolved());
+            }
+          });
+    }
+    return found.values();
+  }
+
+  static UUID idOf(String identity) {
+    return UUID.nameUUIDFromBytes(identity.getBytes(UTF_8));
+  }
+
+  private static void forEachRecord(
+      Config.Kafka kafka,
+      String watch,
+      Map<TopicPartition, Long> ends,
+      Consumer<ConsumerRecord<String, String>> action) {
     Properties properties = KafkaTopicAdmin.properties(kafka);
     properties.remove("group.id");
     properties.putAll(
@@ -46,7 +83,6 @@ final class TopicContents {
             "auto.offset.reset", "earliest",
             "fetch.max.wait.ms", "50",
             "allow.auto.create.topics", "false"));
-    TopicContents contents = new TopicContents();
     String prefix = JsonRecords.identityPrefix(watch);
     try (KafkaConsumer<String, String> reader =
         new KafkaConsumer<>(properties, new StringDeserializer(), new StringDeserializer())) {
@@ -55,12 +91,11 @@ final class TopicContents {
           .anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {
         for (ConsumerRecord<String, String> record : reader.poll(POLL)) {
           if (record.key() != null && record.key().startsWith(prefix)) {
-            contents.take(record);
+            action.accept(record);
           }
         }
       }
     }
-    return contents;
   }
 
   private void take(ConsumerRecord<String, String> record) {
@@ -72,7 +107,7 @@ final class TopicContents {
     if (record.value() != null && JsonRecords.isFinding(record.value())) {
       add(record.key(), JsonRecords.readFinding(record.value()), record.value());
     } else {
-      open.remove(record.key());
+      open.remove(idOf(record.key()));
     }
   }
 
@@ -84,15 +119,14 @@ final class TopicContents {
   @CanIgnoreReturnValue
   boolean add(String identity, Finding finding, String body) {
     if (finding.state() == Finding.State.RESOLVED) {
-      return open.remove(identity) != null;
+      return open.remove(idOf(identity)) != null;
     }
-    Open now = new Open(Digests.of(body), finding.resolved());
-    Open before = open.put(identity, now);
-    return before == null || before.digest() != now.digest();
+    long digest = Digests.of(body);
+    return !Objects.equals(open.put(idOf(identity), digest), digest);
   }
 
-  /** For each open finding, the record that would close it. */
-  List<Finding> resolutions() {
-    return open.values().stream().map(Open::resolution).toList();
+  /** A copy of the open findings' ids. */
+  Set<UUID> openIds() {
+    return new HashSet<>(open.keySet());
   }
 }
