@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Floats as text. Engines agree on their bits, but not on the digits that they print. */
 public final class FloatText {
@@ -54,14 +55,17 @@ public final class FloatText {
 
   /** Every digit of a float that is a whole number. Any other text comes back as it is. */
   static String exactIfWhole(String text, int bits) {
-    BigDecimal number = CanonicalText.decimal(text);
-    if (number == null) {
-      return text;
-    }
-    double value = bits > Float.SIZE ? number.doubleValue() : number.floatValue();
-    return Double.isFinite(value) && value == Math.rint(value)
-        ? new BigDecimal(value).toPlainString()
-        : text;
+    BigDecimal exact = binaryValue(bits, CanonicalText.decimal(text));
+    return exact != null && exact.scale() <= 0 ? exact.toPlainString() : text;
+  }
+
+  /** What a float of so many bits really holds for a number, or null if that is not finite. */
+  static @Nullable BigDecimal binaryValue(int bits, @Nullable BigDecimal number) {
+    double value =
+        number == null
+            ? Double.NaN
+            : bits > Float.SIZE ? number.doubleValue() : number.floatValue();
+    return Double.isFinite(value) ? new BigDecimal(value) : null;
   }
 
   /** Java 17's own printing sometimes gives a digit too many, and any Java's gives at least two. */

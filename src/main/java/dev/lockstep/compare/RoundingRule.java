@@ -55,26 +55,18 @@ interface RoundingRule {
       return null;
     }
     return (original, copy) -> {
-      BigDecimal exact = binaryValue(source.precision(), CanonicalText.decimal(original));
+      BigDecimal exact = FloatText.binaryValue(source.precision(), CanonicalText.decimal(original));
       BigDecimal written = CanonicalText.decimal(copy);
       if (exact == null || written == null) {
         return false;
       }
       MathContext digits = new MathContext(written.stripTrailingZeros().precision());
-      BigDecimal readBack = binaryValue(source.precision(), written);
+      BigDecimal readBack = FloatText.binaryValue(source.precision(), written);
       return (target.kind() == Kind.FLOAT && written.doubleValue() == exact.doubleValue())
           || (exact.round(digits).compareTo(written) == 0
               && readBack != null
               && readBack.compareTo(exact) == 0);
     };
-  }
-
-  private static @Nullable BigDecimal binaryValue(int bits, @Nullable BigDecimal number) {
-    double value =
-        number == null
-            ? Double.NaN
-            : bits > Float.SIZE ? number.doubleValue() : number.floatValue();
-    return Double.isFinite(value) ? new BigDecimal(value) : null;
   }
 
   private static boolean isWhole(BigDecimal number) {
@@ -99,7 +91,7 @@ interface RoundingRule {
         BigDecimal original = CanonicalText.decimal(fine);
         BigDecimal copy = CanonicalText.decimal(coarse);
         if (source.kind() != Kind.FLOAT && original != null && isWhole(original)) {
-          BigDecimal exact = binaryValue(target.precision(), copy);
+          BigDecimal exact = FloatText.binaryValue(target.precision(), copy);
           return exact != null && exact.compareTo(original) == 0;
         }
         return toFloat(target.precision(), copy, original);

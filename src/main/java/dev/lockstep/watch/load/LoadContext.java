@@ -3,6 +3,7 @@ package dev.lockstep.watch.load;
 import dev.lockstep.compare.Digests;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
+import dev.lockstep.diff.InterruptibleSleep;
 import dev.lockstep.load.LoadClock;
 import dev.lockstep.load.LoadedTable;
 import dev.lockstep.load.MigbqProgress;
@@ -23,7 +24,6 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** A config's loads: its databases, its ledger, and the locks that keep one loader to a table. */
@@ -40,12 +40,7 @@ public final class LoadContext implements AutoCloseable {
 
         @Override
         public void sleep(long millis) {
-          try {
-            Thread.sleep(millis);
-          } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
-          }
+          InterruptibleSleep.nanos(Duration.ofMillis(millis).toNanos());
         }
       };
 
