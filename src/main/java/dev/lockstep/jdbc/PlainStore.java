@@ -84,12 +84,17 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
   public String identity() {
     Endpoint endpoint = driver.endpoint();
     return endpoint.scheme().equals(Endpoint.JDBC)
-        ? endpoint.address()
+        ? withOneNameForLoopback(driver.url()).address()
         : Strings.CS.replaceOnce(driver.url(), endpoint.host(), HostNames.resolved(endpoint.host()))
             + " "
             + StringUtils.substringBefore(endpoint.database(), '/')
             + " "
             + endpoint.selectingOptions();
+  }
+
+  /** Only its driver can parse a jdbc: URL, so no other host in it is resolved. */
+  private static Endpoint withOneNameForLoopback(String url) {
+    return Endpoint.parse(url.replaceFirst("(?i)(?<=//|@)localhost(?![\\w.-])", "127.0.0.1"));
   }
 
   @Override

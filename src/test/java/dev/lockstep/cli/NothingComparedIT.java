@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.testing.Engine;
+import dev.lockstep.testing.LocalH2;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
 import dev.lockstep.testing.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -25,6 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Inputs of which "equal" would say nothing, since what differs would not be compared. */
 @Tag("postgres")
 class NothingComparedIT {
+  @RegisterExtension static final LocalH2 H2 = new LocalH2();
   @RegisterExtension final Scratches scratches = new Scratches();
   @TempDir Path folder;
   private Scratch source;
@@ -129,6 +135,18 @@ class NothingComparedIT {
     Ran.lockstep("diff", one.url(), "t", alias, "u").exits(0);
     Ran.lockstep("diff", one.url(), "t", alias, "t", "-w", "id = 1", "--target-where", "id = 2")
         .exits(1);
+  }
+
+  @Test
+  @Tag("jdbc")
+  void norByTwoJdbcUrlsOfThisMachine() throws SQLException {
+    String url = H2.newDatabase().replace("h2://sa@", "jdbc:h2:tcp://").replace("?", ";USER=sa;");
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement statement = connection.createStatement()) {
+      statement.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      Ran.lockstep("diff", url, "t", url.replace("127.0.0.1", "localhost"), "t")
+          .isRefused("very same table");
+    }
   }
 
   @Test
