@@ -26,8 +26,8 @@
     <kafka.version>4.2.0</kafka.version>
     <postgres.binaries.version>17.12.0</postgres.binaries.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <!-- Tests run little of their code for long enough to repay the optimizing compiler. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC</test.jvm>
+    <!-- Tests start many JVMs, which run little of their code for long enough to repay the optimizing compiler. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.jvm>
   </properties>
 
   <dependencyManagement>

@@ -30,9 +30,8 @@ class DiffCommandIT {
         "INSERT INTO orders SELECT n, 10, true, '\\x00ff' FROM generate_series(1, 1000) n");
   }
 
-  private Launch diff(String table, String... options) {
-    return Launch.run(
-        folder,
+  private Ran diff(String table, String... options) {
+    return Ran.lockstep(
         Stream.concat(
                 Stream.of("diff", db.url(Side.SOURCE), table, db.url(Side.TARGET), table),
                 Stream.of(options))
@@ -41,7 +40,7 @@ class DiffCommandIT {
 
   @Test
   void equalTablesExitWithZeroAndSayNothingElse() {
-    Launch diff = diff("ORDERS");
+    Ran diff = diff("ORDERS");
     assertThat(diff.exit()).isZero();
     assertThat(diff.err())
         .isEqualTo(
@@ -86,7 +85,7 @@ class DiffCommandIT {
   @Test
   void aLimitSaysWhatWasNotCovered() {
     db.target("UPDATE orders SET amount = 0");
-    Launch diff = diff("orders", "--limit", "3", "--format", "jsonl");
+    Ran diff = diff("orders", "--limit", "3", "--format", "jsonl");
     assertThat(diff.exit()).isEqualTo(1);
     assertThat(diff.records()).hasSize(4);
     assertThat(diff.records().get(3).path("not_compared").toString())
@@ -97,7 +96,7 @@ class DiffCommandIT {
   void aColumnThatTheTargetLacksIsAFindingUnlessIgnored() {
     db.target(
         "ALTER TABLE orders DROP COLUMN paid", "ALTER TABLE orders ADD COLUMN synced_at date");
-    Launch diff = diff("orders", "--format", "text");
+    Ran diff = diff("orders", "--format", "text");
     assertThat(diff.exit()).isEqualTo(1);
     assertThat(diff.out()).startsWith("schema    public.orders  the target lacks paid (boolean)\n");
     assertThat(diff.err()).contains("synced_at is only in the target");
@@ -130,19 +129,19 @@ class DiffCommandIT {
             folder.resolve("shop.yaml"),
             "name: shop\nsource: %s\ntarget: %s\ntables: [orders, lonely]\n"
                 .formatted(db.url(Side.SOURCE), db.url(Side.TARGET)));
-    Launch diff = Launch.run(folder, "diff", config);
+    Ran diff = Ran.lockstep("diff", config);
     assertThat(diff.exit()).isEqualTo(2);
     assertThat(diff.out())
         .contains("not compared: the target has no table public.lonely")
         .endsWith("incomplete\n");
     db.target("DELETE FROM orders WHERE id = 1");
-    assertThat(Launch.run(folder, "diff", config).exit()).isEqualTo(1);
+    assertThat(Ran.lockstep("diff", config).exit()).isEqualTo(1);
   }
 
   @Test
   void aQueryThatFailsHalfwayIsNeverEqual() {
     db.both("CREATE VIEW broken AS SELECT id, 1 / (id - 500) AS n FROM orders");
-    Launch diff = diff("broken", "--format", "jsonl");
+    Ran diff = diff("broken", "--format", "jsonl");
     assertThat(diff.exit()).isEqualTo(2);
     assertThat(diff.records().get(0).path("verdict").asText()).isEqualTo("incomplete");
     assertThat(diff.err()).contains("division by zero").doesNotContain("\tat ");
@@ -170,7 +169,7 @@ class DiffCommandIT {
   @Test
   void aTerminalShowsProgressWithTheTimeLeft() {
     db.both("CREATE VIEW slow AS SELECT id, pg_sleep(0.001)::text AS pause FROM orders");
-    Launch plain = diff("slow", "-k", "id", "--format", "text");
+    Ran plain = diff("slow", "-k", "id", "--format", "text");
     Launch terminal =
         Launch.start(
             folder,

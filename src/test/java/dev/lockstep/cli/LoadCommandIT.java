@@ -52,7 +52,7 @@ class LoadCommandIT {
             "range{\"id\":\"100\"}{\"id\":\"200\"}10",
             "range{\"id\":\"200\"}{\"id\":\"250\"}5",
             "load25");
-    assertThat(Launch.run(folder, "load", "run", file).out())
+    assertThat(Ran.lockstep("load", "run", file).out())
         .isEqualTo(
             "public.%s: 25 rows in %s.%s.%1$s, up to id=250%n"
                 .formatted(cloud.t, cloud.project, cloud.dataset));
@@ -61,7 +61,7 @@ class LoadCommandIT {
         "UPDATE {} SET note = 'new' WHERE id = 20",
         "DELETE FROM {} WHERE id = 150",
         "INSERT INTO {} VALUES (260)");
-    Launch counts = Launch.run(folder, "load", "sync", file);
+    Ran counts = Ran.lockstep("load", "sync", file);
     assertThat(counts.exit()).isEqualTo(1);
     assertThat(counts.out().lines().filter(line -> line.startsWith("different ")))
         .singleElement()
@@ -74,7 +74,7 @@ class LoadCommandIT {
     assertThat(cloud.client.listTables(cloud.dataset).streamAll())
         .noneMatch(table -> table.getTableId().getTable().startsWith("lockstep_repair"));
     loading.run();
-    assertThat(Launch.run(folder, "diff", file).exit()).isZero();
+    assertThat(Ran.lockstep("diff", file).exit()).isZero();
   }
 
   @Test
@@ -116,7 +116,7 @@ class LoadCommandIT {
               folder.resolve("load.yaml"),
               "name: test\nsource: %s\ntables: [t]\nbigquery: %s\n"
                   .formatted(server.url("postgres"), cloud.section("")));
-      Launch run = Launch.run(folder, "load", "run", file);
+      Ran run = Ran.lockstep("load", "run", file);
       assertThat(run.exit()).isEqualTo(2);
       assertThat(run.err()).contains("cannot be loaded without a unique key");
     }

@@ -17,7 +17,6 @@ import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
 import dev.lockstep.testing.Engine;
-import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.LocalMySql;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
@@ -68,7 +67,7 @@ class MigrationIT {
             "name: shop\nsource: %s\ntarget: %s\ntables: [public.*, {source: old_name, target: new_name, rename: {a: b}, ignore: synced, where: a < 2, target-where: b < 2}]"
                 .formatted(source.url(), target.url()));
 
-    Launch diff = Launch.run(folder, "diff", config);
+    Ran diff = Ran.lockstep("diff", config);
     assertThat(diff.exit()).as("%s", diff).isEqualTo(1);
     assertThat(diff.out().lines().filter(line -> line.startsWith("schema")))
         .containsExactly(
@@ -78,7 +77,7 @@ class MigrationIT {
     assertThat(diff.out())
         .contains("public.old_name: 1 source rows, 1 target rows; 0 missing, 0 extra, 0 changed");
 
-    Launch schema = Launch.run(folder, "schema", config, "--format", "jsonl");
+    Ran schema = Ran.lockstep("schema", config, "--format", "jsonl");
     assertThat(schema.exit()).isEqualTo(1);
     assertThat(schema.records())
         .extracting(record -> record.path("aspect").asText() + " " + record.path("column").asText())

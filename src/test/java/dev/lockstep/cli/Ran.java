@@ -3,11 +3,13 @@ package dev.lockstep.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.result.ColumnFigures;
 import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.report.SavedReport;
+import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Servers;
 import java.io.ByteArrayOutputStream;
@@ -65,6 +67,11 @@ public record Ran(int exit, String out, String err, DiffReport saved) {
 
   public void isRefused(String... cause) {
     assertThat(exits(2).err).contains(cause).doesNotContain("unexpected failure");
+  }
+
+  /** The lines that were printed under {@code --format jsonl}. */
+  public List<JsonNode> records() {
+    return out.lines().map(Launch::json).toList();
   }
 
   public TableReport table() {

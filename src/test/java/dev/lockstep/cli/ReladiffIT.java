@@ -38,9 +38,8 @@ class ReladiffIT {
         "INSERT INTO b (id) VALUES (101)");
   }
 
-  private Launch diff(String options) {
-    return Launch.run(
-        folder,
+  private Ran diff(String options) {
+    return Ran.lockstep(
         Stream.concat(
                 Stream.of("diff", db.url(Side.SOURCE), "a", db.url(Side.TARGET), "b"),
                 Stream.of(options.split(" ")))
@@ -49,7 +48,7 @@ class ReladiffIT {
 
   @Test
   void rowsAndStatistics() {
-    Launch rows =
+    Ran rows =
         diff(
             "-k id -c NAME -j serial --assume-unique-key --skip-sort-results --allow-empty-tables"
                 + " -a hashdiff --bisection-factor 2 --bisection-threshold 8");
@@ -72,7 +71,7 @@ class ReladiffIT {
             {"rows_A":99,"rows_B":98,"exclusive_A":1,"exclusive_B":0,"updated":1,"unchanged":97,"total":2,"stats":{"table1_count":99,\
             "table2_count":98,"exclusive_count":1,"diff_counts":{"id_a":1,"name_a":2},"exclusive_sample":[["3","abc",null,null]]}}
             """);
-    Launch misspelt = diff("--case-sensitive -c NAME");
+    Ran misspelt = diff("--case-sensitive -c NAME");
     assertThat(misspelt.exit()).isEqualTo(2);
     assertThat(misspelt.err()).contains("has no column NAME");
   }
@@ -92,9 +91,8 @@ class ReladiffIT {
 
   @Test
   void oneDatabaseIsJoinedAndTheResultMaterialized() {
-    Launch join =
-        Launch.run(
-            folder, "diff", db.url(Side.SOURCE), "a", "b", "-c", "name", "-m", "result_%t", "-v");
+    Ran join =
+        Ran.lockstep("diff", db.url(Side.SOURCE), "a", "b", "-c", "name", "-m", "result_%t", "-v");
     assertThat(join.err()).contains("join fingerprint", "wrote 3 rows");
     String result =
         db.query(
@@ -109,8 +107,7 @@ class ReladiffIT {
                     + result))
         .containsExactly("(f,f,0,1,2,2,abc,abd)", "(t,f,1,1,3,,abc,)", "(f,t,1,0,,101,,)");
 
-    Launch.run(
-        folder,
+    Ran.lockstep(
         "diff",
         db.url(Side.SOURCE),
         "a",
@@ -128,7 +125,7 @@ class ReladiffIT {
                     + result))
         .containsExactly("49 47");
 
-    Launch refused = Launch.run(folder, "diff", db.url(Side.SOURCE), "a", "b", "-m", "B");
+    Ran refused = Ran.lockstep("diff", db.url(Side.SOURCE), "a", "b", "-m", "B");
     assertThat(refused.exit()).isEqualTo(2);
     assertThat(db.query(Side.SOURCE, "SELECT count(*) FROM b")).containsExactly("100");
   }

@@ -21,7 +21,6 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -38,8 +37,7 @@ class WatchCommandsIT {
   private final String user = db.name + "_user";
 
   private void expectRefusal(String... words) {
-    Launch refused = watch.command("watch");
-    assertThat(refused.exit()).as("%s", refused).isEqualTo(2);
+    Launch refused = watch.refusedStart();
     assertThat(refused.err()).contains(words).doesNotContain("hunter2", "Exception");
     assertThat(refused.out()).isEmpty();
     assertThat(db.resources()).isEmpty();
@@ -156,7 +154,7 @@ class WatchCommandsIT {
   @Test
   void fromDoctorToReset() throws IOException {
     watch.replicatedTable();
-    Launch doctor = watch.command("doctor");
+    Ran doctor = watch.command("doctor");
     assertThat(doctor.exit()).isZero();
     assertThat(doctor.out())
         .contains(
@@ -170,7 +168,7 @@ class WatchCommandsIT {
     assertThat(watch.command("status").exit()).isEqualTo(2);
 
     Launch running = watch.launch();
-    Launch cutover = watch.command("cutover", "--format", "jsonl", "--timeout", "2m");
+    Ran cutover = watch.command("cutover", "--format", "jsonl", "--timeout", "2m");
     assertThat(cutover.exit()).isZero();
     assertThat(cutover.out())
         .startsWith(
@@ -181,13 +179,10 @@ class WatchCommandsIT {
         .startsWith("unknown")
         .endsWith("in-sync");
 
-    for (Launch refused : List.of(watch.command("watch"), watch.command("reset", "--yes"))) {
-      assertThat(refused.exit()).isEqualTo(2);
-      assertThat(refused.err()).contains("another watch is already running");
-    }
-    Launch twin = watch.set("state-dir", "elsewhere").command("watch");
-    assertThat(twin.exit()).isEqualTo(2);
-    assertThat(twin.err()).contains("another watch named");
+    assertThat(watch.refusedStart().err()).contains("another watch is already running");
+    watch.command("reset", "--yes").isRefused("another watch is already running");
+    assertThat(watch.set("state-dir", "elsewhere").refusedStart().err())
+        .contains("another watch named");
     assertThat(
             watch
                 .set("state-dir", null)

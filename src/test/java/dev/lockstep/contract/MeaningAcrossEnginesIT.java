@@ -2,8 +2,8 @@ package dev.lockstep.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.testing.Engine;
-import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
@@ -104,15 +104,12 @@ class MeaningAcrossEnginesIT {
   void aTypeThatCannotBeComparedIsNamedUnlessIgnored(@TempDir Path folder) {
     Scratch source = oneValue("my point", "POINT(1, 2)");
     Scratch target = oneValue("pg point", "'(1, 2)'");
-    Launch diff =
-        Launch.run(folder, "diff", source.url(), "t", target.url(), "t", "--format", "jsonl");
+    Ran diff = Ran.lockstep("diff", source.url(), "t", target.url(), "t", "--format", "jsonl");
     assertThat(diff.exit()).isEqualTo(2);
     assertThat(diff.records().get(0).path("verdict").asText()).isEqualTo("incomplete");
     assertThat(diff.records().get(0).path("not_compared").toString())
         .contains("column v is point on the source");
-    assertThat(
-            Launch.run(folder, "diff", source.url(), "t", target.url(), "t", "--ignore", "v")
-                .exit())
+    assertThat(Ran.lockstep("diff", source.url(), "t", target.url(), "t", "--ignore", "v").exit())
         .isZero();
   }
 }

@@ -66,7 +66,7 @@ class FixturesIT {
     assertThat(newer).isNotEqualTo(stored);
     Path savepoint = Files.createDirectory(watch.folder().resolve("newer"));
     Files.writeString(savepoint.resolve("_metadata"), newer, ISO_8859_1);
-    assertThat(watch.command("watch", "--from-savepoint", "newer").exits(2).err())
+    assertThat(watch.refusedStart("--from-savepoint", "newer").err())
         .contains("has format 3", "Use a newer Lockstep");
   }
 

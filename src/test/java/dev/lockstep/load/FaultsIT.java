@@ -3,6 +3,7 @@ package dev.lockstep.load;
 import static dev.lockstep.emulator.Faults.refusing;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
 import dev.lockstep.model.result.DiffSummary;
@@ -125,7 +126,7 @@ class FaultsIT {
   @Test
   void aFailedJobIsInTheLedgerUntilCheckRetriesIt() {
     faults.at(Faults.Step.RUN_LOAD, refusing(400, "invalid"));
-    Launch run = loading.expect(2, "run");
+    Ran run = loading.expect(2, "run");
     assertThat(run.err()).contains("_a1 failed: A fault that the test planted");
     assertThat(run.records())
         .extracting(record -> record.path("state").asText())
@@ -199,7 +200,7 @@ class FaultsIT {
         () ->
             faults.at(
                 Faults.Step.LOOK_AT_JOB, () -> loading.write("ALTER TABLE hidden RENAME TO u")));
-    Launch run = Launch.run(folder, "load", "run", file, "--flink-conf", flink);
+    Ran run = Ran.lockstep("load", "run", file, "--flink-conf", flink);
     assertThat(run.exit()).as("%s", run).isZero();
     assertThat(run.err().lines().filter(line -> line.startsWith("sending")))
         .containsExactly("sending 4 ranges");

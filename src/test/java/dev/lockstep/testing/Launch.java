@@ -34,7 +34,15 @@ public final class Launch implements AutoCloseable {
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().putAll(environment);
+    // A test's own options for the JVM go after those that the build gives every process.
+    environment.forEach(
+        (name, value) ->
+            builder
+                .environment()
+                .merge(
+                    name,
+                    value,
+                    (usual, own) -> name.equals("JAVA_OPTS") ? usual + " " + own : own));
     process = builder.start();
   }
 

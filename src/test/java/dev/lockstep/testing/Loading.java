@@ -3,6 +3,7 @@ package dev.lockstep.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.cli.Ran;
 import dev.lockstep.config.ConfigFile;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.load.TableLoader;
@@ -53,23 +54,24 @@ public record Loading(Scratch source, Cloud cloud, Path folder) {
     }
   }
 
-  /**
-   * Starts {@code lockstep load} as a process, which is too short to gain by the slower compiler.
-   */
+  /** Starts {@code lockstep load} as a process. */
   public Launch start(String command, String... options) {
     return Launch.start(
         folder,
-        Map.of("JAVA_OPTS", "-XX:TieredStopAtLevel=1"),
+        Map.of(),
         Stream.concat(
                 Stream.of("load", command, "load.yaml", "--format", "jsonl"), Stream.of(options))
             .toArray());
   }
 
   @CanIgnoreReturnValue
-  public Launch expect(int exit, String command, String... options) {
-    Launch launch = start(command, options);
-    assertThat(launch.exit()).as("%s", launch).isEqualTo(exit);
-    return launch;
+  public Ran expect(int exit, String command, String... options) {
+    return Ran.lockstep(
+            Stream.concat(
+                    Stream.of("load", command, folder.resolve("load.yaml"), "--format", "jsonl"),
+                    Stream.of(options))
+                .toArray())
+        .exits(exit);
   }
 
   /** Does something with the first table's loader, in this process. */

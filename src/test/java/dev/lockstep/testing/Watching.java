@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.cli.Ran;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.ConfigFile;
 import dev.lockstep.demo.LocalPostgres;
@@ -173,8 +174,18 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
     return launch;
   }
 
-  public Launch command(String name, Object... options) {
-    return Launch.run(folder, Stream.concat(Stream.of(name, file()), Stream.of(options)).toArray());
+  public Ran command(String name, Object... options) {
+    return Ran.lockstep(Stream.concat(Stream.of(name, file()), Stream.of(options)).toArray());
+  }
+
+  /**
+   * Runs a {@code watch} that is going to be refused. It is a process, as it takes over the JVM's
+   * log.
+   */
+  public Launch refusedStart(Object... options) {
+    return Launch.run(
+            folder, Stream.concat(Stream.of("watch", file()), Stream.of(options)).toArray())
+        .exits(2);
   }
 
   public WatchStatus status() {

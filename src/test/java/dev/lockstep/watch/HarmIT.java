@@ -2,9 +2,9 @@ package dev.lockstep.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Databases;
-import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
 import java.io.IOException;
@@ -142,7 +142,7 @@ class HarmIT {
         "no stream is attached",
         () -> db.query(Side.SOURCE, "SELECT 1 FROM pg_stat_replication").isEmpty());
 
-    Launch doctor = watch.command("doctor");
+    Ran doctor = watch.command("doctor");
     assertThat(doctor.exit()).isEqualTo(2);
     assertThat(doctor.out()).contains("List the real standbys by name");
   }
@@ -155,7 +155,7 @@ class HarmIT {
         "CREATE SUBSCRIPTION everything CONNECTION '"
             + db.url(Side.SOURCE)
             + "' PUBLICATION everything");
-    Launch doctor = watch.set("heartbeat", "beat").command("doctor");
+    Ran doctor = watch.set("heartbeat", "beat").command("doctor");
     assertThat(doctor.exit()).isEqualTo(2);
     assertThat(doctor.out()).contains("on the target first, since a FOR ALL TABLES publication");
 

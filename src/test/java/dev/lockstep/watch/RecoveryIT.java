@@ -2,6 +2,7 @@ package dev.lockstep.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.demo.TopicReader;
@@ -103,10 +104,10 @@ class RecoveryIT {
     db.target("DELETE FROM t WHERE id = 2");
     Waiting.until("the second finding", () -> first.out().contains("\"missing\""));
     first.close();
-    Launch dead = watch.command("status", "--format", "jsonl");
+    Ran dead = watch.command("status", "--format", "jsonl");
     assertThat(dead.exit()).isEqualTo(2);
     assertThat(dead.records().get(0).path("verdict").asText()).isEqualTo("unknown");
-    Launch refused = watch.command("cutover");
+    Ran refused = watch.command("cutover");
     assertThat(refused.exit()).isEqualTo(2);
     assertThat(refused.err()).contains("watch is not running");
 

@@ -6,6 +6,7 @@ import com.google.cloud.bigquery.StandardTableDefinition;
 import com.google.cloud.bigquery.TableInfo;
 import com.google.cloud.bigquery.TimePartitioning;
 import com.google.cloud.bigquery.ViewDefinition;
+import dev.lockstep.cli.Ran;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.emulator.Faults;
 import dev.lockstep.emulator.Project;
@@ -135,9 +136,8 @@ class BigQueryDiffIT {
     cloud.sql("DELETE FROM {u} WHERE id = 5");
     cloud.sql("INSERT INTO {u} (id, score, amount, day) SELECT * FROM {u} WHERE id = 9");
     project.queries.clear();
-    Launch diff =
-        Launch.run(
-            folder,
+    Ran diff =
+        Ran.lockstep(
             "diff",
             cloud.url(),
             "t",
@@ -238,9 +238,8 @@ class BigQueryDiffIT {
     source.execute(
         "UPDATE t SET amount = 0, day = '2999-01-01' WHERE id = 7",
         "DELETE FROM t WHERE id > 2000");
-    Launch diff =
-        Launch.run(
-            folder,
+    Ran diff =
+        Ran.lockstep(
             "diff",
             source.url(),
             "t",

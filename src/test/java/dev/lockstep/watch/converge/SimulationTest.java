@@ -26,14 +26,21 @@ class SimulationTest {
 
   @Test
   void lagStallsReplaysAndRestartsRaiseNoFinding() {
-    assertThat(LongStream.range(0, SEEDS).map(seed -> run(seed, false).job.kafka.size()).sum())
+    assertThat(
+            LongStream.range(0, SEEDS)
+                .parallel()
+                .map(seed -> run(seed, false).job.kafka.size())
+                .sum())
         .isZero();
   }
 
   @Test
   void everyFaultIsFoundAndResolved() {
     long withFindings =
-        LongStream.range(0, SEEDS).filter(seed -> !run(seed, true).job.kafka.isEmpty()).count();
+        LongStream.range(0, SEEDS)
+            .parallel()
+            .filter(seed -> !run(seed, true).job.kafka.isEmpty())
+            .count();
     assertThat(withFindings).isGreaterThan(SEEDS / 2);
   }
 
