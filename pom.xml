@@ -610,6 +610,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
+        <configuration>
+          <forkCount>2</forkCount>
+          <argLine>-XX:+UseParallelGC</argLine>
+        </configuration>
       </plugin>
       <!-- The *IT classes run bin/lockstep, so they come after the jar is made. -->
       <plugin>

@@ -78,7 +78,7 @@ install_mariadb() {
 # Builds the tests, and runs a class of theirs with these arguments.
 run_from_tests() {
   mvn --batch-mode --quiet -Dquick -Prelease -Dassembly.skipAssembly -DskipTests package dependency:build-classpath -Dmdep.outputFile=target/test-classpath >&2
-  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Djava.util.logging.config.file=src/test/resources/logging.properties \
+  exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -DonDisk=true -Djava.util.logging.config.file=src/test/resources/logging.properties \
     --add-opens=java.base/java.util=ALL-UNNAMED \
     -cp "target/test-classes:target/classes:target/lib/flink-shaded-guava31.jar:$(cat target/test-classpath)" "$@"
 }

@@ -84,6 +84,10 @@ public final class LocalMySql implements AutoCloseable {
             "--character-set-server=utf8mb4",
             "--loose-gtid-mode=ON",
             "--loose-enforce-gtid-consistency=ON"));
+    if (engine == Engine.MYSQL_8_4) {
+      // Most tests use this version, and TLS would double their cost. The other versions keep it.
+      command.add("--tls-version=");
+    }
     command.addAll(List.of(options));
     start();
   }
@@ -97,9 +101,9 @@ public final class LocalMySql implements AutoCloseable {
     }
     assertThat(launch(initialize).onExit().join().exitValue()).as(this::log).isZero();
     template = Servers.newFolder();
-    // Each server must make its own UUID and its own certificates.
+    // Each server must make its own UUID.
     FileUtils.copyDirectory(
-        data().toFile(), template.toFile(), file -> !file.getName().matches("auto\\.cnf|.*\\.pem"));
+        data().toFile(), template.toFile(), file -> !file.getName().equals("auto.cnf"));
     TEMPLATES.put(engine, template);
   }
 

@@ -34,7 +34,7 @@ public final class Servers {
   private static final Path FOLDER =
       start(
           () -> {
-            Path folder = Files.createTempDirectory("lockstep-test");
+            Path folder = Files.createTempDirectory(scratchSpace(), "lockstep-test");
             STARTED.push(() -> PathUtils.deleteDirectory(folder));
             Runtime.getRuntime().addShutdownHook(new Thread(Servers::stopAll));
             return folder;
@@ -46,6 +46,13 @@ public final class Servers {
   private static LocalKafka kafka;
 
   private Servers() {}
+
+  /** Memory, where there is much of it, as the tests make and drop thousands of databases. */
+  private static Path scratchSpace() {
+    Path memory = Path.of("/dev/shm");
+    boolean roomy = memory.toFile().getTotalSpace() > 16L << 30 && !Boolean.getBoolean("onDisk");
+    return roomy ? memory : Path.of(System.getProperty("java.io.tmpdir"));
+  }
 
   /** The two servers differ in every setting that changes how a value is printed. */
   public static synchronized LocalPostgres postgres(Side side) {

@@ -3,6 +3,7 @@ package dev.lockstep.testing;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for conditions. The patience is no measure of speed: it only ends a test that has hung. */
@@ -12,22 +13,19 @@ public final class Waiting {
   private Waiting() {}
 
   public static void until(String what, Callable<Boolean> condition) {
-    Awaitility.await(what)
-        .dontCatchUncaughtExceptions()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(40))
-        .atMost(PATIENCE)
-        .until(condition);
+    patiently(Awaitility.await(what)).until(condition);
   }
 
   public static void untilAsserted(ThrowingRunnable assertion) {
-    Awaitility.await()
-        .dontCatchUncaughtExceptions()
+    patiently(Awaitility.await()).untilAsserted(assertion);
+  }
+
+  /** Most conditions open a connection, so a long wait asks less often. */
+  private static ConditionFactory patiently(ConditionFactory wait) {
+    return wait.dontCatchUncaughtExceptions()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(40))
-        .atMost(PATIENCE)
-        .untilAsserted(assertion);
+        .pollInterval((count, last) -> Duration.ofMillis(Math.min(25L * count, 200)))
+        .atMost(PATIENCE);
   }
 }

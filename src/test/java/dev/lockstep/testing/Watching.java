@@ -57,7 +57,7 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
     db.beforeEach(context);
-    folder = Files.createTempDirectory("lockstep-watch");
+    folder = Servers.newFolder();
     set("name", db.name)
         .set("source", db.url(Side.SOURCE))
         .set("target", db.url(Side.TARGET))

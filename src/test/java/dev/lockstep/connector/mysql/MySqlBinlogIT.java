@@ -11,7 +11,6 @@ import dev.lockstep.sql.connection.Database;
 import dev.lockstep.testing.Changes;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Scratch;
-import dev.lockstep.testing.Servers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,9 @@ class MySqlBinlogIT extends BinlogContract {
   @Override
   String[] options() {
     return new String[] {
-      "--plugin-load=semisync_source.so", "--rpl-semi-sync-source-timeout=600000"
+      "--tls-version=TLSv1.3",
+      "--plugin-load=semisync_source.so",
+      "--rpl-semi-sync-source-timeout=600000"
     };
   }
 
@@ -77,7 +78,7 @@ class MySqlBinlogIT extends BinlogContract {
       assertThat(told(secure.take())).containsExactly("-1");
     }
     Map.of(
-            "?ssl_ca=" + Servers.mySql(engine()).data().resolve("ca.pem"),
+            "?ssl_ca=" + server.data().resolve("client-cert.pem"),
             "TLS failed",
             "?sslMode=VERIFY_IDENTITY&ssl-ca=" + server.data().resolve("ca.pem"),
             "TLS failed",
