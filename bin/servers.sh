@@ -16,7 +16,7 @@ as_root() {
 }
 
 from_debian() {
-  echo "Installing $* from Debian's packages. No service is set up." >&2
+  echo "Installing $* from Debian's packages" >&2
   command -v apt-get >/dev/null && as_root sh -c \
     'apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@"' sh "$@" >&2
 }
@@ -64,6 +64,23 @@ install_operations() {
   # Installing the package would start a server, so it is only unpacked.
   as_root apt-get update -qq >&2 && mkdir -p "$LOCKSTEP_SERVERS/prometheus" &&
     (cd "$LOCKSTEP_SERVERS/prometheus" && apt-get download -qq prometheus >&2 && dpkg -x ./*.deb . && rm ./*.deb)
+}
+
+# It has a repository of its own, since two runs of Maven cannot safely fill one at once.
+install_connect() {
+  local home=$LOCKSTEP_SERVERS/connect pom=src/test/connect/pom.xml
+  cmp -s "$pom" "$home/pom.xml" && return
+  echo "Installing Kafka Connect and Debezium from Maven in $home" >&2
+  rm -rf "$home" && MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --quiet --file "$pom" \
+    "-Dmaven.repo.local=$home/repository" "-DoutputDirectory=$home/lib" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies >&2 &&
+    rm -rf "$home/repository" && cp "$pom" "$home"
+}
+
+install_postgres_pipelines() {
+  [ -f /usr/share/postgresql/15/extension/pglogical.control ] && [ -f /usr/lib/postgresql/15/lib/wal2json.so ] &&
+    hash pgcopydb curl 2>/dev/null && return
+  from_debian postgresql-15-pglogical postgresql-15-wal2json pgcopydb curl
 }
 
 install_browser() {

@@ -50,7 +50,7 @@ function tableRow(table) {
     element('td', '', element('span', `badge ${table.verdict}`, table.verdict), ' ', element('span', 'quiet', table.reason ?? '')),
     element('td', 'number', number(table.open + table.unlisted) + (table.acknowledged ? ` (${number(table.acknowledged)} acknowledged)` : '')),
     element('td', 'number', doubts),
-    element('td', 'number', table.evidence === 'barrier' ? duration(table.lag_seconds) : 'not known'),
+    element('td', 'number', ['barrier', 'overtaken'].includes(table.evidence) ? duration(table.lag_seconds) : 'not known'),
     sweepCell(table));
 }
 
@@ -63,6 +63,21 @@ function showTables({ tables, wal_held_bytes: held }) {
   byId('held').textContent = sides.length ? `WAL held: ${sides.join(', ')}` : '';
 }
 
+function overdueRows(table) {
+  const named = (key) => Object.entries(key).map(([column, value]) => `${column}=${value ?? 'NULL'}`).join(' ');
+  const more = table.overdue - table.overdue_keys.length;
+  return [
+    ...table.overdue_keys.map(({ key, seconds }) => [named(key), duration(seconds)]),
+    ...(more ? [[`and ${count(more, 'more key')}`, '']] : []),
+  ].map(([key, age]) => element('tr', '', element('td', '', table.table), element('td', '', key), element('td', 'number', age)));
+}
+
+function showOverdue({ tables }) {
+  const rows = tables.filter((table) => table.overdue).slice(0, FEW_TABLES).flatMap(overdueRows);
+  byId('overdue').hidden = rows.length === 0;
+  byId('overdue-keys').replaceChildren(...rows);
+}
+
 async function showStatus() {
   try {
     const status = await ask('api/status');
@@ -70,10 +85,12 @@ async function showStatus() {
     byId('sides').textContent = `${status.source} → ${status.target}`;
     showAnswer(status);
     showTables(status);
+    showOverdue(status);
     offerTables(status.tables.map((table) => table.table));
   } catch (failure) {
     answer('unknown', 'No: there is no verdict', `This page cannot reach its server (${failure.message}).`);
     byId('tables').replaceChildren();
+    byId('overdue').hidden = true;
   }
 }
 

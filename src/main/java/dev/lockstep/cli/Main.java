@@ -20,6 +20,7 @@ import dev.lockstep.cli.command.ServeCommand;
 import dev.lockstep.cli.command.StatusCommand;
 import dev.lockstep.cli.command.StopCommand;
 import dev.lockstep.cli.command.SummaryCommand;
+import dev.lockstep.cli.command.TraceCommand;
 import dev.lockstep.cli.command.VerifyQueryCommand;
 import dev.lockstep.cli.command.WatchCommand;
 import dev.lockstep.cli.output.Console;
@@ -63,6 +64,7 @@ public final class Main {
           CutoverCommand.class,
           ServeCommand.class,
           AcknowledgeCommand.class,
+          TraceCommand.class,
           StopCommand.class,
           LoadCommand.class,
           ResetCommand.class,

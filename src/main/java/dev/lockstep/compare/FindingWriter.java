@@ -97,7 +97,8 @@ public record FindingWriter(Comparison comparison, boolean values, long maxChars
         : Optional.empty();
   }
 
-  private Map<String, @Nullable String> named(Key key) {
+  /** The key as a finding names it. */
+  public Map<String, @Nullable String> named(Key key) {
     Map<String, @Nullable String> named = new LinkedHashMap<>();
     if ((comparison.wholeRowKey() && !values) || !fit(key.parts().stream())) {
       named.put(KEY_DIGEST, Digests.sha256(key.parts()));

@@ -37,12 +37,41 @@ public record Config(
     String stateDirectory,
     boolean values,
     @Nullable String heartbeat,
+    Pipeline pipeline,
     @Nullable Kafka kafka,
     Billing billing,
     @Nullable Loading loading,
     Operations operations,
     Safeguards safeguards)
     implements Serializable {
+  /**
+   * What the user has said of the pipeline that makes the copy.
+   *
+   * @param lanes the most lanes over which it spreads one table's keys
+   * @param ordered whether it applies all tables' changes in commit order, so that a heartbeat is
+   *     exact
+   * @param maxDelay the time after which a change that has not arrived never will
+   */
+  public record Pipeline(
+      int lanes,
+      boolean ordered,
+      @Nullable Duration maxDelay,
+      @Nullable String positionQuery,
+      @Nullable Connect connect)
+      implements Serializable {
+    public static final Pipeline UNKNOWN = new Pipeline(64, false, null, null, null);
+  }
+
+  /** Debezium and a sink in Kafka Connect. The URL holds no login. */
+  public record Connect(
+      String url,
+      @Nullable String user,
+      @Nullable Secret password,
+      String source,
+      String sink,
+      Kafka brokers)
+      implements Serializable {}
+
   /**
    * The checks that a user can loosen.
    *

@@ -57,6 +57,7 @@ public final class ConfigFile {
                 "state-dir",
                 "values",
                 "heartbeat",
+                "pipeline",
                 "kafka",
                 "bigquery",
                 "billing",
@@ -91,7 +92,12 @@ public final class ConfigFile {
         stateDirectory.toString(),
         top.get("values").map(ConfigNode::flag).orElse(true),
         top.get("heartbeat").map(ConfigNode::text).orElse(null),
-        top.get("kafka").map(ConfigFile::kafka).orElse(null),
+        top.get("pipeline")
+            .map(pipeline -> PipelineSettings.read(pipeline, top))
+            .orElse(Config.Pipeline.UNKNOWN),
+        top.get("kafka")
+            .map(kafka -> kafka(kafka.section("bootstrap-servers", "topic", "properties")))
+            .orElse(null),
         billing(optional(top, "billing", "bytes-per-day", "rounds-every", "sweep-every")),
         loading,
         new Config.Operations(
@@ -221,7 +227,7 @@ public final class ConfigFile {
         rounds.get("max-open").map(ConfigNode::count).orElse(100_000));
   }
 
-  private static Duration maxLag(ConfigNode setting) {
+  static Duration maxLag(ConfigNode setting) {
     if (setting.duration().toMillis() < 1000) {
       throw setting.error("barriers are checked twice a second, so give at least 1s");
     }
@@ -247,8 +253,7 @@ public final class ConfigFile {
     };
   }
 
-  private static Config.Kafka kafka(ConfigNode setting) {
-    ConfigNode.Section kafka = setting.section("bootstrap-servers", "topic", "properties");
+  static Config.Kafka kafka(ConfigNode.Section kafka) {
     Map<String, String> properties = new LinkedHashMap<>();
     kafka
         .get("properties")

@@ -56,6 +56,7 @@ final class MigbqFile {
         file.file().toAbsolutePath().resolveSibling("lockstep-state").normalize().toString(),
         true,
         null,
+        Config.Pipeline.UNKNOWN,
         null,
         ConfigFile.billing(none),
         new Config.Loading(

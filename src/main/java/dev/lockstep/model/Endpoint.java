@@ -235,7 +235,8 @@ public record Endpoint(
     return Integer.parseInt(requireNonNullElse(parts.group("port"), "0"));
   }
 
-  private static String decode(String text) {
+  /** A part of a URL without its percent-encoding. A plus or a lone percent sign stays. */
+  public static String decode(String text) {
     return URLDecoder.decode(
         LONE_PERCENT.matcher(text).replaceAll("%25").replace("+", "%2B"), UTF_8);
   }

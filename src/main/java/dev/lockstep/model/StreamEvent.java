@@ -27,6 +27,7 @@ public sealed interface StreamEvent extends Serializable {
    * @param omitted columns of {@code after} that are left out because they did not change
    * @param unknown columns of {@code after} whose values the stream does not show
    * @param begun where its transaction begins, in a log that writes can bypass; otherwise none
+   * @param place where it is in a log that pipelines read; otherwise none
    */
   record Change(
       TableName table,
@@ -35,7 +36,8 @@ public sealed interface StreamEvent extends Serializable {
       @Nullable Row after,
       Set<Integer> omitted,
       Set<Integer> unknown,
-      Position begun)
+      Position begun,
+      LogPlace place)
       implements OfTable {
     public Change(
         TableName table,
@@ -44,11 +46,11 @@ public sealed interface StreamEvent extends Serializable {
         @Nullable Row after,
         Set<Integer> omitted,
         Set<Integer> unknown) {
-      this(table, insert, before, after, omitted, unknown, Position.NONE);
+      this(table, insert, before, after, omitted, unknown, Position.NONE, LogPlace.NONE);
     }
 
-    public Change inTransactionAt(Position start) {
-      return new Change(table, insert, before, after, omitted, unknown, start);
+    public Change at(Position start, LogPlace newPlace) {
+      return new Change(table, insert, before, after, omitted, unknown, start, newPlace);
     }
   }
 

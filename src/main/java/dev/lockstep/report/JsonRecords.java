@@ -13,8 +13,10 @@ import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.LoadSummary;
 import dev.lockstep.model.result.OutputRecord;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.RangeReport;
 import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.result.RowTrace;
 import dev.lockstep.model.result.SchemaDifference;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
@@ -36,14 +38,24 @@ public final class JsonRecords {
 
   private static final Map<Class<? extends OutputRecord>, String> TYPES =
       Map.of(
-          Finding.class, "finding",
-          WatchStatus.class, "status",
-          DiffSummary.class, "summary",
-          SchemaDifference.class, "schema-difference",
-          LoadSummary.class, "load",
-          RangeReport.class, "range",
-          OutputRecord.Lagging.class, "lagging",
-          OutputRecord.Overflow.class, "overflow");
+          Finding.class,
+          "finding",
+          WatchStatus.class,
+          "status",
+          DiffSummary.class,
+          "summary",
+          SchemaDifference.class,
+          "schema-difference",
+          LoadSummary.class,
+          "load",
+          RangeReport.class,
+          "range",
+          RowTrace.class,
+          "trace",
+          OutputRecord.Lagging.class,
+          "lagging",
+          OutputRecord.Overflow.class,
+          "overflow");
 
   private JsonRecords() {}
 
@@ -70,6 +82,8 @@ public final class JsonRecords {
           .set("mark", MAPPER.valueToTree(load.mark()));
     } else if (event instanceof RangeReport range) {
       put(json, range);
+    } else if (event instanceof RowTrace trace) {
+      put(json, trace);
     } else if (event instanceof OutputRecord.Lagging lagging) {
       json.put("seconds", lagging.seconds());
     } else if (event instanceof OutputRecord.Overflow overflow) {
@@ -153,6 +167,14 @@ public final class JsonRecords {
     }
   }
 
+  private static void put(ObjectNode json, RowTrace trace) {
+    json.put("table", trace.table()).set("key", MAPPER.valueToTree(trace.key()));
+    json.set("source", MAPPER.valueToTree(trace.source()));
+    json.set("records", MAPPER.valueToTree(trace.records()));
+    json.set("target", MAPPER.valueToTree(trace.target()));
+    json.put("parts_at", EnumSpelling.of(trace.partsAt())).put("explanation", trace.explanation());
+  }
+
   private static void putCounts(ObjectNode json, DiffSummary summary) {
     json.put("source_rows", summary.total(DiffSummary.Table::sourceRows))
         .put("target_rows", summary.total(DiffSummary.Table::targetRows))
@@ -219,6 +241,14 @@ public final class JsonRecords {
     if (gauges.loadBacklog() != null) {
       json.put("load_backlog", gauges.loadBacklog());
     }
+    if (gauges.overdue().count() > 0) {
+      ArrayNode keys = json.put("overdue", gauges.overdue().count()).putArray("overdue_keys");
+      for (OverdueKeys.Entry overdue : gauges.overdue().oldest()) {
+        ObjectNode entry = keys.addObject();
+        overdue.key().forEach(entry.putObject("key")::put);
+        entry.put("seconds", overdue.seconds());
+      }
+    }
   }
 
   private static TableGauges gauges(JsonNode table) {
@@ -233,7 +263,20 @@ public final class JsonRecords {
                 sweep.hasNonNull("progress") ? sweep.path("progress").asDouble() : null,
                 number(sweep, "seconds_left"))
             : null,
-        number(table, "load_backlog"));
+        number(table, "load_backlog"),
+        new OverdueKeys(
+            table.path("overdue").asLong(),
+            table
+                .path("overdue_keys")
+                .valueStream()
+                .map(entry -> new OverdueKeys.Entry(key(entry), entry.path("seconds").asLong()))
+                .toList()));
+  }
+
+  private static Map<String, @Nullable String> key(JsonNode json) {
+    Map<String, @Nullable String> key = new LinkedHashMap<>();
+    json.path("key").forEachEntry((column, value) -> key.put(column, value.textValue()));
+    return key;
   }
 
   private static @Nullable Long number(JsonNode json, String field) {
@@ -266,8 +309,6 @@ public final class JsonRecords {
 
   public static Finding readFinding(String text) {
     JsonNode json = parse(text);
-    Map<String, @Nullable String> key = new LinkedHashMap<>();
-    json.path("key").forEachEntry((column, value) -> key.put(column, value.textValue()));
     Map<String, Finding.Values> columns = new LinkedHashMap<>();
     json.path("columns")
         .forEachEntry(
@@ -279,7 +320,7 @@ public final class JsonRecords {
     return new Finding(
         EnumSpelling.parse(Finding.State.class, json.path("state").asText()),
         json.path("table").asText(),
-        key,
+        key(json),
         EnumSpelling.parse(Finding.Type.class, json.path("kind").asText()),
         columns,
         json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),

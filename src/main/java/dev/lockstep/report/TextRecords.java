@@ -10,7 +10,9 @@ import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.LoadSummary;
 import dev.lockstep.model.result.OutputRecord;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.RangeReport;
+import dev.lockstep.model.result.RowTrace;
 import dev.lockstep.model.result.SchemaDifference;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.WatchStatus;
@@ -68,6 +70,8 @@ public final class TextRecords {
                   : "; " + count(load.unfinished(), "range") + " not finished"));
     } else if (event instanceof RangeReport range) {
       lines.add(range(range));
+    } else if (event instanceof RowTrace trace) {
+      trace(trace, lines);
     } else if (event instanceof OutputRecord.Lagging lagging) {
       lines.add(format("lagging   replication is %d s behind", lagging.seconds()));
     } else if (event instanceof OutputRecord.Overflow overflow) {
@@ -122,6 +126,38 @@ public final class TextRecords {
     return key.entrySet().stream()
         .map(part -> part.getKey() + "=" + value(part.getValue(), 0))
         .collect(joining(" "));
+  }
+
+  private static void trace(RowTrace trace, List<String> lines) {
+    lines.add(trace.table() + "  " + key(trace.key()));
+    lines.add("source    " + row(trace.source()));
+    for (RowTrace.TopicRecord record : trace.records()) {
+      lines.add(
+          format(
+              "topic     %s  (%s at %s, %s-%d offset %d%s)",
+              row(record.row()),
+              record.operation(),
+              record.at(),
+              record.topic(),
+              record.partition(),
+              record.offset(),
+              record.consumed() ? "" : ", not consumed yet"));
+    }
+    if (trace.records().isEmpty()) {
+      lines.add("topic     no record");
+    }
+    lines.add("target    " + row(trace.target()));
+    lines.add(trace.explanation());
+  }
+
+  private static String row(@Nullable Map<String, @Nullable String> row) {
+    return row == null
+        ? "no such row"
+        : row.isEmpty()
+            ? "the row"
+            : row.entrySet().stream()
+                .map(column -> column.getKey() + ": " + value(column.getValue(), 0))
+                .collect(joining(", "));
   }
 
   private static String range(RangeReport range) {
@@ -241,6 +277,35 @@ public final class TextRecords {
     if (notable.size() > MAX_TABLES) {
       lines.add("          and " + count(notable.size() - MAX_TABLES, "more table"));
     }
+    lines.addAll(overdue(status));
+  }
+
+  /** Lines that list the keys which each table is waiting for. */
+  public static List<String> overdue(WatchStatus status) {
+    List<String> lines = new ArrayList<>();
+    status.tables().stream()
+        .filter(table -> table.gauges().overdue().count() > 0)
+        .limit(MAX_TABLES)
+        .forEach(
+            table -> {
+              OverdueKeys overdue = table.gauges().overdue();
+              overdue
+                  .oldest()
+                  .forEach(
+                      entry ->
+                          lines.add(
+                              format(
+                                  "overdue   %s  %s  for %,d s",
+                                  table.table(), key(entry.key()), entry.seconds())));
+              if (overdue.count() > overdue.oldest().size()) {
+                lines.add(
+                    format(
+                        "overdue   %s  and %s",
+                        table.table(),
+                        count(overdue.count() - overdue.oldest().size(), "more key")));
+              }
+            });
+    return lines;
   }
 
   static String count(long number, String noun) {

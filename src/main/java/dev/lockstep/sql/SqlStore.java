@@ -4,8 +4,10 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.spi.SupportsQueries;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.replication.SupportsHeartbeat;
@@ -20,7 +22,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** What every store that speaks SQL does in the same way. */
-public abstract class SqlStore implements SupportsHeartbeat {
+public abstract class SqlStore implements SupportsHeartbeat, SupportsQueries {
   private final Side side;
   private final Database database;
   private final Dialect dialect;
@@ -75,6 +77,11 @@ public abstract class SqlStore implements SupportsHeartbeat {
   @Override
   public Position position() {
     return byClock();
+  }
+
+  @Override
+  public final List<Row> query(String sql) {
+    return database.listVerbatim(sql);
   }
 
   @Override

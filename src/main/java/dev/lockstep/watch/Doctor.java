@@ -1,7 +1,5 @@
 package dev.lockstep.watch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
@@ -11,8 +9,6 @@ import dev.lockstep.load.LoadedTable;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.Pairing;
@@ -24,12 +20,10 @@ import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.spi.replication.DoctorAdvice.Level;
-import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.write.Warehouse;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.notify.KafkaTopicAdmin;
-import dev.lockstep.watch.progress.BarrierTracker;
 import dev.lockstep.watch.progress.TargetWithDataset;
 import dev.lockstep.watch.sweep.Sweeper;
 import java.nio.file.Files;
@@ -38,7 +32,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -96,7 +89,7 @@ public final class Doctor {
       for (Side side : Side.values()) {
         check(() -> checkStream(side));
       }
-      check(this::checkBarriers);
+      check(() -> advice.addAll(new BarrierChecks(config, stores, comparisons, streamed).run()));
     }
     check(this::checkKafka);
     check(this::checkLedger);
@@ -266,57 +259,6 @@ public final class Doctor {
                         + " under ignore",
                     table.table(),
                     column.name()));
-  }
-
-  private void checkBarriers() {
-    if (config.heartbeat() != null && (config.source().isBilled() || config.target().isBilled())) {
-      add(
-          Level.ERROR,
-          "a heartbeat in BigQuery would be billed twice a second. Take it out of the config");
-      return;
-    }
-    Map<Side, Heartbeat> heartbeats;
-    try {
-      heartbeats = BarrierTracker.heartbeats(stores, config);
-    } catch (LockstepException absent) {
-      add(
-          Level.ERROR,
-          "the heartbeat table %s is not on both sides. Run CREATE TABLE %1$s %s on the target"
-              + " first, since a FOR ALL TABLES publication would otherwise stop its subscriber;"
-              + " then on the source; then have your pipeline carry it",
-          String.valueOf(config.heartbeat()),
-          Heartbeat.COLUMNS);
-      return;
-    }
-    heartbeats.values().forEach(row -> advice.addAll(row.examine()));
-    if (!heartbeats.isEmpty()) {
-      add(
-          Level.CREATE,
-          "one row in %s on the source, rewritten twice a second",
-          String.valueOf(config.heartbeat()));
-    }
-    Map<TableName, BarrierTracker.State> states =
-        new BarrierTracker(
-                stores, config, pairs, heartbeats, new LivePollerEnvironment(config, null))
-            .states();
-    for (TablePair pair : pairs.stream().filter(each -> !config.loads(each)).toList()) {
-      BarrierTracker.State state = requireNonNull(states.get(pair.target()));
-      if (state.evidence() == Evidence.TIMEOUT) {
-        add(
-            Level.WARNING,
-            "%s has no barrier, so every round and every verdict waits out max-lag (%d s). %s",
-            pair.id(),
-            config.rounds().maxLag().toSeconds(),
-            config.source().isRedis()
-                ? "Set it to the longest that your pipeline takes"
-                : "If your pipeline keeps commit order, give it a heartbeat");
-      } else {
-        add(Level.OK, "the barrier is %s", state.via());
-      }
-      if (state.copying()) {
-        add(Level.NOTE, "%s is still being copied, and is unknown until that is done", pair.id());
-      }
-    }
   }
 
   private void checkKafka() {

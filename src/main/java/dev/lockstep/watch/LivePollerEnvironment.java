@@ -7,6 +7,7 @@ import dev.lockstep.model.LoadProgress;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
+import dev.lockstep.watch.notify.StatusAggregator;
 import dev.lockstep.watch.progress.ProgressPoller;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public record LivePollerEnvironment(Config config, @Nullable Ledger ledger)
   public long newestRequest() {
     requireNonNull(ledger).attend();
     return ledger.newestRequest();
+  }
+
+  @Override
+  public boolean isLagging() {
+    return !requireNonNull(ledger).memo(StatusAggregator.LAGGING).isEmpty();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.spi.Keyspace;
@@ -48,7 +49,12 @@ public record RoundReader(Stores stores) {
                           rows.put(key, KeyspaceAdapter.found(read.comparison(), mismatch, side)));
                 });
       }
-      return new RoundRead.Done(found, details, stores.source().position(), bytes.get());
+      return new RoundRead.Done(
+          found,
+          details,
+          stores.source().position(),
+          read.targetPosition() ? stores.target().position() : Position.NONE,
+          bytes.get());
     } catch (TooLargeException tooMuch) {
       return new RoundRead.TooLarge();
     } catch (LockstepException failure) {

@@ -8,6 +8,7 @@ import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.report.TextRecords;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import java.time.Duration;
@@ -71,7 +72,7 @@ public final class WatchClient implements AutoCloseable {
    * time runs out, when the watch dies, or {@code afterDrift} after a difference is confirmed. The
    * tables that have not answered are then unknown, or drifted if they have a finding.
    */
-  public WatchStatus cutover(Duration timeout, Duration afterDrift, Consumer<String> waitingFor)
+  public WatchStatus cutover(Duration timeout, Duration afterDrift, Consumer<String> notes)
       throws InterruptedException {
     if (ledger == null || absence().isPresent()) {
       return status();
@@ -111,7 +112,8 @@ public final class WatchClient implements AutoCloseable {
       }
       String reason = Objects.toString(now.reason(), null);
       if (reason != null && !reason.equals(told)) {
-        waitingFor.accept(reason);
+        notes.accept("waiting: " + reason);
+        TextRecords.overdue(now).forEach(notes);
         told = reason;
       }
     }

@@ -1,11 +1,11 @@
 package dev.lockstep.watch;
 
-import dev.failsafe.Failsafe;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.SessionRelease;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.notify.KafkaTopicAdmin;
@@ -113,11 +113,7 @@ public final class WatchResources {
   }
 
   void requireFree(Side side) {
-    if (Failsafe.with(LedgerLocator.UNTIL_FREE).get(capture(side)::inUse)) {
-      throw new LockstepException(
-          "another watch named '%s' is reading the %s's slot. Stop it, or give this one another name"
-              .formatted(config.name(), side));
-    }
+    SessionRelease.requireFreeSlot(config.name(), side, capture(side)::inUse);
   }
 
   private ChangeCapture capture(Side side) {

@@ -74,6 +74,7 @@ public record WatchSpec(
         rounds.grace(),
         rounds.confirm(),
         rounds.maxLag(),
+        config.pipeline().lanes(),
         rounds.maxOpen(),
         config.sweep().every(),
         config.sweep().unstreamedEvery(),

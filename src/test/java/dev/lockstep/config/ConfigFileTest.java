@@ -112,6 +112,7 @@ class ConfigFileTest {
                 folder.resolveSibling("elsewhere").toString(),
                 false,
                 "public.beat",
+                Config.Pipeline.UNKNOWN,
                 new Config.Kafka("a:1,b:2", "t", Map.of("sasl.jaas.config", PASSWORD)),
                 new Config.Billing(1_500_000_000, Duration.ofMinutes(1), Duration.ofDays(2)),
                 new Config.Loading(

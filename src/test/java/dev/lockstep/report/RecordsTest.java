@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
@@ -58,7 +59,13 @@ class RecordsTest {
                 7,
                 8,
                 9,
-                new TableGauges(10, 11, 12, new TableGauges.SweepEstimate(0.5, 13L), 14L)),
+                new TableGauges(
+                    10,
+                    11,
+                    12,
+                    new TableGauges.SweepEstimate(0.5, 13L),
+                    14L,
+                    new OverdueKeys(15, List.of(new OverdueKeys.Entry(Map.of("id", "1"), 16))))),
             TableStatus.unknown("b", Reason.STARTING, 0));
     for (WatchStatus status :
         List.of(

@@ -1,5 +1,6 @@
 package dev.lockstep.testing;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,14 +20,18 @@ public final class Http {
 
   /** It posts if there is a body. Headers are names and values in turn. */
   public static HttpResponse<String> send(String url, String body, String... headers) {
+    return request(body == null ? "GET" : "POST", url, requireNonNullElse(body, ""), headers);
+  }
+
+  public static HttpResponse<String> request(
+      String method, String url, String body, String... headers) {
     HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url)).timeout(Waiting.PATIENCE);
     if (headers.length > 0) {
       request.headers(headers);
     }
     try {
       return CLIENT.send(
-          (body == null ? request : request.POST(HttpRequest.BodyPublishers.ofString(body)))
-              .build(),
+          request.method(method, HttpRequest.BodyPublishers.ofString(body)).build(),
           HttpResponse.BodyHandlers.ofString());
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

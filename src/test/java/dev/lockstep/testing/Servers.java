@@ -81,11 +81,20 @@ public final class Servers {
 
   /** Starts a PostgreSQL 18 that has PostGIS. The caller must close it. */
   public static LocalPostgres postgres18() throws IOException {
-    return new LocalPostgres(newFolder(), Map.of(), (system, machine) -> linksToPostgis());
+    return new LocalPostgres(
+        newFolder(), Map.of(), (system, machine) -> linksTo(installed("postgis")));
+  }
+
+  /** Starts Debian's PostgreSQL 15, which has pglogical and wal2json. The caller must close it. */
+  public static LocalPostgres postgres15() throws IOException {
+    return new LocalPostgres(
+        newFolder(),
+        Map.of("shared_preload_libraries", "pglogical"),
+        (system, machine) -> linksTo(Path.of("/usr/lib/postgresql/15")));
   }
 
   /** The embedded server unpacks its programs from an archive, so this one holds links to them. */
-  private static InputStream linksToPostgis() throws IOException {
+  private static InputStream linksTo(Path home) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (TarArchiveOutputStream archive =
         new TarArchiveOutputStream(new XZCompressorOutputStream(bytes))) {
@@ -94,7 +103,7 @@ public final class Servers {
         TarArchiveEntry entry =
             new TarArchiveEntry(
                 name, name.endsWith("/") ? TarConstants.LF_DIR : TarConstants.LF_SYMLINK);
-        entry.setLinkName(installed("postgis").resolve(name).toString());
+        entry.setLinkName(home.resolve(name).toString());
         archive.putArchiveEntry(entry);
         archive.closeArchiveEntry();
       }
@@ -192,7 +201,11 @@ public final class Servers {
 
   public static synchronized LocalKafka kafka() {
     if (kafka == null) {
-      kafka = start(() -> new LocalKafka(FOLDER.resolve("kafka"), Map.of()));
+      kafka =
+          start(
+              () ->
+                  new LocalKafka(
+                      FOLDER.resolve("kafka"), Map.of("group.initial.rebalance.delay.ms", "0")));
     }
     return kafka;
   }

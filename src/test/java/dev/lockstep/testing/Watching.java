@@ -14,7 +14,9 @@ import dev.lockstep.job.runtime.EmbeddedWatch;
 import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.result.WatchStatus;
@@ -35,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -87,6 +90,15 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
   public Watching set(String key, String yaml) {
     settings.compute(key, (unused, old) -> yaml);
     return this;
+  }
+
+  /**
+   * For a test that writes both sides by itself, so that a change is lost if it has not come within
+   * a second.
+   */
+  @CanIgnoreReturnValue
+  public Watching withoutPipeline() {
+    return set("rounds", "{grace: 500ms, max-lag: 1s}").set("pipeline", "{max-delay: 1s}");
   }
 
   /** Keeps the ledger in a database of its own on the target's server, and returns its name. */
@@ -228,6 +240,29 @@ public final class Watching implements BeforeEachCallback, AfterEachCallback {
           WatchStatus now = status();
           assertThat(String.valueOf(now.reason())).as("%s", now).contains(reason);
         });
+  }
+
+  /** Waits until the status says that replication lags, and lists keys. */
+  @CanIgnoreReturnValue
+  public OverdueKeys awaitOverdue() {
+    AtomicReference<WatchStatus> seen = new AtomicReference<>();
+    Waiting.untilAsserted(
+        () -> {
+          seen.set(status());
+          assertThat(seen.get().total(TableStatus::open)).isZero();
+          assertThat(String.valueOf(seen.get().reason())).contains("replication is lagging");
+          assertThat(seen.get().total(table -> table.gauges().overdue().count())).isPositive();
+        });
+    return seen.get().tables().stream()
+        .map(table -> table.gauges().overdue())
+        .filter(overdue -> overdue.count() > 0)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The evidence of the findings that are open. */
+  public List<Evidence> evidence() {
+    return openInKafka().stream().map(Finding::evidence).toList();
   }
 
   public WatchStatus expectInSync() {

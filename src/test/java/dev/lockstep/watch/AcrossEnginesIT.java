@@ -65,6 +65,7 @@ class AcrossEnginesIT {
         .set("source", source.url())
         .set("target", target.url())
         .set("heartbeat", "beat")
+        .set("pipeline", "{ordered: true}")
         .set("tables", "[{source: t, target: copy, rename: {paid: settled}}]");
     String insert =
         "INSERT INTO %2$s VALUES (%1$s, true, 10.10, '2026-03-29 02:30:00.25', '{\"b\": 1.0,"

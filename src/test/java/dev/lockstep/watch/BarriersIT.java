@@ -2,8 +2,11 @@ package dev.lockstep.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.cli.Ran;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.result.WatchStatus;
@@ -17,6 +20,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -34,9 +38,9 @@ class BarriersIT {
   private final Databases db = watch.db;
 
   @Test
-  void aHeartbeatRowIsTheBarrierOfAnyPipelineThatCarriesIt() {
+  void aHeartbeatRowIsTheBarrierOfAPipelineThatKeepsCommitOrder() {
     db.both(TABLE, "CREATE TABLE beat (name text PRIMARY KEY, position bigint NOT NULL)");
-    watch.set("heartbeat", "public.beat").start();
+    watch.set("heartbeat", "public.beat").set("pipeline", "{ordered: true}").start();
     Waiting.until("a heartbeat is written", () -> !db.query(Side.SOURCE, "TABLE beat").isEmpty());
     db.source("INSERT INTO t VALUES (1), (2), (3)");
     assertThat(watch.cutover(Watching.GRACE.multipliedBy(10)).verdict()).isEqualTo(Verdict.UNKNOWN);
@@ -60,9 +64,99 @@ class BarriersIT {
   }
 
   @Test
-  void withNoBarrierARoundWaitsOutMaxLag() {
+  void withNoBarrierAChangeIsOverdueUntilItIsOvertaken() {
+    db.both(TABLE, "CREATE TABLE quiet (LIKE t INCLUDING ALL)");
+    db.source("INSERT INTO quiet VALUES (1)");
+    assertThat(watch.set("rounds", "{grace: 500ms, max-lag: 2s}").command("doctor").out())
+        .contains("public.t will have the evidence overtaken", "1,317 later keys");
+    watch.start();
+    Waiting.until(
+        "t is in sync",
+        () ->
+            watch.status().tables().stream().anyMatch(table -> table.verdict() == Verdict.IN_SYNC));
+    db.source("INSERT INTO t VALUES (1), (2)");
+
+    // What quiet has lacked from the start may be held up by the same stall.
+    Waiting.until("the stall is long", () -> watch.status().total(TableStatus::lagSeconds) > 7);
+    Ran cutover = watch.command("cutover", "--timeout", "1s").exits(2);
+    assertThat(cutover.out())
+        .containsPattern(
+            "unknown .*\n"
+                + "(.*\n"
+                + ")?overdue   public.t  id=\\d  for \\d+ s\n"
+                + "overdue   public.t  id=\\d  for");
+    assertThat(cutover.err()).contains("overdue   public.t  id=2");
+    assertThat(watch.inKafka("lagging")).hasSize(1);
+    assertThat(watch.inKafka("finding")).isEmpty();
+
+    db.target("INSERT INTO quiet VALUES (1)", "INSERT INTO t VALUES (1)");
+    for (Side side : Side.values()) {
+      db.on(side, "INSERT INTO t SELECT generate_series(10, 1500)");
+    }
+    watch.expect("missing t 2");
+    assertThat(watch.evidence()).containsExactly(Evidence.OVERTAKEN);
+  }
+
+  @Test
+  void withNoBarrierAnEqualCopyWaitsForNoTimer() {
+    db.both(TABLE, "INSERT INTO t VALUES (1)");
+    watch.set("rounds", "{grace: 1d, max-lag: 1d}").startInSync();
+    db.source("UPDATE t SET n = 1");
+    db.target("UPDATE t SET n = 1");
+    db.source("UPDATE t SET n = 1");
+    watch.expectInSync();
+  }
+
+  @Test
+  void theUsersQueryIsABarrierAndOneThatFailsIsTheReason() {
     db.both(TABLE);
-    watch.set("rounds", "{grace: 500ms, max-lag: 4s}").startInSync();
+    db.target(
+        "CREATE TABLE applied (lane int, lsn pg_lsn)",
+        "INSERT INTO applied VALUES (1, NULL), (2, NULL)");
+    watch.set("tables", "[t]").set("rounds", "{grace: 500ms, max-lag: 1s}");
+    Map.of(
+            "SELECT lsn FROM nothing",
+            "does not exist",
+            "SELECT 'soon'",
+            "must be an LSN",
+            "SELECT 'FFFF/0'",
+            "past the end")
+        .forEach(
+            (query, cause) ->
+                assertThat(
+                        watch
+                            .set("pipeline", "{position-query: \"" + query + "\"}")
+                            .command("doctor")
+                            .exits(2)
+                            .out())
+                    .contains(cause));
+    watch
+        .set(
+            "pipeline",
+            "{position-query: \"SELECT lsn FROM applied WHERE jsonb '[1]' ? '1' IS NOT NULL;\"}")
+        .startInSync();
+
+    db.source("INSERT INTO t VALUES (1), (2)");
+    String applied =
+        "UPDATE applied SET lsn = '"
+            + db.query(Side.SOURCE, "SELECT pg_current_wal_insert_lsn()").get(0)
+            + "'";
+    db.target("INSERT INTO t VALUES (1)", applied + " WHERE lane = 1");
+    assertThat(watch.awaitOverdue().oldest())
+        .extracting(OverdueKeys.Entry::key)
+        .containsExactly(Map.of("id", "2"));
+    db.target("ALTER TABLE applied RENAME lsn TO other");
+    watch.awaitUnknown("position-query gives no position");
+    db.target("ALTER TABLE applied RENAME other TO lsn", applied);
+
+    watch.expect("missing t 2");
+    assertThat(watch.evidence()).containsExactly(Evidence.BARRIER);
+  }
+
+  @Test
+  void withMaxDelayARoundWaitsThatOut() {
+    db.both(TABLE);
+    watch.set("pipeline", "{max-delay: 4s}").startInSync();
 
     db.source("INSERT INTO t VALUES (1), (2)");
     Waiting.until(

@@ -22,7 +22,7 @@ class BlindSpotsIT {
 
   @BeforeEach
   void needNoReplication() {
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}");
+    watch.withoutPipeline();
   }
 
   @Test

@@ -100,7 +100,7 @@ class HarmIT {
         "INSERT INTO keyless VALUES (1, NULL), (1, NULL)",
         "INSERT INTO nothing VALUES (1, 1)",
         "INSERT INTO deferred VALUES (1, 1)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}");
+    watch.withoutPipeline();
     assertThat(watch.command("doctor").out())
         .contains(
             "public.keyless on the source will be swept, not published",
@@ -120,7 +120,7 @@ class HarmIT {
   @Test
   void aTableThatLosesItsPrimaryKeyIsUnpublished() {
     db.both("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    watch.withoutPipeline().startInSync();
     assertThat(db.query(Side.SOURCE, "SELECT tablename FROM pg_publication_tables"))
         .containsExactly("t");
 
@@ -134,7 +134,7 @@ class HarmIT {
   @Test
   void theStreamLeavesRatherThanBecomeASynchronousStandby() {
     db.both("CREATE TABLE t (id int PRIMARY KEY)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    watch.withoutPipeline().startInSync();
     db.source(
         "ALTER SYSTEM SET synchronous_standby_names = 'ANY 1 (*)'", "SELECT pg_reload_conf()");
     watch.awaitUnknown("would become a synchronous standby");

@@ -27,10 +27,7 @@ class PartialVerdictsIT {
         "CREATE TABLE t (id int PRIMARY KEY, n int)",
         "INSERT INTO t SELECT generate_series(1, 300000), 0");
     db.target("UPDATE t SET n = 1 WHERE id IN (1, 300000)");
-    watch
-        .set("rounds", "{grace: 500ms, max-lag: 1s}")
-        .set("sweep", "{max-rows-per-second: 200}")
-        .start();
+    watch.withoutPipeline().set("sweep", "{max-rows-per-second: 200}").start();
     Waiting.until("the first finding", () -> watch.status().total(TableStatus::open) == 1);
     Ran.lockstep("cutover", watch.file(), "--timeout", "1ms").exits(1);
     try (WatchClient client = new WatchClient(watch.config())) {

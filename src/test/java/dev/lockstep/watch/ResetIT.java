@@ -27,7 +27,7 @@ class ResetIT {
   @BeforeEach
   void create() {
     db.both("CREATE TABLE t (id int PRIMARY KEY)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}");
+    watch.withoutPipeline();
   }
 
   private Ran reset(String... options) {

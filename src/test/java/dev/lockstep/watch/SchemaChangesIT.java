@@ -141,7 +141,7 @@ class SchemaChangesIT {
   void aTableThatIsDroppedAndMadeAgainIsUnknownMeanwhile() {
     String create = "CREATE TABLE t (id int PRIMARY KEY)";
     db.both(create, "INSERT INTO t VALUES (1)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").set("tables", "[t]").startInSync();
+    watch.withoutPipeline().set("tables", "[t]").startInSync();
     db.target("DROP TABLE t");
     watch.awaitUnknown("the target has no table public.t");
     db.target(create);
@@ -153,7 +153,7 @@ class SchemaChangesIT {
   @Test
   void aTableAddedLaterWaitsForTransactionsThatWereOpen() throws SQLException {
     db.both("CREATE TABLE one (id int PRIMARY KEY)", "CREATE TABLE two (id int PRIMARY KEY)");
-    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").set("tables", "[one]").startInSync();
+    watch.withoutPipeline().set("tables", "[one]").startInSync();
     watch.stop();
     try (Connection open = db.connect(Side.SOURCE);
         Statement statement = open.createStatement()) {

@@ -36,10 +36,7 @@ class UnloggedWritesIT {
     source = watch.db.scratch(Side.SOURCE);
     target = watch.keep(new LocalMySql(engine, Servers.newFolder(), options)).create("shop");
     Stream.of(source, target).forEach(side -> side.fill("t", COLUMNS, Stream.of("1, 0", "2, 0")));
-    watch
-        .set("target", target.url())
-        .set("tables", "[t]")
-        .set("rounds", "{grace: 500ms, max-lag: 1s}");
+    watch.set("target", target.url()).set("tables", "[t]").withoutPipeline();
   }
 
   private void unlogged(String statements) {
@@ -108,9 +105,13 @@ class UnloggedWritesIT {
                 side.execute(
                     "CREATE TABLE beat " + Heartbeat.COLUMNS.replace("position", "\"position\"")));
     target.execute("SET GLOBAL super_read_only = ON");
-    watch.set("source", target.url()).set("target", source.url()).set("heartbeat", "beat");
+    watch
+        .set("source", target.url())
+        .set("target", source.url())
+        .set("heartbeat", "beat")
+        .set("pipeline", null);
     watch.start();
     assertThat(watch.expectInSync().tables())
-        .allMatch(table -> table.evidence() == Evidence.TIMEOUT);
+        .allMatch(table -> table.evidence() == Evidence.OVERTAKEN);
   }
 }

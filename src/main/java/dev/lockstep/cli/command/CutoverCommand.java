@@ -31,9 +31,7 @@ public final class CutoverCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Config config = argument.read();
     try (WatchClient watch = new WatchClient(config)) {
-      WatchStatus status =
-          watch.cutover(
-              timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
+      WatchStatus status = watch.cutover(timeout, WatchClient.AFTER_DRIFT, Console::note);
       format.print(status, config.name());
       if (status.verdict() == Verdict.UNKNOWN) {
         Console.error("no verdict, so do not cut over: " + status.reason());

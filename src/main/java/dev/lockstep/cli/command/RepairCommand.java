@@ -180,9 +180,7 @@ public final class RepairCommand extends ComparingCommand {
   }
 
   private int verdictOf(WatchClient watch) throws InterruptedException {
-    WatchStatus status =
-        watch.cutover(
-            timeout, WatchClient.AFTER_DRIFT, reason -> Console.note("waiting: " + reason));
+    WatchStatus status = watch.cutover(timeout, WatchClient.AFTER_DRIFT, Console::note);
     if (status.verdict() == Verdict.UNKNOWN) {
       Console.error("the watch cannot vouch for the other rows: " + status.reason());
     } else {

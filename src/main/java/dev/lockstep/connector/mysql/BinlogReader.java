@@ -120,6 +120,7 @@ final class BinlogReader implements ChangeLog.Reader {
     private long offset;
     private long mark;
     private int checksumBytes;
+    private final DebeziumOffsets places = new DebeziumOffsets();
 
     /** Where the last transaction began that has an event in the batch. */
     private long lastBegun;
@@ -157,6 +158,7 @@ final class BinlogReader implements ChangeLog.Reader {
           offset = 0;
         } else if (!HEARTBEATS.contains(header.type())) {
           transactions.decode(header, event.slice(event.remaining() - checksumBytes));
+          places.endEvent(header, file + offset, transactions.isOpen());
           pass(header);
         }
         if (full
@@ -213,7 +215,7 @@ final class BinlogReader implements ChangeLog.Reader {
     private void add(StreamEvent event) {
       events.add(
           event instanceof StreamEvent.Change change
-              ? change.inTransactionAt(new Position(cursor.offset()))
+              ? change.at(new Position(cursor.offset()), places.nextRow(file + offset))
               : event);
       if (lastBegun != cursor.offset()) {
         lastBegun = cursor.offset();

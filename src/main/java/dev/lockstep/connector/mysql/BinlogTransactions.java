@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the binlog's transactions, and passes on what they do to the watched tables. */
 final class BinlogTransactions {
-  private static final int QUERY = 2;
+  static final int QUERY = 2;
   private static final int COMMIT = 16;
   private static final int TABLE_MAP = 19;
   private static final int GTID = 33;

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -90,6 +91,14 @@ final class MySqlCapture implements ChangeCapture {
               server.side()));
     }
     return advice;
+  }
+
+  @Override
+  public Set<TableName> sweptOnly(List<Projection> tables) {
+    return tables.stream()
+        .filter(table -> obstacle(table, definition(table)) != null)
+        .map(table -> table.table().name())
+        .collect(toSet());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.lockstep.connector.mysql;
 
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
@@ -7,6 +9,7 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.SupportsPipelines;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
 import dev.lockstep.spi.replication.WriteActivity;
@@ -21,10 +24,12 @@ import dev.lockstep.sql.write.SqlWriteOperations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
 final class MySqlStore extends SqlStore
-    implements SupportsWrites, SupportsReplication, SupportsWriteDetection {
+    implements SupportsWrites, SupportsReplication, SupportsWriteDetection, SupportsPipelines {
   private static final String REFERENCES =
       """
       SELECT table_schema, table_name, constraint_name, column_name,
@@ -148,6 +153,30 @@ final class MySqlStore extends SqlStore
             status -> status.logs(server.endpoint().database()) && !binlog.omitsReplicatedWrites())
         .map(ReplicationInfo.Status::end)
         .orElseGet(SqlStore::byClock);
+  }
+
+  @Override
+  public Position parsePosition(String text) {
+    Matcher parts = Pattern.compile("(\\S+\\.\\d{1,8})[:/ ](\\d{1,10})").matcher(text);
+    if (!parts.matches()) {
+      throw new LockstepException(
+          "it must be a binlog's file and a position in it, as in binlog.000042:1234");
+    }
+    return new Position(ReplicationInfo.position(parts.group(1), Long.parseLong(parts.group(2))));
+  }
+
+  @Override
+  public LogPlace placeOf(Map<String, String> debeziumOffset) {
+    return DebeziumOffsets.placeOf(debeziumOffset);
+  }
+
+  @Override
+  public Optional<String> whyNotReadBy(Map<String, String> debeziumSettings) {
+    return debeziumSettings
+            .getOrDefault("connector.class", "")
+            .matches(".*(MySql|MariaDb)(Connector)?")
+        ? Optional.empty()
+        : Optional.of("it is not Debezium's connector for MySQL or MariaDB");
   }
 
   @Override

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class PgOutputDecoder {
   /** Takes what the messages say. */
   interface Listener {
-    void begin(int transaction) throws InterruptedException;
+    /** {@code commitLsn} is where the transaction's commit record begins. */
+    void begin(int transaction, long commitLsn) throws InterruptedException;
 
     void event(StreamEvent event);
 
@@ -41,7 +42,10 @@ final class PgOutputDecoder {
   void decode(ByteBuffer message) throws InterruptedException {
     byte type = message.get();
     switch (type) {
-      case 'B' -> listener.begin(message.getInt(message.position() + 2 * Long.BYTES));
+      case 'B' ->
+          listener.begin(
+              message.getInt(message.position() + 2 * Long.BYTES),
+              message.getLong(message.position()));
       case 'C' -> listener.commit(message.getLong(message.position() + 1 + Long.BYTES));
       case 'R' -> relation(message);
       case 'I', 'U', 'D' -> change(type == 'I', message);

@@ -97,6 +97,14 @@ final class PostgresCapture implements ChangeCapture {
   }
 
   @Override
+  public Set<TableName> sweptOnly(List<Projection> tables) {
+    return Publishability.of(database, tables).entrySet().stream()
+        .filter(table -> table.getValue().obstacle() != null)
+        .map(Map.Entry::getKey)
+        .collect(toSet());
+  }
+
+  @Override
   public boolean inUse() {
     return slot().filter(Slot::active).isPresent();
   }

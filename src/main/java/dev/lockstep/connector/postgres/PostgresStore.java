@@ -1,5 +1,6 @@
 package dev.lockstep.connector.postgres;
 
+import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
@@ -9,6 +10,7 @@ import dev.lockstep.spi.Store;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.spi.replication.SupportsPipelines;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.replication.SupportsWriteDetection;
 import dev.lockstep.spi.replication.WriteActivity;
@@ -22,13 +24,14 @@ import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.read.SqlReader;
 import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlWriteOperations;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** One PostgreSQL database. */
 final class PostgresStore extends SqlStore
-    implements SupportsWrites, SupportsReplication, SupportsWriteDetection {
+    implements SupportsWrites, SupportsReplication, SupportsWriteDetection, SupportsPipelines {
   private static final String REFERENCES =
       """
       SELECT cn.nspname, c.relname, k.conname, ca.attname, pn.nspname, p.relname, pa.attname
@@ -214,11 +217,48 @@ final class PostgresStore extends SqlStore
     if (!(source instanceof PostgresStore primary)) {
       return Barrier.NONE;
     }
-    Barrier standby = new StandbyBarrier(primary.database(), database());
-    Barrier subscription = new SubscriptionBarrier(primary.database(), database());
+    List<Barrier> kinds =
+        List.of(
+            new StandbyBarrier(primary.database(), database()),
+            new SubscriptionBarrier(primary.database(), database()),
+            new PglogicalBarrier(primary.database(), database()),
+            new PgcopydbBarrier(primary.database(), database()));
     return pairs -> {
-      Map<TableName, Barrier.Progress> replayed = standby.progress(pairs);
-      return replayed.isEmpty() ? subscription.progress(pairs) : replayed;
+      Map<TableName, Barrier.Progress> found = new HashMap<>();
+      for (Barrier kind : kinds) {
+        List<TablePair> left =
+            pairs.stream().filter(pair -> !found.containsKey(pair.target())).toList();
+        found.putAll(left.isEmpty() ? Map.of() : kind.progress(left));
+      }
+      return found;
     };
+  }
+
+  @Override
+  public Position parsePosition(String text) {
+    return DebeziumOffsets.parsePosition(text);
+  }
+
+  @Override
+  public LogPlace placeOf(Map<String, String> debeziumOffset) {
+    return DebeziumOffsets.placeOf(debeziumOffset);
+  }
+
+  @Override
+  public Optional<String> whyNotReadBy(Map<String, String> debeziumSettings) {
+    return DebeziumOffsets.whyNotReadBy(database(), debeziumSettings);
+  }
+
+  @Override
+  public List<TableName> omittingValues(List<TableName> tables) {
+    return database()
+        .list(
+            PostgresCatalog.about(
+                tables,
+                """
+                SELECT DISTINCT n FROM tree JOIN pg_class c USING (oid)
+                WHERE relreplident <> 'f' AND reltoastrelid <> 0 ORDER BY n
+                """),
+            row -> tables.get(row.getInt(1) - 1));
   }
 }

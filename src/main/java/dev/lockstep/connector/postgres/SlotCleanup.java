@@ -2,15 +2,13 @@ package dev.lockstep.connector.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.spi.replication.SessionRelease;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -19,15 +17,6 @@ import java.util.function.Function;
 /** Removes a watch's slot and publications from one server, wherever they have ended up. */
 record SlotCleanup(PostgresDriver server, String watch) {
   private static final String NO_SUCH_DATABASE = "3D000";
-
-  /** A server takes a moment to notice that a killed reader has gone. */
-  private static final RetryPolicy<Boolean> UNTIL_FREE =
-      RetryPolicy.<Boolean>builder()
-          .handleResult(true)
-          .abortOn(failure -> true)
-          .withDelay(Duration.ofMillis(200))
-          .withMaxAttempts(25)
-          .build();
 
   /** The locator is the database's oid. */
   void remove(Optional<String> locator, Consumer<String> removed) {
@@ -52,11 +41,7 @@ record SlotCleanup(PostgresDriver server, String watch) {
 
   private void removeFrom(Database database, Consumer<String> removed) {
     PostgresCapture own = new PostgresCapture(server, database, watch);
-    if (Failsafe.with(UNTIL_FREE).get(() -> own.exists() && own.inUse())) {
-      throw new LockstepException(
-          "another watch named '%s' is reading the %s's slot. Stop it, or give this one another name"
-              .formatted(watch, server.side()));
-    }
+    SessionRelease.requireFreeSlot(watch, server.side(), () -> own.exists() && own.inUse());
     if (own.dropSlot()) {
       removed.accept("replication slot " + own.name());
     }

@@ -3,6 +3,8 @@ package dev.lockstep.connector.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.LogPlace;
+import dev.lockstep.model.Position;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Sql;
@@ -83,6 +85,7 @@ final class SlotReader implements ChangeLog.Reader {
     private @Nullable PGReplicationStream stream;
     private TransactionSnapshot snapshot;
     private boolean inTransaction;
+    private LogPlace place = LogPlace.NONE;
     private long confirmed;
     private long keptUpAt = System.nanoTime();
 
@@ -168,8 +171,9 @@ final class SlotReader implements ChangeLog.Reader {
     }
 
     @Override
-    public void begin(int transaction) throws InterruptedException {
+    public void begin(int transaction, long commitLsn) throws InterruptedException {
       inTransaction = true;
+      place = new LogPlace(new Position(commitLsn + 1), Integer.toUnsignedLong(transaction), 0);
       while (!snapshot.sees(transaction) && !batcher.isClosed()) {
         flush();
         Thread.sleep(PAUSE_MILLIS);
@@ -187,7 +191,17 @@ final class SlotReader implements ChangeLog.Reader {
             .filter(table -> table.name().equals(layout.table().name()))
             .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
       }
-      batcher.add(event);
+      batcher.add(
+          event instanceof StreamEvent.Change change
+              ? change.at(Position.NONE, nextPlace())
+              : event);
+    }
+
+    /** Rows that share a record of the log are known to be carried only once a later one is. */
+    private LogPlace nextPlace() {
+      long lsn = requireNonNull(stream).getLastReceiveLSN().asLong();
+      place = new LogPlace(place.commit(), place.transaction(), lsn > place.step() ? lsn : lsn + 1);
+      return place;
     }
 
     @Override

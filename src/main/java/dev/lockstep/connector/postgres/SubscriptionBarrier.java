@@ -1,5 +1,6 @@
 package dev.lockstep.connector.postgres;
 
+import dev.lockstep.api.Progress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.TablePair;
@@ -80,7 +81,7 @@ final class SubscriptionBarrier implements Barrier {
             each.table(),
             new Progress(
                 applied.orElse(Position.NONE), each.copying(), "subscription " + each.name()),
-            SubscriptionBarrier::slower);
+            Progress::slower);
       }
     }
     return progress;
@@ -96,12 +97,5 @@ final class SubscriptionBarrier implements Barrier {
                 row.getString("subslotname"),
                 row.getBoolean("copying"),
                 row.getLong("received")));
-  }
-
-  private static Progress slower(Progress one, Progress other) {
-    if (one.copying() != other.copying()) {
-      return one.copying() ? one : other;
-    }
-    return one.applied().covers(other.applied()) ? other : one;
   }
 }

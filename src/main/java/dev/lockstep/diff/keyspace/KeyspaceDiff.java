@@ -3,9 +3,9 @@ package dev.lockstep.diff.keyspace;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.diff.RetryWhileUnavailable;
+import dev.lockstep.diff.lag.ReplicationWait;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Evidence;
@@ -18,7 +18,6 @@ import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Keyspace;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.replication.Barrier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -28,8 +27,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
@@ -65,13 +62,11 @@ public final class KeyspaceDiff implements AutoCloseable {
   /** Among more differences than this, one false one is not worth those looks. */
   private static final long MAX_CONFIRMED = 100_000;
 
-  private static final long POLL_MILLIS = 10;
-
   private final Stores stores;
   private final Options options;
   private final KeyspaceDiffListener listener;
   private final RetryWhileUnavailable retries;
-  private final Barrier barrier;
+  private final ReplicationWait replication;
   private final List<KeyspaceRounds> tables = new ArrayList<>();
   private final List<KeyspaceRounds> live = new ArrayList<>();
   private final Map<KeyspaceRounds, Evidence> evidence = new HashMap<>();
@@ -84,7 +79,7 @@ public final class KeyspaceDiff implements AutoCloseable {
     this.options = options;
     this.listener = listener;
     this.retries = new RetryWhileUnavailable(cause -> listener.note("trying again: " + cause));
-    this.barrier = stores.barrier();
+    this.replication = new ReplicationWait(stores, options.maxLag());
   }
 
   public DiffSummary compare(List<TableSpec> specs) throws InterruptedException {
@@ -191,20 +186,14 @@ public final class KeyspaceDiff implements AutoCloseable {
   }
 
   private Evidence awaitBarrier(TablePair pair) {
-    Position position = stores.source().position();
-    long began = System.nanoTime();
-    while (true) {
-      Barrier.Progress progress = barrier.progress(List.of(pair)).get(pair.target());
-      if (progress == null || progress.applied().covers(position)) {
-        return progress == null ? Evidence.TIMEOUT : Evidence.BARRIER;
-      }
-      if (System.nanoTime() - began > options.maxLag().toNanos()) {
-        throw new LockstepException(
-            "replication is lagging: the target is a replica, and has not caught up in %d s. Look at its link, or raise --max-lag"
-                .formatted(options.maxLag().toSeconds()));
-      }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+    if (replication.carrier(pair).isEmpty()) {
+      return Evidence.TIMEOUT;
+    } else if (replication.await(pair, replication.goal())) {
+      return Evidence.BARRIER;
     }
+    throw new LockstepException(
+        "replication is lagging: the target is a replica, and has not caught up in %d s. Look at its link, or raise --max-lag"
+            .formatted(options.maxLag().toSeconds()));
   }
 
   private void report(KeyspaceRounds table, int number) {

@@ -67,7 +67,11 @@ public final class ReplicationWait {
     return true;
   }
 
+  /**
+   * With no stream to show that the tables are idle, a position that stands still tells nothing.
+   */
   private Optional<Barrier.Progress> progress(TablePair pair) {
-    return Optional.ofNullable(barrier.progress(List.of(pair)).get(pair.target()));
+    return Optional.ofNullable(barrier.progress(List.of(pair)).get(pair.target()))
+        .filter(progress -> progress.pipeline() == null);
   }
 }

@@ -23,6 +23,7 @@ import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RoundRead;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.TableStateMaps;
+import dev.lockstep.watch.inference.HistoryBudget;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
@@ -66,7 +67,11 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
   /** In a backlog, one stream runs thousands of changes ahead. The tables share room for that. */
   private static final int HELD_DOUBTS = 65_536;
 
+  /** What the tables may remember of recent changes: about 130,000 of them. */
+  private static final long HISTORY_BYTES = 64 << 20;
+
   private final WatchSpec spec;
+  private transient HistoryBudget history;
 
   private transient ValueState<ConvergerState> saved;
   private transient MapState<Key, Doubt> doubts;
@@ -98,6 +103,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
                 "findings", Encoding.KEY.serializer(), Encoding.FINDING.serializer()));
     JdbcDriverCleanup.afterJob(getRuntimeContext());
     tables = new HashMap<>();
+    history = new HistoryBudget(HISTORY_BYTES);
     ledger = spec.openLedger();
     readers = new BackgroundCalls(this, "lockstep-round", READERS);
     stores = spec.openStores(READERS);
@@ -191,7 +197,9 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
               new TableStateMaps(ownDoubts, ownQueue, ownFindings),
               restored,
               ledger.openFindings(name),
-              this);
+              history,
+              this,
+              now());
     }
 
     /** Returns the counter of the reads that rounds make. */

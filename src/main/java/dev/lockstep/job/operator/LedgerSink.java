@@ -53,8 +53,8 @@ public record LedgerSink(WatchSpec spec) implements Sink<Notification> {
     }
 
     private LedgerEntry entry(Notification notice, long now) {
-      if (notice instanceof Notification.HistoryPoint charted) {
-        return charted.entry();
+      if (notice instanceof Notification.Stored stored) {
+        return stored.entry();
       }
       if (notice instanceof Notification.SweepOrdered ordered) {
         return LedgerEntry.of(ordered.order(), now);

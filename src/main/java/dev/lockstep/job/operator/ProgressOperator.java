@@ -7,6 +7,7 @@ import dev.lockstep.watch.LivePollerEnvironment;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.pipeline.PipelineBarrier;
 import dev.lockstep.watch.progress.ProgressPoller;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -29,6 +30,7 @@ final class ProgressOperator extends AbstractStreamOperator<TableInput>
   private transient BackgroundCalls background;
   private transient Stores stores;
   private transient Ledger ledger;
+  private transient PipelineBarrier pipeline;
   private transient @Nullable ProgressPoller poller;
   private transient boolean busy;
 
@@ -41,12 +43,14 @@ final class ProgressOperator extends AbstractStreamOperator<TableInput>
     background = new BackgroundCalls(this, "lockstep-pacer", 1);
     stores = spec.openStores(1);
     ledger = spec.openLedger();
+    pipeline = PipelineBarrier.of(spec.config(), stores);
     poller =
         new ProgressPoller(
             spec.config(),
             spec.pairs(),
             spec.streamed(),
             stores,
+            pipeline,
             new LivePollerEnvironment(spec.config(), ledger));
   }
 
@@ -67,6 +71,7 @@ final class ProgressOperator extends AbstractStreamOperator<TableInput>
   public void close() throws Exception {
     if (poller != null) {
       background.close();
+      pipeline.close();
       stores.close();
       ledger.close();
     }

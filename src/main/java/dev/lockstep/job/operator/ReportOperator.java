@@ -84,7 +84,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
                       now());
                   history
                       .record(reporter.latest(), now())
-                      .forEach(entry -> emit(new Notification.HistoryPoint(entry)));
+                      .forEach(entry -> emit(new Notification.Stored(entry)));
                 },
                 0,
                 PUBLISH_MILLIS);

@@ -57,12 +57,20 @@ final class StoredCodecs {
 
   record Doubts() implements Codec<Doubt> {
     private static final int NO_IMAGE = -1;
+    private static final int SUSPECT = 1;
+
+    /**
+     * Format 1 has neither of these, and any change of the source is then taken to be on its way.
+     */
+    private static final int AWAITED = 2;
+
+    private static final int NOT_AWAITED = 4;
 
     @Override
     public void write(Doubt doubt, DataOutputView out) throws IOException {
       out.writeLong(doubt.ordinal());
       out.writeLong(doubt.since());
-      out.writeBoolean(doubt.suspect());
+      out.writeByte((doubt.suspect() ? SUSPECT : 0) | (doubt.awaited() ? AWAITED : NOT_AWAITED));
       out.writeInt(doubt.misses());
       writeImage(doubt.source(), out);
       writeImage(doubt.target(), out);
@@ -70,13 +78,14 @@ final class StoredCodecs {
 
     @Override
     public Doubt read(DataInputView in) throws IOException {
+      long ordinal = in.readLong();
+      long since = in.readLong();
+      int flags = in.readByte();
+      int misses = in.readInt();
+      RowDigests source = readImage(in);
+      boolean awaited = (flags & AWAITED) != 0 || ((flags & NOT_AWAITED) == 0 && source != null);
       return new Doubt(
-          in.readLong(),
-          in.readLong(),
-          in.readBoolean(),
-          in.readInt(),
-          readImage(in),
-          readImage(in));
+          ordinal, since, (flags & SUSPECT) != 0, awaited, misses, source, readImage(in));
     }
 
     private static void writeImage(@Nullable RowDigests image, DataOutputView out)

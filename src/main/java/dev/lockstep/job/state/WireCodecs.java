@@ -1,5 +1,6 @@
 package dev.lockstep.job.state;
 
+import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
@@ -91,6 +92,9 @@ final class WireCodecs {
       writeColumns(change.omitted(), out);
       writeColumns(change.unknown(), out);
       out.writeLong(change.begun().offset());
+      out.writeLong(change.place().commit().offset());
+      out.writeLong(change.place().transaction());
+      out.writeLong(change.place().step());
     }
 
     private static void writeColumns(Set<Integer> columns, DataOutputView out) throws IOException {
@@ -121,7 +125,8 @@ final class WireCodecs {
           after,
           readColumns(in),
           readColumns(in),
-          new Position(in.readLong()));
+          new Position(in.readLong()),
+          new LogPlace(new Position(in.readLong()), in.readLong(), in.readLong()));
     }
 
     private static void writeRow(@Nullable Row row, DataOutputView out) throws IOException {

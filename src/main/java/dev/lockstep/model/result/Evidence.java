@@ -4,6 +4,8 @@ package dev.lockstep.model.result;
 public enum Evidence {
   /** Replication showed that it had passed the change. */
   BARRIER,
-  /** {@code max-lag} went by. */
+  /** The streams showed that the pipeline had gone on past the change. */
+  OVERTAKEN,
+  /** The longest time that a change may take went by. */
   TIMEOUT
 }

@@ -10,6 +10,7 @@ public sealed interface OutputRecord extends Serializable
         SchemaDifference,
         LoadSummary,
         RangeReport,
+        RowTrace,
         OutputRecord.Lagging,
         OutputRecord.Overflow {
   /** A barrier has not come within {@code max-lag}. */

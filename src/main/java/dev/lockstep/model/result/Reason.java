@@ -22,6 +22,7 @@ public record Reason(Code code, String text) implements Serializable {
     STREAM_BEHIND,
     INITIAL_COPY,
     LOAD_BLOCKED,
+    BARRIER_UNAVAILABLE,
     REPLICATION_LAGGING,
     TABLE_MISSING,
     TABLE_NOT_COMPARABLE,

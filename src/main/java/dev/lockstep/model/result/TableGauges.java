@@ -17,9 +17,10 @@ public record TableGauges(
     long sourceStreamLag,
     long targetStreamLag,
     @Nullable SweepEstimate sweep,
-    @Nullable Long loadBacklog)
+    @Nullable Long loadBacklog,
+    OverdueKeys overdue)
     implements Serializable {
-  public static final TableGauges NONE = new TableGauges(0, 0, 0, null, null);
+  public static final TableGauges NONE = new TableGauges(0, 0, 0, null, null, OverdueKeys.NONE);
 
   /** How far a sweep has come, from 0 to 1. Both figures are estimates, and null without one. */
   public record SweepEstimate(@Nullable Double progress, @Nullable Long secondsLeft)

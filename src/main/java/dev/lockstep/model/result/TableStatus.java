@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param unlisted rows that differ beyond {@code max-open}
  * @param asOf the verdict covers everything committed before this time
  * @param request the newest {@code cutover} request that the verdict covers
- * @param lagSeconds how long the barrier has been awaited
+ * @param lagSeconds how long the barrier, or the oldest change on its way, has been awaited
  * @param sweptRows rows covered so far by the running sweep, or by the last one
  * @param changes source changes seen since the job started
  * @param queried keys read in rounds since the job started

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** What a watch needs of a server, and keeps there, so that it can follow the server's changes. */
@@ -33,6 +34,11 @@ public interface ChangeCapture {
    * {@code trusted} is whether the user has said that no write bypasses the log.
    */
   List<DoctorAdvice> examine(List<Projection> tables, boolean trusted);
+
+  /** Those of the tables that the stream would not carry. It changes nothing. */
+  default Set<TableName> sweptOnly(List<Projection> tables) {
+    return Set.of();
+  }
 
   /** Makes the stream carry those of these tables that it safely can, and no others. */
   Map<TableName, Following> follow(List<Projection> tables);

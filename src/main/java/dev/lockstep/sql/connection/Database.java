@@ -1,6 +1,7 @@
 package dev.lockstep.sql.connection;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Store;
@@ -43,6 +44,7 @@ public final class Database implements AutoCloseable {
   }
 
   private static final int BRIEF_MILLIS = 20_000;
+  private static final int MAX_VERBATIM_ROWS = 10_000;
 
   private final DriverAdapter driver;
   private final ConnectionProvider connections;
@@ -72,6 +74,31 @@ public final class Database implements AutoCloseable {
               mapped.add(mapper.map(rows));
             }
             return mapped;
+          }
+        });
+  }
+
+  /** Runs a brief query exactly as it is written. */
+  public List<Row> listVerbatim(String query) {
+    return with(
+        connection -> {
+          try (Statement plain = connection.createStatement()) {
+            if (driver.isServer()) {
+              connection.setNetworkTimeout(Runnable::run, BRIEF_MILLIS);
+            }
+            plain.setMaxRows(MAX_VERBATIM_ROWS + 1);
+            List<Row> rows = new ArrayList<>();
+            for (ResultSet result = plain.executeQuery(query); result.next(); ) {
+              @Nullable String[] values = new String[result.getMetaData().getColumnCount()];
+              for (int i = 0; i < values.length; i++) {
+                values[i] = result.getString(i + 1);
+              }
+              rows.add(Row.of(values));
+            }
+            if (rows.size() > MAX_VERBATIM_ROWS) {
+              throw new LockstepException("it gives more than " + MAX_VERBATIM_ROWS + " rows");
+            }
+            return rows;
           }
         });
   }

@@ -15,6 +15,7 @@ import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.watch.inference.HistoryBudget;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
@@ -38,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * settled. One thread owns it, and it has no clock: each call says what time it is.
  */
 public final class Converger {
-  private static final long SWEEP_RETRY_MILLIS = 5000;
 
   /** One finding that still stands is enough to answer a request, so a few are read again. */
   private static final int RECONFIRMED = 16;
@@ -51,6 +51,9 @@ public final class Converger {
   private final RoundRunner rounds;
   private final SweepCoverage coverage;
   private final DoubtBatchSchedule batchSchedule;
+  private final SweepSchedule sweeps;
+  private final InferredBarrier inferred;
+  private final IdleTableBarrier idleBarrier;
   private final TableStatusBuilder reporter;
   private final VerdictTracker proofs = new VerdictTracker();
   private final StreamProgress streams = new StreamProgress();
@@ -64,13 +67,15 @@ public final class Converger {
   private ConvergerInput.@Nullable Tick tick;
 
   private Reason blockedBy = Reason.STARTING;
-  private String sweepCause = "first sweep";
+
   private @Nullable List<Finding> unreconciled;
   private @Nullable SweepOrder lastOrder;
   private long catalogSince = Long.MAX_VALUE;
   private long unpairedSince = Long.MAX_VALUE;
-  private long sweepNotBefore;
   private long streamsCaughtUpTo;
+  private long streamsCaughtUpAt;
+  private long reportedRequest;
+  private boolean wasInSync;
   private long changes;
   private long reconfirmedFor;
   private @Nullable Long loadBacklog;
@@ -82,18 +87,24 @@ public final class Converger {
       TableStateMaps memory,
       ConvergerState saved,
       List<Finding> inLedger,
-      ConvergerEffects effects) {
+      HistoryBudget budget,
+      ConvergerEffects effects,
+      long now) {
     this.table = table;
     this.rules = rules;
     this.effects = effects;
     this.doubts = new DoubtQueue(memory, saved.doubts());
     this.findings =
         new OpenFindings(table, rules.maxOpen(), memory.findings(), saved.findings(), effects);
-    this.rounds = new RoundRunner(rules, doubts, findings, effects);
+    this.inferred = new InferredBarrier(rules, budget, saved.pipeline().forgotChanges(), now);
+    this.idleBarrier = new IdleTableBarrier(rules.maxLag(), saved.pipeline().lastWrite());
+    this.rounds = new RoundRunner(rules, doubts, findings, inferred, effects);
     this.coverage = new SweepCoverage(saved.sweeps());
+    this.sweeps = new SweepSchedule(rules, coverage, findings, proofs);
     this.batchSchedule = new DoubtBatchSchedule(rules.costPolicy().gather());
     this.reporter =
-        new TableStatusBuilder(table, rules, findings, doubts, rounds, coverage, proofs, streams);
+        new TableStatusBuilder(
+            table, rules, findings, doubts, rounds, coverage, proofs, streams, inferred);
     this.comparison = saved.definition() == null ? null : new Comparison(saved.definition());
     this.catalog = saved.catalog();
     this.streamed = saved.streamed();
@@ -113,7 +124,8 @@ public final class Converger {
         doubts.save(),
         findings.save(),
         coverage.save(),
-        Map.of(Side.SOURCE, audit(Side.SOURCE).save(), Side.TARGET, audit(Side.TARGET).save()));
+        Map.of(Side.SOURCE, audit(Side.SOURCE).save(), Side.TARGET, audit(Side.TARGET).save()),
+        new ConvergerState.Pipeline(idleBarrier.lastWrite(), inferred.forgotChanges()));
   }
 
   private UnloggedWriteDetector audit(Side side) {
@@ -137,13 +149,14 @@ public final class Converger {
       onUnpaired(unpaired, now);
     } else if (input instanceof ConvergerInput.Blocked blocked) {
       onBlocked(blocked, now);
-    } else if (input instanceof ConvergerInput.Suspects suspects && isCurrent(suspects.sweep())) {
+    } else if (input instanceof ConvergerInput.Suspects suspects
+        && isCurrent(suspects.sweep(), now)) {
       suspects.keys().forEach(key -> onSuspect(key, now));
     } else if (input instanceof ConvergerInput.Backlog backlog) {
       loadBacklog = backlog.rows();
     } else if (input instanceof ConvergerInput.Repaired repaired) {
       repaired.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
-    } else if (input instanceof ConvergerInput.ChunkSwept swept && isCurrent(swept.sweep())) {
+    } else if (input instanceof ConvergerInput.ChunkSwept swept && isCurrent(swept.sweep(), now)) {
       if (coverage.count(swept, now)) {
         effects.log(
             "the sweep has ended, after %d rows and %d ms"
@@ -153,8 +166,8 @@ public final class Converger {
       }
     } else if (input instanceof ConvergerInput.SweepFailed failed
         && coverage.accepts(failed.sweep())) {
-      requireNewSweep(failed.reason());
-      sweepNotBefore = now + SWEEP_RETRY_MILLIS;
+      requireNewSweep(failed.reason(), now);
+      sweeps.onFailure(now);
     }
   }
 
@@ -172,6 +185,9 @@ public final class Converger {
   }
 
   private void onStream(Side side, StreamEvent event, long now) {
+    if (side == Side.SOURCE) {
+      idleBarrier.accept(event, streams.reached(side));
+    }
     if (event instanceof StreamEvent.Change change) {
       onChange(side, change, now);
     } else if (event instanceof StreamEvent.Reached reached) {
@@ -190,10 +206,10 @@ public final class Converger {
       audit(side).onInterruption();
       proofs.clear();
     } else if (event instanceof StreamEvent.Truncated && streamed.contains(side)) {
-      requireNewSweep("truncated or altered on the " + side);
+      requireNewSweep("truncated or altered on the " + side, now);
     } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
       audit(side).onGap();
-      requireNewSweep("a gap in the " + side + "'s stream");
+      requireNewSweep("a gap in the " + side + "'s stream", now);
     }
   }
 
@@ -202,24 +218,29 @@ public final class Converger {
     if (!change.begun().equals(Position.NONE)) {
       audit(side).onChange(change.begun());
     }
-    if (comparison == null || coverage.awaitsSweepOrder() || !streamed.contains(side)) {
+    if (comparison == null || !streamed.contains(side)) {
       return;
+    }
+    if (side == Side.TARGET) {
+      streams.onTargetWrite(change.place().commit());
     }
     List<RowVersion> versions = streams.reader(side, comparison).read(change);
     for (RowVersion version : versions) {
+      RowDigests image = version.image(comparison.columns());
+      inferred.observe(side, comparison.columns(), version, image, now);
       boolean trusted =
           rules.costPolicy().trustsInserts()
               && !version.existed()
               && doubts.get(version.key()) == null
               && !findings.isOpen(version.key());
-      if (!trusted) {
-        rounds.see(side, version, version.image(comparison.columns()), now);
+      if (!trusted && !coverage.awaitsSweepOrder()) {
+        rounds.see(side, version, image, now);
       }
     }
     if (versions.isEmpty()) {
-      requireNewSweep("a change on the " + side + " did not show its key");
+      requireNewSweep("a change on the " + side + " did not show its key", now);
     } else if (doubts.size() > rules.flood()) {
-      requireNewSweep("too many keys in doubt");
+      requireNewSweep("too many keys in doubt", now);
     }
   }
 
@@ -232,12 +253,12 @@ public final class Converger {
     }
   }
 
-  private boolean isCurrent(ConvergerInput.SweepAttempt sweep) {
+  private boolean isCurrent(ConvergerInput.SweepAttempt sweep, long now) {
     if (!coverage.accepts(sweep)) {
       return false;
     }
     if (comparison == null || !sweep.signature().equals(comparison.signature())) {
-      requireNewSweep("its catalog entry changed");
+      requireNewSweep("its catalog entry changed", now);
       return false;
     }
     return true;
@@ -248,14 +269,14 @@ public final class Converger {
     blockedBy = blocked.reason();
     proofs.clear();
     if (blocked.forget()) {
-      requireNewSweep("it could not be watched for a while");
+      requireNewSweep("it could not be watched for a while", now);
     }
     report(now);
   }
 
   private void onUnpaired(ConvergerInput.Unpaired unpaired, long now) {
     tick = null;
-    requireNewSweep("it was on one side only");
+    requireNewSweep("it was on one side only", now);
     reconcile(finding -> Optional.empty(), now);
     findings.withdrawAll();
     unpairedSince = Math.min(unpairedSince, now);
@@ -324,6 +345,7 @@ public final class Converger {
   private void onTick(ConvergerInput.Tick next, long now) {
     tick = next;
     unpairedSince = Long.MAX_VALUE;
+    inferred.setActive(next.replication().inference() != null, now);
     if (comparison == null
         || !next.catalog().equals(catalog)
         || !next.streamed().equals(streamed)) {
@@ -338,7 +360,7 @@ public final class Converger {
     }
     if (next.probe() != null) {
       if (streams.wentBack(next.probe(), streamed)) {
-        requireNewSweep("a database's log was reset");
+        requireNewSweep("a database's log was reset", now);
       }
       proofs.add(next.probe());
       streams.time(next.probe(), streamed, now);
@@ -346,8 +368,9 @@ public final class Converger {
     UnloggedWriteDetector.Moment counted =
         new UnloggedWriteDetector.Moment(next.counts().at(), next.request());
     audits.forEach((side, audit) -> audit.onCount(next.counts().bySide().get(side), counted));
-    // A first sweep may take hours, and a request need not wait for it to hear of a difference.
-    if (coverage.complete() == null && next.request() > reconfirmedFor) {
+    // A first sweep or a stall may take hours, and a request need not wait for it to hear of a
+    // difference.
+    if ((coverage.complete() == null || inferred.isLagging()) && next.request() > reconfirmedFor) {
       suspectFindings(RECONFIRMED, now);
       reconfirmedFor = next.request();
     }
@@ -357,7 +380,7 @@ public final class Converger {
 
   private void redefine(ConvergerInput.Tick next, long now) {
     Comparison fresh = new Comparison(next.definition());
-    requireNewSweep("its catalog entry changed");
+    requireNewSweep("its catalog entry changed", now);
     if (comparison != null
         && !(comparison.keyNames().equals(fresh.keyNames())
             && comparison.wholeRowKey() == fresh.wholeRowKey())) {
@@ -371,15 +394,16 @@ public final class Converger {
   }
 
   /** Gives up all that is known of the table but its findings, until it has been swept again. */
-  private void requireNewSweep(String cause) {
-    if (!coverage.awaitsSweepOrder()) {
-      sweepCause = cause;
+  private void requireNewSweep(String cause, long now) {
+    if (sweeps.invalidate(cause)) {
       effects.log("it must be swept again: " + cause);
     }
-    coverage.invalidate();
     rounds.forget();
+    inferred.forget(now);
+    streams.forgetWrites();
     audits.values().forEach(UnloggedWriteDetector::forget);
     proofs.clear();
+    wasInSync = false;
   }
 
   private void advance(long now) {
@@ -387,20 +411,58 @@ public final class Converger {
       return;
     }
     audits.forEach((side, audit) -> audit.advance(streams.reached(side)));
-    VerdictPoint probe = proofs.takeReached(each -> streams.behind(each, streamed).isEmpty());
+    ConvergerInput.Replication replication = tick.replication();
+    boolean byStreams = replication.inference() != null;
+    RoundRunner.Context context =
+        new RoundRunner.Context(comparison, tick, applied(replication, now), streams);
+    boolean held = replication.pipeline() != null && !byStreams;
+    VerdictPoint probe =
+        proofs.takeReached(
+            each ->
+                streams.behind(each, streamed).isEmpty()
+                    && (!held || context.applied().covers(each.source())));
     if (probe != null) {
       streamsCaughtUpTo = probe.at();
+      streamsCaughtUpAt = now;
       awaitProof(probe, now);
       orderSweepIfDue(tick.request(), now);
+      rounds.review(context, probe.at(), now);
     }
-    rounds.advance(comparison, tick, streams.reached(Side.SOURCE));
-    // Where a barrier shows that a change is merely on its way, a query would be wasted on it.
+    rounds.advance(context);
+    rounds.start(context, dueBy(tick, now), now);
+    proofs.settledBelow(doubts.oldest(), byStreams ? streams.newestTargetWrite() : Position.NONE);
+    if (sweeps.isSettled()) {
+      inferred.onVerdict();
+      wasInSync |= findings.count() == 0;
+    }
+    if (provedRequest() > reportedRequest) {
+      report(now);
+    }
+  }
+
+  private Position applied(ConvergerInput.Replication replication, long now) {
+    return replication.pipeline() == null
+        ? replication.applied()
+        : idleBarrier.applied(replication.pipeline(), wasInSync, now);
+  }
+
+  /**
+   * The time by which a doubt must have been raised to be read. A query is wasted on a change that
+   * is merely on its way.
+   */
+  private long dueBy(ConvergerInput.Tick last, long now) {
+    if (last.replication().inference() != null) {
+      return streamsCaughtUpAt - (last.request() > provedRequest() ? 0 : inferred.patienceMillis());
+    }
     long due = batchSchedule.dueBy(now - rules.grace().toMillis());
-    rounds.start(
-        comparison,
-        tick,
-        tick.evidence() == Evidence.BARRIER ? Math.min(due, streamsCaughtUpTo) : due);
-    proofs.settledBelow(doubts.oldest());
+    return last.replication().evidence() == Evidence.BARRIER
+        ? Math.min(due, streamsCaughtUpTo)
+        : due;
+  }
+
+  private long provedRequest() {
+    VerdictTracker.Proof proof = proofs.latest();
+    return proof == null ? 0 : proof.request();
   }
 
   private void awaitProof(VerdictPoint probe, long now) {
@@ -413,6 +475,7 @@ public final class Converger {
               : List.of(new UnloggedWriteDetector.Moment(sweep.orderedAt(), sweep.request()));
       proofs.await(
           doubts.tail(),
+          probe.target(),
           new VerdictTracker.Proof(
               probe.at(),
               limits.stream()
@@ -426,50 +489,16 @@ public final class Converger {
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
   private void orderSweepIfDue(long request, long now) {
-    ConvergerState.SweepProgress last = coverage.complete();
-    List<UnloggedWriteDetector> audited = neededAudits();
-    if (coverage.isSweeping()
-        || now < sweepNotBefore
-        || !audited.stream().allMatch(UnloggedWriteDetector::isReadyForSweep)) {
-      return;
-    }
-    SweepSchedule schedule = new SweepSchedule(rules);
-    boolean needed =
-        last == null
-            || schedule.isRequested(request, last, fullyStreamed(), audited)
-            || (findings.unlisted() > 0 && findings.hasRoomToSpare() && isProvedSince(last));
-    if (needed
-        || (last != null
-            && schedule.isRoutinelyDue(now, last, fullyStreamed(), audited)
-            && isProvedSince(last))) {
-      effects.log(
-          "a sweep begins: "
-              + (last == null
-                  ? sweepCause
-                  : findings.unlisted() > 0
-                      ? "not every differing row was listed"
-                      : needed
-                          ? "a cutover waits for it"
-                          : audited.stream().anyMatch(UnloggedWriteDetector::hasUnexplainedWrites)
-                              ? "the server has counted writes that its log does not show"
-                              : "it is due"));
-      coverage.begin(!needed, request, now);
-      audits.values().forEach(UnloggedWriteDetector::sweepOrdered);
-      findings.sweepOrdered();
-      // A sweep names only what differs, so it would not resolve a finding healed unseen.
-      suspectFindings(Long.MAX_VALUE, now);
-      if (findings.unlisted() > 0) {
-        coverage.dropCompleteSweep();
-        proofs.clear();
-        sweepCause = "not every differing row was listed";
-      }
-    }
-  }
-
-  /** Whether the doubts that a complete sweep raised are all settled. */
-  private boolean isProvedSince(ConvergerState.SweepProgress sweep) {
-    VerdictTracker.Proof proof = proofs.latest();
-    return proof != null && proof.probedAt() >= sweep.advancedAt();
+    sweeps
+        .due(request, fullyStreamed(), neededAudits(), now)
+        .ifPresent(
+            due -> {
+              effects.log("a sweep begins: " + due.cause());
+              sweeps.begin(due, request, now);
+              audits.values().forEach(UnloggedWriteDetector::sweepOrdered);
+              // A sweep names only what differs, so it would not resolve a finding healed unseen.
+              suspectFindings(Long.MAX_VALUE, now);
+            });
   }
 
   private boolean fullyStreamed() {
@@ -485,8 +514,8 @@ public final class Converger {
   }
 
   private void report(long now) {
-    ConvergerState.SweepProgress sweep = coverage.complete();
-    if (sweep != null && isProvedSince(sweep)) {
+    reportedRequest = provedRequest();
+    if (sweeps.isSettled()) {
       findings.announceOverflow();
       findings.resolveUnfollowed();
     }
@@ -495,7 +524,7 @@ public final class Converger {
     effects.report(
         reporter.status(
             new TableStatusBuilder.Situation(
-                tick, comparison, streamed, outage, sweepCause, changes, loadBacklog),
+                tick, comparison, streamed, outage, sweeps.cause(), changes, loadBacklog),
             now));
   }
 }

@@ -2,6 +2,7 @@ package dev.lockstep.watch.converge;
 
 import dev.lockstep.model.Key;
 import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
@@ -24,8 +25,8 @@ public sealed interface ConvergerInput extends Serializable {
    * @param catalog changes whenever the table must be swept again
    * @param streamed the sides whose streams carry the table
    * @param partly those of them whose streams do not tell all, as past a cascade or a filter
-   * @param applied how far the barrier has come
-   * @param probe the newest probe that has passed the barrier since the last tick
+   * @param probe the newest probe since the last tick, which has passed the barrier unless the
+   *     converger is to judge that
    * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
    * @param request the newest {@code cutover} request
    */
@@ -34,9 +35,7 @@ public sealed interface ConvergerInput extends Serializable {
       String catalog,
       Set<Side> streamed,
       Set<Side> partly,
-      Evidence evidence,
-      Position applied,
-      long lagMillis,
+      Replication replication,
       @Nullable VerdictPoint probe,
       @Nullable String caveat,
       long request,
@@ -46,6 +45,33 @@ public sealed interface ConvergerInput extends Serializable {
       return streamed.contains(side) && !partly.contains(side);
     }
   }
+
+  /**
+   * What is known of a table's replication, apart from the streams.
+   *
+   * @param applied how far the barrier has come, or nowhere if there is none
+   * @param pipeline set if the barrier is a pipeline's, and the source's stream can tell when the
+   *     table is idle
+   * @param inference set if the two streams tell the pipeline's progress, so that no verdict waits
+   *     for the barrier
+   */
+  record Replication(
+      Evidence evidence,
+      Position applied,
+      long lagMillis,
+      @Nullable PipelineProgress pipeline,
+      @Nullable Inference inference)
+      implements Serializable {}
+
+  /**
+   * What may convict a key that the streams do not show to be on its way.
+   *
+   * @param heartbeat the newest that has arrived
+   * @param timer whether {@code max-lag} may
+   * @param watchLagging whether any table of the watch is lagging
+   */
+  record Inference(Position heartbeat, boolean timer, boolean watchLagging)
+      implements Serializable {}
 
   /**
    * What the servers say of a table's writes, apart from their logs.

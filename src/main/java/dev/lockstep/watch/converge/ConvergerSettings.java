@@ -6,6 +6,7 @@ import java.time.Duration;
 /**
  * The settings of the protocol.
  *
+ * @param lanes the most over which a pipeline spreads a table's keys
  * @param sweepEvery the pause between sweeps of a table whose two sides are streamed
  * @param unstreamedEvery the same for any other table
  * @param values whether findings may carry column values
@@ -17,6 +18,7 @@ public record ConvergerSettings(
     Duration grace,
     int confirm,
     Duration maxLag,
+    int lanes,
     int maxOpen,
     Duration sweepEvery,
     Duration unstreamedEvery,
@@ -45,6 +47,7 @@ public record ConvergerSettings(
         grace,
         confirm,
         maxLag,
+        lanes,
         maxOpen,
         every,
         every,
@@ -59,6 +62,7 @@ public record ConvergerSettings(
       Duration grace,
       int confirm,
       Duration maxLag,
+      int lanes,
       int maxOpen,
       Duration sweepEvery,
       Duration unstreamedEvery,
@@ -67,6 +71,7 @@ public record ConvergerSettings(
         grace,
         confirm,
         maxLag,
+        lanes,
         maxOpen,
         sweepEvery,
         unstreamedEvery,

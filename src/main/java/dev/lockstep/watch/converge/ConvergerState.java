@@ -2,6 +2,7 @@ package dev.lockstep.watch.converge;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
@@ -20,10 +21,12 @@ public record ConvergerState(
     Doubts doubts,
     Findings findings,
     Sweeps sweeps,
-    Map<Side, Audit> audits) {
-  /** Format 1 has no audits. */
+    Map<Side, Audit> audits,
+    Pipeline pipeline) {
+  /** Format 1 has neither of the last two. */
   public ConvergerState {
     audits = requireNonNullElse(audits, Map.of());
+    pipeline = requireNonNullElse(pipeline, Pipeline.EMPTY);
   }
 
   public static final ConvergerState EMPTY =
@@ -34,7 +37,18 @@ public record ConvergerState(
           new Doubts(0, 0, 0),
           new Findings(0, 0, 0, false, null),
           new Sweeps(0, null, null),
-          Map.of());
+          Map.of(),
+          Pipeline.EMPTY);
+
+  /**
+   * What a pipeline is known to owe the table.
+   *
+   * @param lastWrite the source's, or null if its stream has shown none
+   * @param forgotChanges whether doubts were dropped while their changes were on their way
+   */
+  public record Pipeline(@Nullable LogPlace lastWrite, boolean forgotChanges) {
+    public static final Pipeline EMPTY = new Pipeline(null, false);
+  }
 
   /** The rows that a server has counted as written, less those that its stream has shown. */
   public record Surplus(String epoch, long rows) {}

@@ -87,14 +87,23 @@ final class OpenFindings {
     Finding old = rows.get(key);
     if (old == null && isFull()) {
       unlisted++;
-    } else if (old == null
-        || old.kind() != finding.kind()
-        || !old.columns().keySet().equals(finding.columns().keySet())) {
+    } else if (!isAlike(old, finding)) {
       open += old == null ? 1 : 0;
       unfollowed.remove(finding.key());
       rows.put(key, finding);
       effects.announce(finding);
     }
+  }
+
+  /** Whether users have already heard of this very difference. */
+  boolean isOpenAs(Key key, Finding finding) {
+    return open > 0 && isAlike(rows.get(key), finding);
+  }
+
+  private static boolean isAlike(@Nullable Finding old, Finding finding) {
+    return old != null
+        && old.kind() == finding.kind()
+        && old.columns().keySet().equals(finding.columns().keySet());
   }
 
   void resolve(Key key, Evidence evidence) {

@@ -1,13 +1,21 @@
 package dev.lockstep.watch.converge;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +32,17 @@ final class Round {
     AWAITING_TICK
   }
 
+  /** What a key's last reads showed, while its round waits for no barrier. */
+  enum Look {
+    NONE,
+    EQUAL,
+    DIFFERENT
+  }
+
   /** One key in a round, and what has happened to it since the round began. */
   static final class Member {
     final Round round;
+    final Key key;
     final List<RowVersion> versions = new ArrayList<>(0);
     boolean versionsDropped;
     boolean suspectedAgain;
@@ -37,8 +53,26 @@ final class Round {
     /** The first write or suspicion during the round, which this round cannot settle. */
     @Nullable Touch touch;
 
-    Member(Round round) {
+    // The rest serves the inferred barrier. The first two are the doubt's, which may be on disk.
+    final long since;
+    boolean awaited;
+    Look look = Look.NONE;
+
+    /**
+     * Whether either side has written the key since it was last read, and whether the target has.
+     */
+    boolean written;
+
+    boolean targetWrote;
+
+    /** Why the next read counts against it. */
+    InferredBarrier.@Nullable Convict conviction;
+
+    Member(Round round, Key key, Doubt doubt) {
       this.round = round;
+      this.key = key;
+      this.since = doubt.since();
+      this.awaited = doubt.awaited();
     }
   }
 
@@ -55,7 +89,13 @@ final class Round {
   /** The source's position after the latest read. */
   Position awaited = Position.NONE;
 
-  Evidence evidence = Evidence.TIMEOUT;
+  /** The target's, if it was taken. */
+  Position targetAwaited = Position.NONE;
+
+  /** The source's position after the first read. */
+  Position barrier = Position.NONE;
+
+  Evidence evidence;
   Map<Key, RoundRead.Found> source = Map.of();
   Map<Key, RoundRead.Found> target = Map.of();
 
@@ -73,9 +113,53 @@ final class Round {
 
   ConvergerInput.@Nullable Tick readAt;
 
-  Round(long id, long request) {
+  final long startedAt;
+
+  /** Whether each key waits by itself, for the {@link InferredBarrier}. */
+  final boolean inferred;
+
+  /** The source's newest change when it began, and once the streams had passed its first read. */
+  final long sequenceBefore;
+
+  long sequenceAfter = -1;
+
+  /** The keys that the present read is of, or that the next one is to be. */
+  final Set<Key> looking = new LinkedHashSet<>();
+
+  private int weighedMembers = Integer.MAX_VALUE;
+
+  Round(long id, ConvergerInput.Tick tick, long startedAt, long sequenceBefore) {
     this.id = id;
-    this.request = request;
+    this.request = tick.request();
+    this.inferred = tick.replication().inference() != null;
+    this.evidence = tick.replication().evidence();
+    this.startedAt = startedAt;
+    this.sequenceBefore = sequenceBefore;
+  }
+
+  /**
+   * Lets go of the rows of keys that have left, as one key may wait for good. Returns the bytes
+   * that are still held.
+   */
+  long trim() {
+    if (members.size() > weighedMembers / 2) {
+      return heldBytes;
+    }
+    weighedMembers = members.size();
+    source = ofMembers(source);
+    targetBefore = targetBefore == null ? null : ofMembers(targetBefore);
+    target = Map.of();
+    sourceAgain = null;
+    return members.entrySet().stream()
+        .mapToLong(
+            member ->
+                2 * of(source, member.getKey()).rows().stream().mapToLong(Row::weight).sum()
+                    + member.getValue().versions.stream().mapToLong(RowVersion::weight).sum())
+        .sum();
+  }
+
+  private Map<Key, RoundRead.Found> ofMembers(Map<Key, RoundRead.Found> read) {
+    return members.keySet().stream().collect(toMap(key -> key, key -> of(read, key)));
   }
 
   boolean isReading() {
@@ -83,15 +167,32 @@ final class Round {
   }
 
   @SuppressWarnings("ReferenceEquality") // Two ticks of an idle table are equal.
-  boolean isDueToRead(ConvergerInput.Tick tick) {
+  boolean isDueToRead(ConvergerInput.Tick tick, Position applied) {
     return step == Step.AWAITING_TICK
         ? tick != readAt
-        : step == Step.AWAITING_BARRIER && tick.applied().covers(awaited);
+        : step == Step.AWAITING_BARRIER
+            && (inferred ? !looking.isEmpty() : applied.covers(awaited));
   }
 
-  /** Takes a read that came after the barrier. */
-  void take(Map<Key, RoundRead.Found> newTarget, @Nullable Map<Key, RoundRead.Found> newSource) {
-    if (looks++ > 0 && newSource != null && sourceAgain != null) {
+  /** Takes what a read has found. */
+  void take(RoundRead.Done done) {
+    awaited = done.position();
+    targetAwaited = done.targetPosition();
+    details = done.details();
+    if (step == Step.READING_SOURCE) {
+      source = requireNonNull(done.found().get(Side.SOURCE));
+      targetBefore = done.found().get(Side.TARGET);
+      target = requireNonNullElse(targetBefore, Map.of());
+      barrier = awaited;
+      step = inferred ? Step.AWAITING_STREAM : Step.AWAITING_BARRIER;
+    } else {
+      takeAgain(requireNonNull(done.found().get(Side.TARGET)), done.found().get(Side.SOURCE));
+    }
+  }
+
+  private void takeAgain(
+      Map<Key, RoundRead.Found> newTarget, @Nullable Map<Key, RoundRead.Found> newSource) {
+    if (looks++ > 0 && !inferred && newSource != null && sourceAgain != null) {
       Map<Key, RoundRead.Found> oldSource = sourceAgain;
       members.forEach(
           (key, member) ->

@@ -11,9 +11,10 @@ import java.util.Map;
 
 /**
  * A step of a round: look the keys up on each of these sides in turn, and then take the source's
- * position.
+ * position, and the target's if asked.
  */
-public record RoundRead(long round, Comparison comparison, List<Side> sides, List<Key> keys) {
+public record RoundRead(
+    long round, Comparison comparison, List<Side> sides, List<Key> keys, boolean targetPosition) {
   /** A read that would hold more than this gives up, unless it is of a single key. */
   public static final long MAX_BYTES = 16L << 20;
 
@@ -35,6 +36,7 @@ public record RoundRead(long round, Comparison comparison, List<Side> sides, Lis
       Map<Side, Map<Key, Found>> found,
       Map<Key, Map<String, Finding.Values>> details,
       Position position,
+      Position targetPosition,
       long bytes)
       implements Outcome {}
 

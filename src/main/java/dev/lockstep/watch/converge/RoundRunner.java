@@ -9,6 +9,7 @@ import dev.lockstep.compare.FindingWriter;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,20 +29,25 @@ import org.jspecify.annotations.Nullable;
  *   <li>Judge each key against the rows read and the versions streamed meanwhile.
  * </ol>
  *
+ * <p>Under an {@link InferredBarrier}, the first step reads both sides, and a key that is equal
+ * leaves at once. Each of the others then takes the last three steps when its own time comes.
+ *
  * <p>Its {@link Converger} owns it, and calls it from one thread. Rounds are not checkpointed, so
  * after a restore their doubts start new ones.
  */
 final class RoundRunner {
-  private static final int READS_AT_ONCE = 2;
-  private static final int BATCHES_AT_ONCE = 8;
   private static final int MAX_VOIDS = 20;
-  private static final long MAX_HELD_BYTES = 4 * RoundRead.MAX_BYTES;
+
+  /** What rounds are judged by at one moment. {@code applied} is how far the barrier has come. */
+  record Context(
+      Comparison comparison, ConvergerInput.Tick tick, Position applied, StreamProgress streams) {}
 
   private final ConvergerSettings rules;
   private final DoubtQueue doubts;
   private final OpenFindings findings;
+  private final InferredBarrier inferred;
   private final ConvergerEffects effects;
-
+  private final RoundBudget budget;
   private final Map<Long, Round> running = new LinkedHashMap<>();
   private final Map<Key, Round.Member> members = new HashMap<>();
 
@@ -52,19 +58,22 @@ final class RoundRunner {
   private final Map<Key, Integer> voids = new HashMap<>();
 
   private long nextId;
-  private int batch;
-  private long heldBytes;
   private long queried;
   private long confirmedRequest;
   private @Nullable String failure;
 
   RoundRunner(
-      ConvergerSettings rules, DoubtQueue doubts, OpenFindings findings, ConvergerEffects effects) {
+      ConvergerSettings rules,
+      DoubtQueue doubts,
+      OpenFindings findings,
+      InferredBarrier inferred,
+      ConvergerEffects effects) {
     this.rules = rules;
     this.doubts = doubts;
     this.findings = findings;
+    this.inferred = inferred;
     this.effects = effects;
-    this.batch = rules.batch();
+    this.budget = new RoundBudget(rules.batch());
   }
 
   long queried() {
@@ -90,23 +99,28 @@ final class RoundRunner {
   void see(Side side, RowVersion version, RowDigests image, long now) {
     Key key = version.key();
     Doubt old = doubts.get(key);
+    Doubt doubt =
+        inferred.update(
+            key,
+            (old == null ? Doubt.raised(doubts.nextOrdinal(), now, findings.isOpen(key)) : old)
+                .seeing(side, image),
+            side == Side.SOURCE);
     if (old == null) {
-      doubts.add(
-          key,
-          new Doubt(doubts.nextOrdinal(), now, findings.isOpen(key), 0, null, null)
-              .seeing(side, image));
-      return;
-    }
-    Doubt doubt = old.seeing(side, image);
-    if (doubt.cleared()) {
+      doubts.add(key, doubt);
+    } else if (inferred.clears(key, doubt)) {
       doubts.remove(key, doubt);
+      inferred.observer().settle(key, Long.MAX_VALUE);
+      voids.remove(key);
       leave(key);
-      return;
-    }
-    doubts.update(key, doubt);
-    Round.Member member = touch(key, now);
-    if (member != null && side == Side.SOURCE) {
-      remember(member, version);
+    } else {
+      Round.Member member = touch(key, doubt, now);
+      if (member != null) {
+        member.written = true;
+        member.targetWrote |= side == Side.TARGET;
+        if (side == Side.SOURCE) {
+          budget.remember(member, version);
+        }
+      }
     }
   }
 
@@ -114,18 +128,17 @@ final class RoundRunner {
   void suspect(Key key, long now) {
     Doubt doubt = doubts.get(key);
     if (doubt == null) {
-      doubts.add(key, new Doubt(doubts.nextOrdinal(), now, true, 0, null, null));
+      doubts.add(key, inferred.update(key, Doubt.raised(doubts.nextOrdinal(), now, true), false));
       return;
     }
-    doubts.update(key, doubt.suspected());
-    Round.Member member = touch(key, now);
+    Round.Member member = touch(key, doubt.suspected(), now);
     if (member != null) {
       member.suspectedAgain = true;
     }
   }
 
-  private Round.@Nullable Member touch(Key key, long now) {
-    Round.Member member = members.get(key);
+  private Round.@Nullable Member touch(Key key, Doubt doubt, long now) {
+    Round.Member member = update(key, doubt);
     if (member != null && member.touch == null) {
       // The ordinal is taken now, so that a verdict that should cover this write waits for it.
       member.touch = new Round.Touch(doubts.nextOrdinal(), now);
@@ -133,35 +146,52 @@ final class RoundRunner {
     return member;
   }
 
-  private void remember(Round.Member member, RowVersion version) {
-    if (member.versionsDropped || heldBytes > 2 * MAX_HELD_BYTES) {
-      member.versionsDropped = true;
-      return;
+  private Round.@Nullable Member update(Key key, Doubt doubt) {
+    doubts.update(key, doubt);
+    Round.Member member = members.get(key);
+    if (member != null) {
+      member.awaited = doubt.awaited();
     }
-    member.versions.add(version);
-    hold(member.round, 128 + (version.row() == null ? 0 : version.row().weight()));
+    return member;
   }
 
   /** Starts rounds for the doubts raised by this time, as far as the bounds allow. */
-  void start(Comparison comparison, ConvergerInput.Tick tick, long raisedBy) {
-    while (reading() < READS_AT_ONCE
-        && members.size() < BATCHES_AT_ONCE * rules.batch()
-        && heldBytes < MAX_HELD_BYTES) {
-      List<Key> due = doubts.take(raisedBy, batch);
+  void start(Context context, long raisedBy, long now) {
+    while (budget.hasRoom(members.size()) && budget.mayRead(running.values())) {
+      List<Key> due = doubts.take(raisedBy, budget.batch());
       if (due.isEmpty()) {
         return;
       }
-      Round round = new Round(nextId++, tick.request());
-      due.forEach(key -> round.members.put(key, new Round.Member(round)));
+      Round round = new Round(nextId++, context.tick(), now, inferred.observer().sequence());
+      due.forEach(
+          key ->
+              round.members.put(
+                  key, new Round.Member(round, key, requireNonNull(doubts.get(key)))));
       members.putAll(round.members);
       running.put(round.id, round);
       queried += due.size();
-      effects.read(new RoundRead(round.id, comparison, sides(Side.SOURCE, tick), due));
+      read(round, context, round.inferred ? null : Side.SOURCE);
     }
   }
 
-  private static List<Side> sides(Side usual, ConvergerInput.Tick tick) {
-    return tick.tellsAll(Side.SOURCE) ? List.of(usual) : List.of(Side.TARGET, Side.SOURCE);
+  /** It reads both sides if given none, or if the source's stream does not tell all. */
+  private void read(Round round, Context context, @Nullable Side side) {
+    if (round.looking.isEmpty() || !round.inferred) {
+      round.looking.clear();
+      round.looking.addAll(round.members.keySet());
+    }
+    for (Key key : round.looking) {
+      Round.Member member = requireNonNull(members.get(key));
+      member.written = false;
+      member.targetWrote = false;
+    }
+    List<Side> sides =
+        side != null && context.tick().tellsAll(Side.SOURCE)
+            ? List.of(side)
+            : List.of(Side.TARGET, Side.SOURCE);
+    effects.read(
+        new RoundRead(
+            round.id, context.comparison(), sides, List.copyOf(round.looking), round.inferred));
   }
 
   void finishRead(long id, RoundRead.Outcome outcome) {
@@ -170,64 +200,139 @@ final class RoundRunner {
       return;
     }
     if (outcome instanceof RoundRead.Done done) {
-      if (round.step == Round.Step.READING_SOURCE) {
-        round.source = requireNonNull(done.found().get(Side.SOURCE));
-        round.targetBefore = done.found().get(Side.TARGET);
-        round.step = Round.Step.AWAITING_BARRIER;
-      } else {
-        round.take(requireNonNull(done.found().get(Side.TARGET)), done.found().get(Side.SOURCE));
+      boolean first = round.step == Round.Step.READING_SOURCE;
+      round.take(done);
+      if (!first || round.inferred) {
         failure = null;
-        batch = done.bytes() < RoundRead.MAX_BYTES / 4 ? Math.min(rules.batch(), batch * 2) : batch;
+        budget.onRead(done.bytes());
       }
-      round.awaited = done.position();
-      round.details = done.details();
       // A later look takes the place of the one before it.
-      hold(round, round.looks > 1 ? 0 : done.bytes());
+      budget.hold(round, round.looks > 1 ? 0 : done.bytes());
       return;
     }
     if (outcome instanceof RoundRead.Failed failed) {
       failure = failed.reason();
     } else {
-      batch = Math.max(1, round.members.size() / 4);
+      budget.onTooLarge(round.looking.size());
     }
-    round.members.keySet().forEach(key -> doubts.again(requireNonNull(doubts.get(key))));
-    end(round);
+    abandon(round);
+  }
+
+  /** Has every waiting key looked at again, now that the streams have shown all up to this time. */
+  void review(Context context, long caughtUpTo, long now) {
+    inferred.advance(caughtUpTo, now);
+    for (Key key : inferred.observer().takeUnexplained()) {
+      Doubt doubt = doubts.get(key);
+      if (doubt != null) {
+        var unused = update(key, inferred.update(key, doubt, false));
+      }
+    }
+    inferred.survey(members);
+    List.copyOf(running.values()).stream()
+        .filter(round -> round.inferred && round.step == Round.Step.AWAITING_BARRIER)
+        .forEach(round -> decide(round, context));
+  }
+
+  private void decide(Round round, Context context) {
+    for (Round.Member member : List.copyOf(round.members.values())) {
+      Key key = member.key;
+      InferredBarrier.Decision decision =
+          inferred.decide(key, member, context.tick(), context.applied());
+      if (decision == InferredBarrier.Step.SETTLE) {
+        pass(key, member, context);
+      } else if (decision == InferredBarrier.Step.START_OVER) {
+        startOver(key);
+      } else if (decision != InferredBarrier.Step.WAIT) {
+        member.conviction =
+            decision instanceof InferredBarrier.Convict conviction ? conviction : null;
+        round.looking.add(key);
+      }
+    }
+    budget.hold(round, round.trim() - round.heldBytes);
   }
 
   /** Moves on every round whose wait is over. */
-  void advance(Comparison comparison, ConvergerInput.Tick tick, Position sourceReached) {
+  void advance(Context context) {
+    ConvergerInput.Tick tick = context.tick();
     boolean streamed = tick.streamed().contains(Side.SOURCE);
+    boolean mayRead = true;
     for (Round round : List.copyOf(running.values())) {
+      if (round.inferred != (tick.replication().inference() != null)) {
+        abandon(round);
+        continue;
+      }
+      if (round.step == Round.Step.AWAITING_STREAM
+          && (!streamed || context.streams().reached(Side.SOURCE).covers(round.awaited))
+          && context.streams().reached(Side.TARGET).covers(round.targetAwaited)) {
+        judge(round, context, streamed);
+      }
       if (round.members.isEmpty() && !round.isReading()) {
         end(round);
-      } else if (round.isDueToRead(tick) && reading() < READS_AT_ONCE) {
-        round.step = Round.Step.READING_TARGET;
-        round.readAt = tick;
-        round.evidence = tick.evidence();
-
-        effects.read(
-            new RoundRead(
-                round.id,
-                comparison,
-                sides(Side.TARGET, tick),
-                List.copyOf(round.members.keySet())));
-      } else if (round.step == Round.Step.AWAITING_STREAM
-          && (!streamed || sourceReached.covers(round.awaited))) {
-        RoundJudge judge = new RoundJudge(comparison);
-        if (!streamed && round.needsAnotherLook(judge)) {
-          round.step = Round.Step.AWAITING_TICK;
-          continue;
+      } else if (mayRead && round.isDueToRead(tick, context.applied())) {
+        mayRead = budget.mayRead(running.values());
+        if (mayRead) {
+          round.step = Round.Step.READING_TARGET;
+          round.readAt = tick;
+          round.evidence = tick.replication().evidence();
+          read(round, context, Side.TARGET);
         }
-        FindingWriter writer = FindingWriter.bounded(comparison, rules.values());
-        round.members.forEach(
-            (key, member) -> conclude(key, member, round.judge(judge, key, member), writer));
-        end(round);
       }
     }
   }
 
+  private void judge(Round round, Context context, boolean streamed) {
+    RoundJudge judge = new RoundJudge(context.comparison());
+    if (!streamed && round.needsAnotherLook(judge)) {
+      round.step = Round.Step.AWAITING_TICK;
+      return;
+    }
+    List<Round.Member> looked = round.looking.stream().map(round.members::get).toList();
+    round.looking.clear();
+    for (Round.Member member : looked) {
+      RoundJudge.Judgement judgement = round.judge(judge, member.key, member);
+      if (round.inferred) {
+        weigh(member, judgement, context);
+      } else {
+        conclude(member, judgement, round.evidence, context);
+      }
+    }
+    if (round.inferred) {
+      round.step = Round.Step.AWAITING_BARRIER;
+      round.sequenceAfter =
+          round.sequenceAfter < 0 ? inferred.observer().sequence() : round.sequenceAfter;
+      decide(round, context);
+    }
+  }
+
+  /**
+   * A difference counts against a key only if the inferred barrier had passed it before the read.
+   */
+  private void weigh(Round.Member member, RoundJudge.Judgement judgement, Context context) {
+    InferredBarrier.Convict conviction = member.conviction;
+    member.conviction = null;
+    member.look =
+        judgement.result() == RoundJudge.Result.PASS ? Round.Look.EQUAL : Round.Look.DIFFERENT;
+    Difference difference = judgement.difference();
+    if (member.look == Round.Look.EQUAL) {
+      context.streams().onTargetWrite(member.round.targetAwaited);
+    } else if (conviction != null && inferred.voids(conviction, member.key, member)) {
+      startOver(member.key);
+    } else if (conviction != null) {
+      conclude(member, judgement, conviction.evidence(), context);
+    } else if (member.versionsDropped) {
+      startOver(member.key);
+    } else if (difference != null
+        && !member.awaited
+        && member.touch == null
+        && findings.isOpenAs(member.key, finding(member, difference, context))) {
+      confirmedRequest = Math.max(confirmedRequest, member.round.request);
+      settle(member.key, member, true);
+    }
+  }
+
   private void conclude(
-      Key key, Round.Member member, RoundJudge.Judgement judgement, FindingWriter writer) {
+      Round.Member member, RoundJudge.Judgement judgement, Evidence evidence, Context context) {
+    Key key = member.key;
     Doubt doubt = requireNonNull(doubts.get(key));
     Difference difference = judgement.difference();
     voids.compute(
@@ -237,61 +342,75 @@ final class RoundRunner {
                 ? null
                 : requireNonNullElse(before, 0) + 1);
     if (judgement.result() == RoundJudge.Result.VOID) {
-      doubts.again(doubt);
+      startOver(key);
     } else if (difference == null) {
-      findings.resolve(key, member.round.evidence);
-      settle(key, doubt, member, member.suspectedAgain);
+      pass(key, member, context);
     } else if (doubt.misses() + 1 < rules.confirm()) {
       doubts.update(key, doubt.missed());
-      doubts.again(doubt);
+      startOver(key);
     } else {
       confirmedRequest = Math.max(confirmedRequest, member.round.request);
-      Map<String, Finding.Values> details = member.round.details.get(key);
       findings.open(
-          key,
-          (details == null ? writer.of(difference) : writer.of(difference, details))
-              .withEvidence(member.round.evidence, doubt.misses() + 1));
-      settle(key, doubt, member, true);
+          key, finding(member, difference, context).withEvidence(evidence, doubt.misses() + 1));
+      settle(key, member, true);
     }
   }
 
-  private void settle(Key key, Doubt doubt, Round.Member member, boolean stillSuspect) {
+  private Finding finding(Round.Member member, Difference difference, Context context) {
+    FindingWriter writer = FindingWriter.bounded(context.comparison(), rules.values());
+    Map<String, Finding.Values> details = member.round.details.get(member.key);
+    return details == null ? writer.of(difference) : writer.of(difference, details);
+  }
+
+  private void pass(Key key, Round.Member member, Context context) {
+    voids.remove(key);
+    findings.resolve(key, context.tick().replication().evidence());
+    settle(key, member, member.suspectedAgain);
+  }
+
+  private void settle(Key key, Round.Member member, boolean stillSuspect) {
+    Doubt doubt = requireNonNull(doubts.get(key));
     doubts.remove(key, doubt);
+    leave(key);
+    inferred
+        .observer()
+        .settle(key, member.touch == null ? Long.MAX_VALUE : member.round.sequenceBefore);
     if (member.touch != null) {
       Doubt rest = doubt.redated(member.touch.ordinal(), member.touch.at(), stillSuspect);
-      if (!rest.cleared()) {
-        doubts.add(key, rest);
+      if (!inferred.clears(key, rest)) {
+        doubts.add(key, member.round.inferred ? inferred.update(key, rest, false) : rest);
       }
     }
+  }
+
+  private void startOver(Key key) {
+    doubts.again(requireNonNull(doubts.get(key)));
+    leave(key);
+  }
+
+  private void abandon(Round round) {
+    List.copyOf(round.members.keySet()).forEach(this::startOver);
+    end(round);
   }
 
   /** Drops every doubt and every round. Only a sweep that starts afterwards can make up for it. */
   void forget() {
     List.copyOf(running.values()).forEach(this::end);
+    members.clear();
     doubts.clear();
     voids.clear();
   }
 
   private void leave(Key key) {
-    voids.remove(key);
     Round.Member member = members.remove(key);
     if (member != null) {
       member.round.members.remove(key);
+      member.round.looking.remove(key);
     }
   }
 
   private void end(Round round) {
     running.remove(round.id);
-    round.members.keySet().forEach(members::remove);
-    heldBytes -= round.heldBytes;
-  }
-
-  private void hold(Round round, long bytes) {
-    round.heldBytes += bytes;
-    heldBytes += bytes;
-  }
-
-  private long reading() {
-    return running.values().stream().filter(Round::isReading).count();
+    budget.hold(round, -round.heldBytes);
   }
 }

@@ -1,6 +1,10 @@
 package dev.lockstep.watch.converge;
 
+import dev.lockstep.model.Key;
+import dev.lockstep.watch.inference.ObservedWrite;
+import dev.lockstep.watch.inference.Operation;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +33,22 @@ public final class RowDigests {
 
   public long[] digests() {
     return digests.clone();
+  }
+
+  /** The write as it can be told from others on both sides, which is without these columns. */
+  ObservedWrite without(BitSet columns, Key key) {
+    int[] kept = new int[digests.length];
+    long version = digests.length;
+    for (int i = 0; i < kept.length; i++) {
+      long digest = columns.get(i) ? NULL : digests[i];
+      kept[i] = Long.hashCode(digest);
+      version = Long.rotateLeft(version, 23) * 0x9e3779b97f4a7c15L + digest;
+    }
+    return new ObservedWrite(
+        key,
+        kept.length == 0 ? Operation.DELETE : existed ? Operation.UPDATE : Operation.INSERT,
+        version,
+        kept);
   }
 
   /** This image, with what it leaves out filled in from the one before it. */

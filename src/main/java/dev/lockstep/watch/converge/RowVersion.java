@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 record RowVersion(
     Key key, boolean existed, @Nullable Row row, Set<Integer> unchanged, Set<Integer> unknown) {
+  /** Roughly the bytes of heap that it holds. */
+  long weight() {
+    return 128 + (row == null ? 0 : row.weight());
+  }
+
   RowDigests image(List<ColumnPair> columns) {
     if (row == null) {
       return new RowDigests(existed, new long[0]);

@@ -22,6 +22,7 @@ final class StreamProgress {
   private final Map<Side, Timed> timed = new EnumMap<>(Side.class);
   private final Map<Side, Long> lastLags = new EnumMap<>(Side.class);
   private @Nullable VerdictPoint lastProbe;
+  private Position newestTargetWrite = Position.NONE;
 
   /** A position that a stream is on its way to. */
   private record Timed(Position position, long since) {}
@@ -53,6 +54,20 @@ final class StreamProgress {
     return before != null
         && probe.at() > before.at()
         && sides.stream().anyMatch(side -> !probe.on(side).covers(before.on(side)));
+  }
+
+  /** Notes that the target has been written at this position, or may have been just before it. */
+  void onTargetWrite(Position position) {
+    newestTargetWrite = position.covers(newestTargetWrite) ? position : newestTargetWrite;
+  }
+
+  Position newestTargetWrite() {
+    return newestTargetWrite;
+  }
+
+  /** Positions from before a gap may be another log's. */
+  void forgetWrites() {
+    newestTargetWrite = Position.NONE;
   }
 
   Position reached(Side side) {

@@ -3,8 +3,10 @@ package dev.lockstep.watch.converge;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.FindingWriter;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.Reason.Code;
 import dev.lockstep.model.result.TableGauges;
@@ -23,7 +25,8 @@ record TableStatusBuilder(
     RoundRunner rounds,
     SweepCoverage coverage,
     VerdictTracker proofs,
-    StreamProgress streams) {
+    StreamProgress streams,
+    InferredBarrier inferred) {
   /** What a healthy table may need to prove a probe, beside the waits that the rules name. */
   private static final long SLACK_MILLIS = 10_000;
 
@@ -53,13 +56,16 @@ record TableStatusBuilder(
     VerdictTracker.Proof proof = proofs.latest();
     long proved = proof == null ? 0 : proof.request();
     // A difference that stands after a request answers it, though not every row has been judged.
+
     long refuted =
         !drifted
             ? 0
             : findings.concernsSchema()
                 ? requireNonNull(tick).request()
                 : rounds.confirmedRequest();
-    boolean early = refuted > proved && (coverage.isSweeping() || coverage.complete() == null);
+    boolean early =
+        refuted > proved
+            && (inferred.isLagging() || coverage.isSweeping() || coverage.complete() == null);
     return new TableStatus(
         table,
         verdict,
@@ -68,9 +74,9 @@ record TableStatusBuilder(
         findings.unlisted(),
         doubts.size(),
         proof == null || early ? null : Instant.ofEpochMilli(proof.asOf()),
-        tick == null ? null : tick.evidence(),
+        tick == null ? null : tick.replication().evidence(),
         early ? refuted : proved,
-        tick == null ? 0 : lagSeconds(tick),
+        tick == null ? 0 : lagSeconds(lagMillis(tick, now)),
         coverage.rows(),
         situation.changes(),
         rounds.queried(),
@@ -80,12 +86,29 @@ record TableStatusBuilder(
             streams.lag(Side.TARGET, now) / 1000,
             coverage.progress(
                 comparison == null ? 0 : comparison.definition().source().estimatedRows()),
-            situation.loadBacklog()));
+            situation.loadBacklog(),
+            comparison == null
+                ? OverdueKeys.NONE
+                : inferred.overdue(FindingWriter.bounded(comparison, rules.values()))));
+  }
+
+  private long lagMillis(ConvergerInput.Tick tick, long now) {
+    ConvergerInput.Replication replication = tick.replication();
+    if (replication.inference() != null) {
+      return inferred.lagMillis();
+    }
+    // The probes that a pipeline has not passed wait here, and not with the poller.
+    VerdictPoint awaited = proofs.nextAwaited();
+    return replication.pipeline() == null
+        ? replication.lagMillis()
+        : awaited == null || streams.behind(awaited, tick.streamed()).isPresent()
+            ? 0
+            : Math.max(0, now - awaited.at());
   }
 
   /** A lag past the limit is rounded up, so that it is past it in whole seconds too. */
-  private long lagSeconds(ConvergerInput.Tick last) {
-    return (last.lagMillis() + (last.lagMillis() > rules.maxLag().toMillis() ? 999 : 0)) / 1000;
+  private long lagSeconds(long millis) {
+    return (millis + (millis > rules.maxLag().toMillis() ? 999 : 0)) / 1000;
   }
 
   /** Null if a table with no finding is in sync. */
@@ -93,10 +116,16 @@ record TableStatusBuilder(
     ConvergerInput.Tick last = requireNonNull(situation.tick());
     Comparison comparison = requireNonNull(situation.comparison());
     long maxLag = rules.maxLag().toMillis();
-    long waits = last.evidence() == Evidence.BARRIER ? 1 : rules.confirm() + 2L;
+    ConvergerInput.Replication replication = last.replication();
+    long waits =
+        replication.evidence() == Evidence.BARRIER && replication.inference() == null
+            ? 1
+            : rules.confirm() + 2L;
     VerdictTracker.Proof proof = proofs.latest();
-    if (last.lagMillis() > maxLag) {
-      return Code.REPLICATION_LAGGING.saying("replication is lagging");
+    if (lagMillis(last, now) > maxLag) {
+      String cause = replication.pipeline() == null ? null : replication.pipeline().delay();
+      return Code.REPLICATION_LAGGING.saying(
+          "replication is lagging" + (cause == null ? "" : ": " + cause));
     } else if (rounds.failure() != null) {
       return Code.DATABASE_ERROR.saying(rounds.failure());
     } else if (!comparison.lacking().isEmpty()) {
@@ -122,7 +151,12 @@ record TableStatusBuilder(
       return last.caveat() == null ? null : Code.SCOPE_CHANGED.saying(last.caveat());
     }
     VerdictPoint awaited = proofs.nextAwaited();
-    return awaited != null && now - awaited.at() > (waits > 1 ? maxLag : 0) + SLACK_MILLIS
+    return awaited != null
+            && now - awaited.at()
+                > (replication.evidence() == Evidence.TIMEOUT && replication.inference() == null
+                        ? maxLag
+                        : 0)
+                    + SLACK_MILLIS
         ? streams
             .behind(awaited, situation.streamed())
             .map(side -> Code.STREAM_BEHIND.saying("the " + side + "'s stream is behind"))

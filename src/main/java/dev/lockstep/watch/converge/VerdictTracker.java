@@ -1,5 +1,6 @@
 package dev.lockstep.watch.converge;
 
+import dev.lockstep.model.Position;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.Predicate;
@@ -7,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows probes on their way to a verdict. A probe waits for the streams to reach it, and then for
- * every doubt raised until then to be settled. None of this is checkpointed, so a restored table is
- * unknown until it is proved afresh.
+ * every doubt raised until then to be settled. If it was taken before the target had applied it, it
+ * last waits for a later probe that covers what the target did meanwhile, such as the work of its
+ * triggers. None of this is checkpointed, so a restored table is unknown until it is proved afresh.
  */
 final class VerdictTracker {
   /**
@@ -18,12 +20,15 @@ final class VerdictTracker {
    */
   record Proof(long probedAt, long asOf, long request) {}
 
-  private record Mark(long ordinal, Proof proof) {}
+  private record Mark(long ordinal, Position target, Proof proof) {}
+
+  private record Settled(Position targetWritten, Proof proof) {}
 
   private static final int MAX_WAITING = 256;
 
   private final Deque<VerdictPoint> awaitingStreams = new ArrayDeque<>();
   private final Deque<Mark> awaitingDoubts = new ArrayDeque<>();
+  private final Deque<Settled> awaitingTarget = new ArrayDeque<>();
   private @Nullable Proof latest;
 
   @Nullable Proof latest() {
@@ -43,14 +48,23 @@ final class VerdictTracker {
     return newest;
   }
 
-  /** The proof will hold once every doubt below the ordinal is settled. */
-  void await(long ordinal, Proof proof) {
-    append(awaitingDoubts, new Mark(ordinal, proof));
+  /**
+   * The proof will hold once every doubt below the ordinal is settled. {@code target} is its
+   * probe's.
+   */
+  void await(long ordinal, Position target, Proof proof) {
+    append(awaitingDoubts, new Mark(ordinal, target, proof));
   }
 
-  void settledBelow(long ordinal) {
+  /** {@code targetWritten} is what a probe must cover for those that are settled now to hold. */
+  void settledBelow(long ordinal, Position targetWritten) {
     while (!awaitingDoubts.isEmpty() && awaitingDoubts.getFirst().ordinal() <= ordinal) {
-      latest = awaitingDoubts.removeFirst().proof();
+      Mark mark = awaitingDoubts.removeFirst();
+      append(awaitingTarget, new Settled(targetWritten, mark.proof()));
+      while (!awaitingTarget.isEmpty()
+          && mark.target().covers(awaitingTarget.getFirst().targetWritten())) {
+        latest = awaitingTarget.removeFirst().proof();
+      }
     }
   }
 
@@ -62,6 +76,7 @@ final class VerdictTracker {
   void clear() {
     awaitingStreams.clear();
     awaitingDoubts.clear();
+    awaitingTarget.clear();
     latest = null;
   }
 

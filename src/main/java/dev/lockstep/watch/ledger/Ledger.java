@@ -273,7 +273,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Keeps a word under a name, until it is replaced. */
   public void putMemo(String what, String word) {
-    write(new LedgerEntry("memo", what, "", "", word, 0));
+    write(LedgerEntry.memo(what, word));
   }
 
   /** Empty if nothing is kept. */

@@ -46,6 +46,11 @@ public record LedgerEntry(
         at);
   }
 
+  /** A word that is kept under a name, until it is replaced. */
+  public static LedgerEntry memo(String what, String word) {
+    return new LedgerEntry("memo", what, "", "", word, 0);
+  }
+
   List<Object> values(LedgerLocation place) {
     return List.of(type, place.stored(identity), table, state, body, writtenAt);
   }

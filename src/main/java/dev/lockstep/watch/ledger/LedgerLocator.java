@@ -1,23 +1,13 @@
 package dev.lockstep.watch.ledger;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
-import java.time.Duration;
+import dev.lockstep.spi.replication.SessionRelease;
 import java.util.Optional;
 
 /** Finds a config's ledgers: on their server if it names one, and otherwise in its state folder. */
 public final class LedgerLocator {
-  /** A server takes a moment to notice that a killed watch has gone. */
-  public static final RetryPolicy<Boolean> UNTIL_FREE =
-      RetryPolicy.<Boolean>builder()
-          .handleResult(true)
-          .abortOn(failure -> true)
-          .withDelay(Duration.ofMillis(200))
-          .withMaxAttempts(25)
-          .build();
 
   private LedgerLocator() {}
 
@@ -47,7 +37,7 @@ public final class LedgerLocator {
   }
 
   public static void requireUnattended(Config config, Ledger ledger) {
-    if (Failsafe.with(UNTIL_FREE).get(ledger::isAttended)) {
+    if (SessionRelease.staysHeld(ledger::isAttended)) {
       throw new LockstepException(
           "another watch named '%s' is running on the ledger in %s. Stop it first, or give this one another name"
               .formatted(config.name(), place(config)));

@@ -97,7 +97,7 @@ public final class KafkaPublisher implements AutoCloseable {
     String prefix = "lockstep." + config.name() + ".findings";
     // An earlier run's open transaction would hold up every reader, and this one too.
     broker.abortTransactions(prefix + "-");
-    Properties properties = KafkaTopicAdmin.properties(kafka);
+    Properties properties = KafkaBrokers.properties(kafka);
     properties.setProperty("transactional.id", prefix + "-outbox");
     KafkaProducer<String, String> opened =
         new KafkaProducer<>(properties, new StringSerializer(), new StringSerializer());
@@ -108,9 +108,7 @@ public final class KafkaPublisher implements AutoCloseable {
     opened.initTransactions();
     Session fresh =
         new Session(
-            opened,
-            topic.topicId(),
-            TopicContents.read(kafka, config.name(), broker.endOffsets(topic)));
+            opened, topic.topicId(), TopicContents.read(kafka, config.name(), broker.endOffsets()));
     outbox.removeUpTo(fresh.contents().lastSequence());
     drain(fresh);
     Set<UUID> unknown = fresh.contents().openIds();
@@ -122,8 +120,7 @@ public final class KafkaPublisher implements AutoCloseable {
       sendFindings(fresh, open);
     }
     orphans.clear();
-    orphans.addAll(
-        TopicContents.resolutions(kafka, config.name(), broker.endOffsets(topic), unknown));
+    orphans.addAll(TopicContents.resolutions(kafka, config.name(), broker.endOffsets(), unknown));
     keptUpAt = System.nanoTime() - UPKEEP_NANOS;
     return fresh;
   }

@@ -14,8 +14,8 @@ public sealed interface Notification extends Serializable {
   /** A record for the ledger alone. */
   record Recorded(OutputRecord event) implements Notification {}
 
-  /** A point of the history. */
-  record HistoryPoint(LedgerEntry entry) implements Notification {}
+  /** An entry of the ledger that is no record, such as a point of the history. */
+  record Stored(LedgerEntry entry) implements Notification {}
 
   record SweepOrdered(SweepOrder order) implements Notification {}
 

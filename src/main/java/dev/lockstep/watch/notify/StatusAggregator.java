@@ -11,6 +11,7 @@ import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.watch.ledger.Ledger;
+import dev.lockstep.watch.ledger.LedgerEntry;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -33,6 +34,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class StatusAggregator {
   private static final Logger LOG = LoggerFactory.getLogger(StatusAggregator.class);
+
+  /** The ledger's memo that is not empty during a spell of lag. */
+  public static final String LAGGING = "lagging";
+
   private static final long REFRESH_MILLIS = 1000;
 
   private record LastReport(TableStatus status, long at) {}
@@ -48,6 +53,7 @@ public final class StatusAggregator {
   private List<Long> lastRequests = List.of();
   private long writtenAt;
   private boolean lagging;
+  private @Nullable Boolean storedLagging;
   private WatchStatus latest = new WatchStatus(List.of(), Reason.STARTING);
 
   /** {@code open} counts the ledger's findings, which stand until their tables have reported. */
@@ -167,6 +173,10 @@ public final class StatusAggregator {
       lagging = true;
     } else if (worst.getAsLong() <= maxLagSeconds / 2) {
       lagging = false;
+    }
+    if (!Objects.equals(storedLagging, lagging)) {
+      storedLagging = lagging;
+      out.accept(new Notification.Stored(LedgerEntry.memo(LAGGING, lagging ? "yes" : "")));
     }
   }
 }

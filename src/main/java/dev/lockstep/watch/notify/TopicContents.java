@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -74,18 +73,13 @@ final class TopicContents {
       String watch,
       Map<TopicPartition, Long> ends,
       Consumer<ConsumerRecord<String, String>> action) {
-    Properties properties = KafkaTopicAdmin.properties(kafka);
-    properties.remove("group.id");
-    properties.putAll(
-        Map.of(
-            "isolation.level", "read_committed",
-            "enable.auto.commit", "false",
-            "auto.offset.reset", "earliest",
-            "fetch.max.wait.ms", "50",
-            "allow.auto.create.topics", "false"));
+
     String prefix = JsonRecords.identityPrefix(watch);
     try (KafkaConsumer<String, String> reader =
-        new KafkaConsumer<>(properties, new StringDeserializer(), new StringDeserializer())) {
+        new KafkaConsumer<>(
+            KafkaBrokers.readerProperties(kafka),
+            new StringDeserializer(),
+            new StringDeserializer())) {
       reader.assign(ends.keySet());
       while (ends.entrySet().stream()
           .anyMatch(end -> reader.position(end.getKey()) < end.getValue())) {

@@ -1,13 +1,15 @@
 package dev.lockstep.watch.progress;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
-import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
@@ -22,6 +24,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,22 +38,60 @@ public final class BarrierTracker {
   /** A position of the source, with what was known just before it was taken. */
   record SourcePosition(long at, long nanos, long request, Position position) {}
 
+  /** What a table's barrier rests on. */
+  public enum Basis {
+    /** The engine's own replication, or Lockstep's loader. */
+    ENGINE,
+    /** A pipeline's own record of what it has applied. */
+    PIPELINE,
+    HEARTBEAT,
+    /** The user's word that no change takes longer than {@code max-delay}. */
+    MAX_DELAY,
+    /** There is no barrier, and only {@code max-lag} can stand in. */
+    NONE
+  }
+
   /**
    * One table's barrier.
    *
-   * @param via what shows the progress, for the user
    * @param obstacle why the table cannot be judged for now
    * @param slackMillis how far behind it is meant to be
    */
   public record State(
-      Evidence evidence,
-      Position applied,
-      boolean copying,
-      String via,
-      @Nullable String obstacle,
-      long slackMillis) {
-    State(Evidence evidence, Position applied, boolean copying, String via) {
-      this(evidence, applied, copying, via, null, 0);
+      Basis basis, Barrier.Progress progress, @Nullable Reason obstacle, long slackMillis) {
+    State(Basis basis, Position applied, String via) {
+      this(basis, new Barrier.Progress(applied, false, via), null, 0);
+    }
+
+    static State of(Barrier.Progress progress) {
+      PipelineProgress pipeline = progress.pipeline();
+      String trouble = pipeline == null ? null : pipeline.trouble();
+      return new State(
+          pipeline == null ? Basis.ENGINE : Basis.PIPELINE,
+          progress,
+          trouble == null ? null : Reason.Code.BARRIER_UNAVAILABLE.saying(trouble),
+          0);
+    }
+
+    Position applied() {
+      return progress.applied();
+    }
+
+    /** What shows the progress, for the user. */
+    public String via() {
+      return progress.via();
+    }
+
+    boolean isTimer() {
+      return basis == Basis.MAX_DELAY || basis == Basis.NONE;
+    }
+
+    /**
+     * Whether the streams of these sides tell how far the pipeline has come. Redis's show no
+     * values.
+     */
+    public boolean isInferredFrom(Set<Side> streamed, Config config) {
+      return basis != Basis.ENGINE && streamed.size() == 2 && !config.source().isRedis();
     }
   }
 
@@ -60,6 +101,7 @@ public final class BarrierTracker {
   private final Config config;
   private final List<TablePair> pairs;
   private final Barrier replication;
+  private final Barrier pipeline;
   private final ProgressPoller.Environment environment;
   private final Map<Side, Heartbeat> heartbeats;
   private List<SourcePosition> taken = new ArrayList<>();
@@ -69,8 +111,10 @@ public final class BarrierTracker {
   /** Whether the source refused the last heartbeat, as it takes no writes. */
   private boolean frozen;
 
+  /** {@code pipeline} is the barrier that the config names, if it names one. */
   public BarrierTracker(
       Stores stores,
+      Barrier pipeline,
       Config config,
       List<TablePair> pairs,
       Map<Side, Heartbeat> heartbeats,
@@ -81,6 +125,7 @@ public final class BarrierTracker {
     this.pairs = pairs;
     this.replication = stores.barrier();
     this.heartbeats = heartbeats;
+    this.pipeline = pipeline;
   }
 
   /** The heartbeat row of each side, or none if the config asks for none. */
@@ -127,23 +172,25 @@ public final class BarrierTracker {
     }
   }
 
-  /** Each target table's barrier. A heartbeat, which the user asked for, goes before any other. */
+  /** Each target table's barrier. What the user asked for goes before what was found. */
   public Map<TableName, State> states() {
-    Map<TableName, Barrier.Progress> replicated =
-        replication.progress(pairs.stream().filter(pair -> !config.loads(pair)).toList());
+    List<TablePair> carried = pairs.stream().filter(pair -> !config.loads(pair)).toList();
+    Map<TableName, Barrier.Progress> named = pipeline.progress(carried);
+    Map<TableName, Barrier.Progress> found =
+        named.isEmpty() ? replication.progress(carried) : named;
     State beat = heartbeats.isEmpty() ? null : heartbeat();
     // Once a frozen source's last heartbeat has arrived, no other will tell of its last writes.
-    boolean beating = beat != null && !(frozen && beat.applied().covers(heartbeatWritten));
+    boolean beating =
+        named.isEmpty() && beat != null && !(frozen && beat.applied().covers(heartbeatWritten));
+    boolean timed = config.pipeline().maxDelay() != null;
     State fallback = beat != null && beating ? beat : timeout();
     Map<TableName, State> states = new HashMap<>();
-    for (TableName target : pairs.stream().map(TablePair::target).toList()) {
-      Barrier.Progress progress = replicated.get(target);
-      boolean own = progress != null && (progress.copying() || !beating);
-      states.put(
-          target,
-          progress != null && own
-              ? new State(Evidence.BARRIER, progress.applied(), progress.copying(), progress.via())
-              : fallback);
+    for (TablePair pair : pairs) {
+      Barrier.Progress progress = found.get(pair.target());
+      boolean own =
+          progress != null
+              && (progress.copying() || !(beating || (timed && progress.pipeline() != null)));
+      states.put(pair.target(), progress != null && own ? State.of(progress) : fallback);
     }
     return states;
   }
@@ -160,11 +207,11 @@ public final class BarrierTracker {
         states.put(
             pair.target(),
             new State(
-                Evidence.BARRIER,
-                standing.applied(),
-                false,
-                "the loader",
-                standing.obstacle(),
+                Basis.ENGINE,
+                new Barrier.Progress(standing.applied(), false, "the loader"),
+                standing.obstacle() == null
+                    ? null
+                    : Reason.Code.LOAD_BLOCKED.saying(standing.obstacle()),
                 loading.every().toMillis()));
       }
     }
@@ -179,19 +226,26 @@ public final class BarrierTracker {
         && taken.get(taken.size() - 1).position().covers(seen)) {
       heartbeatSeen = seen;
     }
-    return new State(
-        Evidence.BARRIER, heartbeatSeen, false, "the heartbeat row in " + config.heartbeat());
+    return new State(Basis.HEARTBEAT, heartbeatSeen, "the heartbeat row in " + config.heartbeat());
   }
 
   private State timeout() {
-    long overdue = environment.nanos() - config.rounds().maxLag().toNanos();
+    Duration promised = config.pipeline().maxDelay();
+    long overdue =
+        environment.nanos() - requireNonNullElse(promised, config.rounds().maxLag()).toNanos();
     Position applied =
         taken.stream()
             .filter(each -> each.nanos() - overdue <= 0)
             .reduce((older, newer) -> newer)
             .map(SourcePosition::position)
             .orElse(Position.NONE);
-    return new State(Evidence.TIMEOUT, applied, false, "max-lag");
+    return promised == null
+        ? new State(Basis.NONE, applied, "max-lag")
+        : new State(Basis.MAX_DELAY, applied, "max-delay");
+  }
+
+  SourcePosition newest() {
+    return taken.get(taken.size() - 1);
   }
 
   /** The newest position taken that has been applied. */
@@ -203,7 +257,7 @@ public final class BarrierTracker {
   /** How long the oldest position that has not been applied has been waiting for a barrier. */
   long lagMillis(State state) {
     int passed = passed(state.applied());
-    return state.evidence() == Evidence.TIMEOUT || passed == taken.size()
+    return state.isTimer() || passed == taken.size()
         ? 0
         : Math.max(
             0,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LoadProgress;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -13,6 +14,7 @@ import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.VerdictPoint;
@@ -39,6 +41,9 @@ public final class ProgressPoller {
     /** The newest {@code cutover} request. */
     long newestRequest();
 
+    /** Whether the watch has said that a table is lagging, and not yet that all have caught up. */
+    boolean isLagging();
+
     /** By the id of each pair that the watch loads. */
     Map<String, LoadProgress> loadProgress();
 
@@ -55,19 +60,25 @@ public final class ProgressPoller {
   private final Config config;
   private final List<TablePair> pairs;
   private final Stores stores;
+  private final Barrier pipeline;
   private final Environment environment;
   private final CatalogTracker catalogs;
   private final Map<TablePair, BarrierTracker.SourcePosition> probed = new HashMap<>();
   private final Map<TablePair, String> barrierNames = new HashMap<>();
   private @Nullable BarrierTracker barriers;
 
-  /** {@code streamed} are the sides that have a change stream. */
+  /**
+   * @param streamed the sides that have a change stream
+   * @param pipeline the barrier that the config names, or none
+   */
   public ProgressPoller(
       Config config,
       List<TablePair> pairs,
       Set<Side> streamed,
       Stores stores,
+      Barrier pipeline,
       Environment environment) {
+    this.pipeline = pipeline;
     this.config = config;
     this.pairs = pairs;
     this.stores = stores;
@@ -93,7 +104,12 @@ public final class ProgressPoller {
     if (barriers == null) {
       barriers =
           new BarrierTracker(
-              stores, config, pairs, BarrierTracker.heartbeats(stores, config), environment);
+              stores,
+              pipeline,
+              config,
+              pairs,
+              BarrierTracker.heartbeats(stores, config),
+              environment);
     }
     barriers.take(request);
     Map<TableName, BarrierTracker.State> states = barriers.statesWithLoads();
@@ -104,29 +120,32 @@ public final class ProgressPoller {
     bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
     String caveat = catalogs.caveat(request);
 
+    boolean lagging = environment.isLagging();
     List<TableInput> inputs = new ArrayList<>();
     for (TablePair pair : pairs) {
       BarrierTracker.State barrier = requireNonNull(states.get(pair.target()));
       if (!barrier.via().equals(barrierNames.put(pair, barrier.via()))) {
         environment.log(
             pair.id()
-                + (barrier.evidence() == Evidence.BARRIER
-                    ? ": its barrier is " + barrier.via()
-                    : ": it has no barrier, so rounds wait out max-lag"));
+                + (barrier.basis() == BarrierTracker.Basis.NONE
+                    ? ": it has no barrier"
+                    : ": its barrier is " + barrier.via()));
       }
       CatalogTracker.View view =
-          barrier.copying()
+          barrier.progress().copying()
               ? new CatalogTracker.Unready(
                   Reason.Code.INITIAL_COPY.saying(barrier.via() + " is still copying the table"))
               : requireNonNull(views.get(pair));
       if (barrier.obstacle() != null) {
         inputs.add(
-            new TableInput(
-                pair.id(),
-                new ConvergerInput.Blocked(
-                    Reason.Code.LOAD_BLOCKED.saying(barrier.obstacle()), false)));
+            new TableInput(pair.id(), new ConvergerInput.Blocked(barrier.obstacle(), false)));
       } else if (view instanceof CatalogTracker.Ready ready) {
-        BarrierTracker.SourcePosition passed = barriers.newestPassed(barrier);
+        ConvergerInput.Replication replication =
+            replication(barriers, barrier, ready.streamed(), lagging);
+        BarrierTracker.SourcePosition passed =
+            replication.inference() == null && replication.pipeline() == null
+                ? barriers.newestPassed(barrier)
+                : barriers.newest();
         boolean fresh = passed != null && !passed.equals(probed.put(pair, passed));
         VerdictPoint probe =
             passed != null && fresh
@@ -140,9 +159,7 @@ public final class ProgressPoller {
                     ready.stamp(),
                     ready.streamed(),
                     ready.partly(),
-                    barrier.evidence(),
-                    barrier.applied(),
-                    barriers.lagMillis(barrier),
+                    replication,
                     probe,
                     caveat,
                     request,
@@ -157,6 +174,28 @@ public final class ProgressPoller {
     }
     barriers.forgetPassed(states.values());
     return inputs;
+  }
+
+  private ConvergerInput.Replication replication(
+      BarrierTracker tracker, BarrierTracker.State barrier, Set<Side> streamed, boolean lagging) {
+    Evidence evidence = barrier.isTimer() ? Evidence.TIMEOUT : Evidence.BARRIER;
+    PipelineProgress pipelineProgress =
+        streamed.contains(Side.SOURCE) ? barrier.progress().pipeline() : null;
+    if (!barrier.isInferredFrom(streamed, config)) {
+      return new ConvergerInput.Replication(
+          evidence, barrier.applied(), tracker.lagMillis(barrier), pipelineProgress, null);
+    }
+    // A heartbeat crosses one lane, and a timer none, so neither is exact.
+    boolean none = barrier.basis() == BarrierTracker.Basis.NONE;
+    boolean oneLane =
+        barrier.basis() == BarrierTracker.Basis.HEARTBEAT && !config.pipeline().ordered();
+    return new ConvergerInput.Replication(
+        none ? Evidence.OVERTAKEN : evidence,
+        none || oneLane ? Position.NONE : barrier.applied(),
+        0,
+        pipelineProgress,
+        new ConvergerInput.Inference(
+            oneLane ? barrier.applied() : Position.NONE, none || oneLane, lagging));
   }
 
   private static Map<Side, WriteCount> countsOf(

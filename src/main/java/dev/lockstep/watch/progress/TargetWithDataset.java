@@ -2,6 +2,7 @@ package dev.lockstep.watch.progress;
 
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.TablePair;
@@ -9,6 +10,7 @@ import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsQueries;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
 
 /** A target, and beside it the dataset that is loaded. A table's name tells which it is in. */
 public record TargetWithDataset(Store target, Store loaded)
-    implements SupportsBilling, SupportsReplication, SupportsHeartbeat {
+    implements SupportsBilling, SupportsReplication, SupportsHeartbeat, SupportsQueries {
   private Store holding(TableName table) {
     return TablePair.isBeside(table) ? loaded : target;
   }
@@ -90,6 +92,11 @@ public record TargetWithDataset(Store target, Store loaded)
   @Override
   public Heartbeat heartbeat(TableName table, String watch) {
     return SupportsHeartbeat.require(target).heartbeat(table, watch);
+  }
+
+  @Override
+  public List<Row> query(String sql) {
+    return SupportsQueries.require(target).query(sql);
   }
 
   @Override

@@ -87,8 +87,16 @@ final class PrometheusMetrics {
         table -> table.gauges().oldestDoubtSeconds());
     each(
         "replication_lag_seconds",
-        "How long the barrier has been awaited. Absent without a barrier.",
-        table -> table.evidence() == Evidence.BARRIER ? table.lagSeconds() : null);
+        "How long the barrier, or the oldest change on its way, has been awaited. Absent where only"
+            + " a timer tells.",
+        table ->
+            table.evidence() == null || table.evidence() == Evidence.TIMEOUT
+                ? null
+                : table.lagSeconds());
+    each(
+        "overdue_keys",
+        "Keys whose changes have been on their way for longer than max-lag.",
+        table -> table.gauges().overdue().count());
     each(
         "as_of_timestamp_seconds",
         "The time that the verdict covers.",

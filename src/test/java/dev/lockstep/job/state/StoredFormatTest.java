@@ -124,7 +124,7 @@ class StoredFormatTest {
                 Encoding.DOUBT,
                 hex("0000000000000001 0000000000000002 01 00000003 0001 0000000000000004 01 ffff")))
         .usingRecursiveComparison()
-        .isEqualTo(new Doubt(1, 2, true, 3, new RowDigests(true, new long[] {4}), null));
+        .isEqualTo(new Doubt(1, 2, true, true, 3, new RowDigests(true, new long[] {4}), null));
     assertThat(Digests.of("lockstep")).isEqualTo(2290630236259854153L);
   }
 
@@ -150,7 +150,8 @@ class StoredFormatTest {
                 new ConvergerState.Findings(4, 5, 6, true, FINDING),
                 new ConvergerState.Sweeps(
                     7, null, new ConvergerState.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13)),
-                Map.of()));
+                Map.of(),
+                ConvergerState.Pipeline.EMPTY));
   }
 
   @Test

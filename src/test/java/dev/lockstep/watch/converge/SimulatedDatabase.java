@@ -1,6 +1,7 @@
 package dev.lockstep.watch.converge;
 
 import dev.lockstep.model.Key;
+import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.StreamEvent;
@@ -33,6 +34,18 @@ final class SimulatedDatabase {
     return new Position(log.size());
   }
 
+  void commit(List<StreamEvent> events) {
+    LogPlace place = LogPlace.after(new Position(log.size() + 1));
+    log.add(
+        events.stream()
+            .map(
+                event ->
+                    event instanceof StreamEvent.Change change
+                        ? change.at(Position.NONE, place)
+                        : event)
+            .toList());
+  }
+
   RoundRead.Found lookUp(Key key) {
     return rows.containsKey(key)
         ? new RoundRead.Found(List.of(rows.get(key)), versions.getOrDefault(key, 0L))
@@ -61,7 +74,7 @@ final class SimulatedDatabase {
   /** Commits one write, unless there is nothing to delete. */
   void put(Key key, Row row) {
     if (row != null || rows.containsKey(key)) {
-      log.add(List.of(write(key, row)));
+      commit(List.of(write(key, row)));
     }
   }
 

@@ -23,7 +23,9 @@ import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.testing.Schemas;
+import dev.lockstep.watch.inference.HistoryBudget;
 import dev.lockstep.watch.progress.ProgressPoller;
 import java.io.IOException;
 import java.time.Duration;
@@ -103,7 +105,8 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   final Map<Key, Finding> ledger = new HashMap<>();
   TableStatus status;
   long request;
-  long now;
+  long now = 1_000_000;
+  long historyBytes = 64 << 20;
 
   /**
    * Makes the barrier pass before the target has applied anything, to show that the oracle sees it.
@@ -121,7 +124,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
 
   final SimulatedStore.BarrierKind barrierKind;
   final Set<Side> partly;
-  private final SimulatedReplication world;
+  private final SimulatedWorld world;
   private final SplittableRandom random;
   private final ConvergerSettings rules;
   private final Set<Side> streamed;
@@ -145,7 +148,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   private long attempts;
 
   SimulatedJob(
-      SimulatedReplication world,
+      SimulatedWorld world,
       SplittableRandom random,
       ConvergerSettings rules,
       Set<Side> streamed,
@@ -166,9 +169,13 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                 rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
             "",
             true,
-            barrierKind == SimulatedStore.BarrierKind.HEARTBEAT
-                ? SimulatedStore.HEARTBEAT.name()
-                : null,
+            barrierKind.name().endsWith("HEARTBEAT") ? SimulatedStore.HEARTBEAT.name() : null,
+            new Config.Pipeline(
+                rules.lanes(),
+                barrierKind == SimulatedStore.BarrierKind.ORDERED_HEARTBEAT,
+                barrierKind == SimulatedStore.BarrierKind.MAX_DELAY ? rules.maxLag() : null,
+                null,
+                null),
             null,
             new Config.Billing(0, Duration.ZERO, Duration.ZERO),
             null,
@@ -201,6 +208,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
             new Stores(
                 new SimulatedStore(Side.SOURCE, world, this),
                 new SimulatedStore(Side.TARGET, world, this)),
+            Barrier.NONE,
             this);
     converger =
         new Converger(
@@ -212,7 +220,9 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                 new HeapMap<>(state.findings())),
             saved,
             List.copyOf(ledger.values()),
-            this);
+            new HistoryBudget(historyBytes),
+            this,
+            now);
     Stream.of(Side.values()).forEach(this::reconnect);
   }
 
@@ -273,6 +283,11 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   }
 
   @Override
+  public boolean isLagging() {
+    return status != null && status.lagSeconds() > rules.maxLag().toSeconds();
+  }
+
+  @Override
   public Map<String, LoadProgress> loadProgress() {
     return Map.of();
   }
@@ -288,7 +303,9 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   }
 
   @Override
-  public void log(String change) {}
+  public void log(String change) {
+    world.hear(change, now);
+  }
 
   /** Takes one step of some of the reads and sweeps under way. */
   void work() {
@@ -320,7 +337,13 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                 switch (random.nextInt(40)) {
                   case 0 -> new RoundRead.Failed("away");
                   case 1 -> new RoundRead.TooLarge();
-                  default -> new RoundRead.Done(found, Map.of(), world.source.position(), 100);
+                  default ->
+                      new RoundRead.Done(
+                          found,
+                          Map.of(),
+                          world.source.position(),
+                          read.targetPosition() ? world.target.position() : Position.NONE,
+                          100);
                 }));
     steps.add(() -> converger.finishRead(read.round(), outcome.get(), now));
     work.add(steps);
@@ -342,9 +365,13 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
               List.of(
                   () -> source.putAll(world.source.rows),
                   () ->
-                      SimulatedReplication.KEYS.subList(3 * chunk, 3 * chunk + 3).stream()
+                      Stream.concat(source.keySet().stream(), world.target.rows.keySet().stream())
+                          .distinct()
                           .filter(
-                              key -> !Objects.equals(source.get(key), world.target.rows.get(key)))
+                              key ->
+                                  (key.hashCode() & 1) == chunk
+                                      && !Objects.equals(
+                                          source.get(key), world.target.rows.get(key)))
                           .forEach(suspects::add),
                   () -> converger.accept(new ConvergerInput.Suspects(sweep, suspects), now),
                   () ->

@@ -1,11 +1,7 @@
 package dev.lockstep.watch.converge;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
-import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.testing.Schemas;
 import java.util.ArrayList;
@@ -20,20 +16,12 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/**
- * An application, a source, its replica and their faults. It is also the oracle, which knows every
- * version of every row and simply compares them.
- */
-final class SimulatedReplication {
+/** An application, a source, a replica that keeps commit order, and their faults. */
+final class SimulatedReplication extends SimulatedWorld {
   static final List<Key> KEYS =
       IntStream.range(0, 6).mapToObj(id -> Key.of(Integer.toString(id))).toList();
 
-  final SimulatedDatabase source = new SimulatedDatabase();
-  final SimulatedDatabase target = new SimulatedDatabase();
-  int applied;
-
-  /** What each heartbeat says, by its transaction's place in the source's log. */
-  final NavigableMap<Long, Position> heartbeats = new TreeMap<>();
+  private int applied;
 
   private final SplittableRandom random;
 
@@ -61,8 +49,9 @@ final class SimulatedReplication {
     judge(0);
   }
 
-  SimulatedDatabase on(Side side) {
-    return side == Side.SOURCE ? source : target;
+  @Override
+  int applied() {
+    return applied;
   }
 
   /** One transaction of the application. The first key is a row that never rests. */
@@ -77,7 +66,7 @@ final class SimulatedReplication {
       events.add(source.write(key, successor(key, source.rows.get(key))));
       history.put(source.log.size() + 1, Map.copyOf(source.rows));
     }
-    source.log.add(events);
+    source.commit(events);
     judge(now);
   }
 
@@ -99,7 +88,7 @@ final class SimulatedReplication {
     if (applied < source.log.size()) {
       List<StreamEvent> events = source.log.get(applied++);
       if (!events.isEmpty()) {
-        target.log.add(
+        target.commit(
             events.stream()
                 .skip(lose ? 1 : 0)
                 .flatMap(event -> target.apply(event).stream())
@@ -166,19 +155,15 @@ final class SimulatedReplication {
     }
   }
 
+  @Override
   boolean wasEverWrong(Key key) {
     return everWrong.contains(key);
   }
 
+  @Override
   List<Key> wrongEverSinceBefore(long time) {
     return KEYS.stream()
         .filter(key -> wrongSince.getOrDefault(key, Long.MAX_VALUE) < time)
         .toList();
-  }
-
-  Set<Key> differing() {
-    return KEYS.stream()
-        .filter(key -> !Objects.equals(source.rows.get(key), target.rows.get(key)))
-        .collect(toSet());
   }
 }

@@ -1,8 +1,11 @@
 package dev.lockstep.watch.converge;
 
+import dev.lockstep.model.LogPlace;
+import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.Store;
@@ -29,17 +32,22 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
   /** What shows how far replication has come. */
   enum BarrierKind {
     ENGINE,
+    /** A pipeline's own record of the last transaction that it carried. */
+    PIPELINE,
+    ORDERED_HEARTBEAT,
+    /** A heartbeat that crosses a lane of its own. */
     HEARTBEAT,
+    MAX_DELAY,
     NONE
   }
 
   static final TableName HEARTBEAT = new TableName("public", "beat");
 
   private final Side side;
-  private final SimulatedReplication world;
+  private final SimulatedWorld world;
   private final SimulatedJob job;
 
-  SimulatedStore(Side side, SimulatedReplication world, SimulatedJob job) {
+  SimulatedStore(Side side, SimulatedWorld world, SimulatedJob job) {
     this.side = side;
     this.world = world;
     this.job = job;
@@ -78,11 +86,29 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
   public Barrier barrierFrom(Store source) {
     return pairs -> {
       job.beforeQuery();
-      Position applied = new Position(job.lyingBarrier ? Long.MAX_VALUE : world.applied);
+      Position applied = new Position(job.lyingBarrier ? Long.MAX_VALUE : world.applied());
+      if (job.barrierKind == BarrierKind.PIPELINE) {
+        return Map.of(
+            Schemas.TABLE, Barrier.Progress.of(lastCarried(), job.copying, "the pipeline"));
+      }
       return job.barrierKind == BarrierKind.ENGINE || job.copying
           ? Map.of(Schemas.TABLE, new Barrier.Progress(applied, job.copying, "the subscription"))
           : Map.of();
     };
+  }
+
+  private PipelineProgress lastCarried() {
+    List<List<StreamEvent>> log = world.source.log;
+    int carried = world.applied();
+    boolean drained = log.subList(carried, log.size()).stream().allMatch(List::isEmpty);
+    while (carried > 0 && log.get(carried - 1).isEmpty()) {
+      carried--;
+    }
+    return new PipelineProgress(
+        LogPlace.after(new Position(carried)),
+        drained ? PipelineProgress.Backlog.NONE : PipelineProgress.Backlog.SOME,
+        null,
+        null);
   }
 
   @Override
@@ -99,7 +125,7 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
       public Position read() {
         job.beforeQuery();
         Map.Entry<Long, Position> arrived =
-            world.heartbeats.floorEntry(job.lyingBarrier ? Long.MAX_VALUE : world.applied);
+            world.heartbeats.floorEntry(job.lyingBarrier ? Long.MAX_VALUE : world.applied());
         return arrived == null ? Position.NONE : arrived.getValue();
       }
 

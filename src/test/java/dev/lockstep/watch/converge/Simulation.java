@@ -43,6 +43,7 @@ final class Simulation {
             Duration.ofMillis(random.nextInt(1000)),
             1 + random.nextInt(2),
             Duration.ofSeconds(5),
+            1,
             maxOpen,
             Duration.ofSeconds(random.nextBoolean() ? 8 : 100_000),
             Duration.ofSeconds(5),
@@ -61,6 +62,7 @@ final class Simulation {
               rules.grace(),
               rules.confirm(),
               rules.maxLag(),
+              1,
               maxOpen,
               rules.sweepEvery(),
               rules.unstreamedEvery(),
@@ -78,11 +80,15 @@ final class Simulation {
             rules,
             streamed,
             seed % 8 == 0 ? Set.of(Side.SOURCE) : Set.of(),
-            seed % 7 == 5
-                ? SimulatedStore.BarrierKind.HEARTBEAT
-                : seed % 7 == 6
-                    ? SimulatedStore.BarrierKind.NONE
-                    : SimulatedStore.BarrierKind.ENGINE);
+            switch ((int) (seed % 7)) {
+              case 4 ->
+                  streamed.contains(Side.SOURCE)
+                      ? SimulatedStore.BarrierKind.PIPELINE
+                      : SimulatedStore.BarrierKind.ENGINE;
+              case 5 -> SimulatedStore.BarrierKind.ORDERED_HEARTBEAT;
+              case 6 -> SimulatedStore.BarrierKind.MAX_DELAY;
+              default -> SimulatedStore.BarrierKind.ENGINE;
+            });
   }
 
   void run() {
@@ -112,10 +118,10 @@ final class Simulation {
     }
   }
 
-  /** With no barrier, the user has promised that replication takes less than max-lag. */
+  /** With max-delay, the user has promised that replication takes no longer. */
   private boolean isReplicationStalled() {
     return job.now < stalledUntil[0]
-        && (job.barrierKind != SimulatedStore.BarrierKind.NONE || job.now % 6000 < 2000);
+        && (job.barrierKind != SimulatedStore.BarrierKind.MAX_DELAY || job.now % 6000 < 2000);
   }
 
   private void storm() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
+import dev.lockstep.model.result.OverdueKeys;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
@@ -48,7 +49,13 @@ class MonitoringIT {
             5,
             6,
             7,
-            new TableGauges(8, 9, 10, new TableGauges.SweepEstimate(0.5, 11L), 12L));
+            new TableGauges(
+                8,
+                9,
+                10,
+                new TableGauges.SweepEstimate(0.5, 11L),
+                12L,
+                new OverdueKeys(13, List.of())));
     return PrometheusMetrics.of(
             new WatchOverview(
                 "shop",

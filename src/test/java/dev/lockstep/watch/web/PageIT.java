@@ -108,6 +108,23 @@ class PageIT {
   }
 
   @Test
+  @Tag("browser")
+  void thePageListsOverdueKeys() {
+    db.both("CREATE TABLE t (id text PRIMARY KEY)");
+    watch.set("rounds", "{grace: 500ms, max-lag: 1s}").startInSync();
+    db.source("INSERT INTO t SELECT '" + HOSTILE + "' || generate_series(1, 12)");
+    ChromeDriver browser = Browser.open();
+    watch.keep(browser::quit);
+    String page = serve(null);
+    browser.get(page);
+
+    shows(browser, "overdue", "public.t", "id=" + HOSTILE, "and 2 more keys");
+    awaitMetrics(page, "overdue_keys 12", "replication_lag_seconds [2-9]");
+    db.target("INSERT INTO t SELECT '" + HOSTILE + "' || generate_series(1, 12)");
+    Waiting.until("the list is gone", () -> !browser.findElement(By.id("overdue")).isDisplayed());
+  }
+
+  @Test
   void metricsAcknowledgementsAndTheWebhookOutliveARestart() throws IOException {
     Inbox inbox = watch.keep(new Inbox());
     watch.replicatedTable();
