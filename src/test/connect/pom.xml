@@ -13,7 +13,6 @@
   <properties>
     <kafka.version>4.2.0</kafka.version>
     <debezium.version>3.5.0.Final</debezium.version>
-    <hibernate.version>7.2.19.Final</hibernate.version>
   </properties>
 
   <dependencies>
@@ -48,10 +47,6 @@
       <version>${debezium.version}</version>
       <exclusions>
         <exclusion>
-          <groupId>org.hibernate.orm</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
           <groupId>com.oracle.database.jdbc</groupId>
           <artifactId>*</artifactId>
         </exclusion>
@@ -60,16 +55,6 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.hibernate.orm</groupId>
-      <artifactId>hibernate-core</artifactId>
-      <version>${hibernate.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.hibernate.orm</groupId>
-      <artifactId>hibernate-agroal</artifactId>
-      <version>${hibernate.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -25,7 +25,7 @@ class ArchitectureTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.lockstep");
   private static final String[] PURE =
-      ours("model compare spi plan diff.bisect watch.converge watch.progress load");
+      ours("model compare spi plan diff.bisect watch.converge watch.inference watch.progress load");
   private static final int MAX_CLASSES = 32;
 
   private static String[] ours(String packages) {
@@ -51,7 +51,7 @@ class ArchitectureTest {
     "api, model compare spi diff",
     "load, model compare spi diff.bisect",
     "watch, model compare spi plan diff load config report",
-    "watch.converge, model compare",
+    "watch.inference, model", "watch.converge, model compare watch.inference", "watch.pipeline, model compare spi plan config watch.notify",
     "watch.progress, model compare spi plan config watch.converge",
     "watch.ledger, model spi load config report",
     "job, model compare spi diff load stream config report watch",

@@ -1,5 +1,7 @@
 package dev.lockstep.testing;
 
+import org.apache.commons.lang3.StringUtils;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -106,7 +108,7 @@ public final class LocalConnect implements AutoCloseable {
     Waiting.until(
         "Connect takes the request",
         () -> response.updateAndGet(unused -> send(method, route, body)).statusCode() != 409);
-    assertThat(response.get().statusCode()).as(response.get().body()).isBetween(200, 299);
+    assertThat(response.get().statusCode()).as("%s%n%s", response.get().body(), StringUtils.right(worker.err(), 6000)).isBetween(200, 299);
     return response.get().body();
   }
 
