@@ -10,7 +10,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 /** The entry of {@code bin/bench}. */
 public final class Benchmarks {
   private static final List<String> SUITES =
-      List.of("diff", "summary", "backlog", "watch", "load", "redis", "clickhouse");
+      List.of("diff", "summary", "backlog", "watch", "debezium", "load", "redis", "clickhouse");
 
   private Benchmarks() {}
 
@@ -19,13 +19,20 @@ public final class Benchmarks {
     return Math.max(128L << 20, rows * 250);
   }
 
+  /** Debezium's case is a part of {@code watch} that can also be run alone. */
+  private static boolean isChosen(String suite, List<String> named) {
+    return named.isEmpty()
+        || named.contains(suite)
+        || (suite.equals("debezium") && named.contains("watch"));
+  }
+
   public static void main(String[] arguments) {
     List<String> suites = Stream.of(arguments).filter(SUITES::contains).toList();
     List<String> numbers = Stream.of(arguments).filter(word -> !SUITES.contains(word)).toList();
     if (numbers.size() > 2 || !numbers.stream().allMatch(word -> word.matches("[1-9]\\d{0,8}"))) {
       System.err.println(
-          "usage: bin/bench [diff] [summary] [backlog] [watch] [load] [redis] [clickhouse] [ROWS"
-              + " [RUNS]]");
+          "usage: bin/bench [diff] [summary] [backlog] [watch] [debezium] [load] [redis]"
+              + " [clickhouse] [ROWS [RUNS]]");
       System.exit(2);
     }
     long rows = numbers.isEmpty() ? 10_000_000 : Long.parseLong(numbers.get(0));
@@ -40,11 +47,12 @@ public final class Benchmarks {
         server.close();
         server.start();
       }
-      for (String suite : suites.isEmpty() ? SUITES : suites) {
+      for (String suite : SUITES.stream().filter(suite -> isChosen(suite, suites)).toList()) {
         switch (suite) {
           case "diff" -> new DiffBenchmark(suite, rows, runs).run();
           case "summary" -> new DiffBenchmark(suite, rows, runs).runSummary();
           case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
+          case "debezium" -> DebeziumBenchmark.compareConfigs();
           case "load" -> new LoadBenchmark(rows).run(runs);
           case "redis" -> new RedisBenchmark(rows, runs).run();
           case "clickhouse" -> new ClickHouseBenchmark(rows / 5, runs).run();

@@ -174,10 +174,13 @@ class WatchCommandsIT {
         .startsWith(
             "{\"v\":1,\"type\":\"status\",\"verdict\":\"in-sync\",\"open\":0,\"in_doubt\":0,\"as_of\":\"");
     assertThat(watch.command("status").exit()).isZero();
-    assertThat(running.records())
-        .extracting(record -> record.path("verdict").asText())
-        .startsWith("unknown")
-        .endsWith("in-sync");
+    // The terminal gets a record a moment after the ledger, which cutover reads.
+    Waiting.untilAsserted(
+        () ->
+            assertThat(running.records())
+                .extracting(record -> record.path("verdict").asText())
+                .startsWith("unknown")
+                .endsWith("in-sync"));
 
     assertThat(watch.refusedStart().err()).contains("another watch is already running");
     watch.command("reset", "--yes").isRefused("another watch is already running");

@@ -11,7 +11,8 @@ public final class LocalTrino implements AutoCloseable {
   private final String engine;
   private final Launch server;
 
-  LocalTrino(String engine, Path folder) throws IOException {
+  public LocalTrino(String engine) throws IOException {
+    Path folder = Servers.newFolder();
     this.engine = engine;
     boolean presto = engine.equals("presto");
     Path installed = Servers.installed(engine);

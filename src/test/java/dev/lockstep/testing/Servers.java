@@ -41,7 +41,7 @@ public final class Servers {
           });
   private static final Map<Side, LocalPostgres> POSTGRES = new EnumMap<>(Side.class);
   private static final Map<Engine, LocalMySql> MYSQL = new EnumMap<>(Engine.class);
-  private static final Map<String, LocalTrino> TRINO = new HashMap<>();
+
   private static LocalClickHouse clickHouse;
   private static LocalKafka kafka;
 
@@ -130,12 +130,6 @@ public final class Servers {
       clickHouse = start(() -> new LocalClickHouse(newFolder()));
     }
     return clickHouse;
-  }
-
-  /** The server of trino or of presto. */
-  public static synchronized LocalTrino trino(String engine) {
-    return TRINO.computeIfAbsent(
-        engine, unused -> start(() -> new LocalTrino(engine, newFolder())));
   }
 
   static void awaitAnswer(Launch server, String url) {

@@ -124,6 +124,7 @@ final class InferredBarrier {
       unreliable.set(i, unreliable.get(i) || columns.get(i).isLoose());
     }
     if (unreliable.cardinality() > before && !observer.isEmpty()) {
+      judged = false;
       observer = new PipelineObserver(rules.lanes(), rules.maxLag(), budget, now);
     }
     observer.observe(side, image.without(unreliable, version.key()), now);

@@ -2,7 +2,9 @@ package dev.lockstep.watch.inference;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +45,7 @@ final class DroppedOperationDetector {
 
   private @Nullable SourceChange failureFrom(SourceChange start) {
     int missing = 0;
-    int[] arrived = new int[Operation.values().length];
+    Map<Operation, Integer> arrived = new EnumMap<>(Operation.class);
     Set<Operation> flowing = EnumSet.complementOf(EnumSet.of(operation));
     for (SourceChange change = start; change != null; change = change.next) {
       Operation own = change.write.operation();
@@ -55,7 +57,7 @@ final class DroppedOperationDetector {
           && flowing.contains(own)) {
         if (!change.hasArrived()) {
           flowing.remove(own);
-        } else if (missing >= KEYS && ++arrived[own.ordinal()] == KEYS) {
+        } else if (missing >= KEYS && arrived.merge(own, 1, Integer::sum) == KEYS) {
           return null;
         }
       }

@@ -66,7 +66,7 @@ public final class PipelineObserver {
   }
 
   private boolean isCarried(SourceChange change) {
-    return !dropped.contains(change.write.operation());
+    return dropped.isEmpty() || !dropped.contains(change.write.operation());
   }
 
   private Watermark overtakingBy(Predicate<SourceChange> counts) {

@@ -1,11 +1,13 @@
 package dev.lockstep.connector.trino;
 
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 
 @Tag("presto")
 class PrestoContractIT extends TrinoContract {
-  @Override
-  String engine() {
-    return "presto";
+  @BeforeAll
+  static void startPresto() throws IOException {
+    startServer("presto");
   }
 }

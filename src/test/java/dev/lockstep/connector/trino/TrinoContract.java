@@ -5,18 +5,29 @@ import dev.lockstep.contract.PlainContract;
 import dev.lockstep.contract.Sample;
 import dev.lockstep.testing.LocalTrino;
 import dev.lockstep.testing.Scratch;
-import dev.lockstep.testing.Servers;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 
 /** What Trino and Presto share. */
 abstract class TrinoContract extends PlainContract {
-  abstract String engine();
+  private static LocalTrino server;
+
+  /** The server takes gigabytes, so it does not wait for the JVM's end. */
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  static void startServer(String engine) throws IOException {
+    server = new LocalTrino(engine);
+  }
 
   @Override
   protected Scratch scratch() {
-    LocalTrino server = Servers.trino(engine());
+
     return scratches.on(
         Scratch.at(server.url("default")), "CREATE SCHEMA %s", "SELECT '%s'", server::url);
   }

@@ -1,15 +1,17 @@
 package dev.lockstep.connector.trino;
 
 import dev.lockstep.contract.Sample;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 
 @Tag("trino")
 class TrinoContractIT extends TrinoContract {
-  @Override
-  String engine() {
-    return "trino";
+  @BeforeAll
+  static void startTrino() throws IOException {
+    startServer("trino");
   }
 
   @Override

@@ -56,7 +56,7 @@ final class PipelineRun {
             Set.of(Side.values()),
             Set.of(),
             heartbeat ? SimulatedStore.BarrierKind.HEARTBEAT : SimulatedStore.BarrierKind.NONE);
-    pipeline.rememberedSince = job.now;
+
     pipeline.startedAt = job.now;
   }
 

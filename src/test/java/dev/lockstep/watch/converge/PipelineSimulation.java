@@ -47,7 +47,7 @@ final class PipelineSimulation {
   private final int values;
 
   private final boolean omitsValues;
-  private boolean awaitsOmission = true;
+
   private long idleUntil;
   private long uniqueValue;
 
@@ -180,15 +180,7 @@ final class PipelineSimulation {
     Key key = Key.of(Integer.toString(id));
     Row old = pipeline.source.rows.get(key);
     Row row = old != null && chance(8) ? null : row(id, old);
-    if (awaitsOmission
-        && old != null
-        && row != null
-        && old.get(2).equals(row.get(2))
-        && now >= pipeline.startedAt) {
-      // The watch then tells versions by fewer columns, and forgets those that it knew.
-      awaitsOmission = false;
-      pipeline.rememberedSince = now;
-    }
+
     boolean spills =
         values == 0
             && row != null
@@ -241,7 +233,7 @@ final class PipelineSimulation {
     int oneIn = chance(2) ? 1 : pipeline.lanes.size();
     long notBefore = heartbeat ? Math.max(pipeline.followedSince, pipeline.rememberedSince) + 1 : 0;
     for (SimulatedPipeline.Lane lane :
-        crashes && !(heartbeat && omitsValues && awaitsOmission)
+        crashes && !(heartbeat && omitsValues && !job.sawOmission)
             ? pipeline.lanes
             : List.<SimulatedPipeline.Lane>of()) {
       if (chance(oneIn)) {
@@ -257,8 +249,6 @@ final class PipelineSimulation {
   private void restart() {
     if (crashes) {
       job.restart();
-      pipeline.rememberedSince = job.now;
-      awaitsOmission = true;
     }
   }
 

@@ -119,6 +119,9 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   /** Whether the next tick finds the table still being copied. */
   boolean copying;
 
+  /** The first value that a stream leaves out makes the job tell versions by fewer columns. */
+  boolean sawOmission;
+
   /** What the world does between two of the poller's queries. */
   Runnable meanwhile = () -> {};
 
@@ -199,6 +202,8 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
 
   void restart() {
     state = checkpointed.copy();
+    sawOmission = false;
+    world.onVersionsForgotten(now);
     work.clear();
     poller =
         new ProgressPoller(
@@ -255,6 +260,10 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   }
 
   private void send(Side side, StreamEvent event) {
+    if (!sawOmission && event instanceof StreamEvent.Change change && !change.omitted().isEmpty()) {
+      sawOmission = true;
+      world.onVersionsForgotten(now);
+    }
     converger.accept(new ConvergerInput.Streamed(side, event), now);
   }
 

@@ -294,6 +294,11 @@ final class SimulatedPipeline extends SimulatedWorld {
   }
 
   @Override
+  void onVersionsForgotten(long now) {
+    rememberedSince = now;
+  }
+
+  @Override
   int applied() {
     return heartbeatsCarried;
   }

@@ -38,6 +38,9 @@ abstract class SimulatedWorld {
   /** Hears what the job logs. */
   void hear(String change, long now) {}
 
+  /** Hears that the job no longer knows the versions that it has seen. */
+  void onVersionsForgotten(long now) {}
+
   Set<Key> differing() {
     return Stream.concat(source.rows.keySet().stream(), target.rows.keySet().stream())
         .filter(key -> !Objects.equals(source.rows.get(key), target.rows.get(key)))

@@ -3,7 +3,6 @@ package dev.lockstep.watch.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Ran;
-import java.sql.Statement;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
@@ -24,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -267,7 +267,7 @@ class DebeziumIT {
   @Test
   @Tag("heavy")
   void theGuideLeadsFromAnEmptyTargetToTheCutOver() throws IOException {
-    between(Engine.MYSQL_8_4);
+    between(Engine.MYSQL_8_0);
     String guide =
         StringUtils.substringBefore(
                 Files.readString(Path.of("docs/debezium.md")), "## When a row differs")

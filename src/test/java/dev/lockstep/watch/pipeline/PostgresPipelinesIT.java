@@ -1,5 +1,6 @@
 package dev.lockstep.watch.pipeline;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.demo.LocalPostgres;
@@ -11,11 +12,11 @@ import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.SteadyLoad;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
+import dev.lockstep.testing.Writer;
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -41,8 +42,7 @@ class PostgresPipelinesIT {
   void startServers() throws IOException {
     source = server();
     target = server();
-    Stream.of(source, target).forEach(SteadyLoad::createTable);
-    SteadyLoad.sabotage(target);
+    SteadyLoad.createTable(source);
     watch
         .set("source", source.url())
         .set("target", target.url())
@@ -54,6 +54,7 @@ class PostgresPipelinesIT {
       String barrier, Runnable stop, Runnable start) {
     Waiting.untilAsserted(
         () -> assertThat(watch.command("doctor").out()).contains("the barrier is " + barrier));
+    SteadyLoad.sabotage(target);
     watch.startInSync();
     try (SteadyLoad load = new SteadyLoad(source, 100)) {
       load.awaitMore(200);
@@ -74,6 +75,7 @@ class PostgresPipelinesIT {
 
   @Test
   void pglogical() {
+    SteadyLoad.createTable(target);
     source.execute(
         "CREATE EXTENSION pglogical",
         "SELECT pglogical.create_node('old', '" + source.url() + "')",
@@ -95,45 +97,41 @@ class PostgresPipelinesIT {
   void pgcopydb() {
     Map<String, String> environment =
         Map.of(
-            "PGCOPYDB_SOURCE_PGURI",
-            source.url(),
-            "PGCOPYDB_TARGET_PGURI",
-            target.url(),
-            "TMPDIR",
-            watch.folder().toString(),
-            "XDG_DATA_HOME",
-            watch.folder().toString());
-    Launch.program(
-            watch.folder(),
-            environment,
-            "pgcopydb",
-            "stream",
-            "setup",
-            "--resume",
-            "--not-consistent")
-        .exits(0);
-    Launch.program(watch.folder(), environment, "pgcopydb", "stream", "sentinel", "set", "apply")
-        .exits(0);
-    Deque<Launch> runs = new ArrayDeque<>();
-    Runnable start =
-        () ->
-            runs.push(
-                Launch.program(
-                    watch.folder(),
-                    environment,
-                    "pgcopydb",
-                    "follow",
-                    "--resume",
-                    "--not-consistent"));
-    Runnable kill =
-        () -> {
-          List<ProcessHandle> workers = runs.peek().process.descendants().toList();
-          runs.peek().close();
-          workers.forEach(ProcessHandle::destroyForcibly);
-        };
-    start.run();
-    watch.keep(kill::run);
+            "PGCOPYDB_SOURCE_PGURI", source.url(),
+            "PGCOPYDB_TARGET_PGURI", target.url(),
+            "TMPDIR", watch.folder().toString(),
+            "XDG_DATA_HOME", watch.folder().toString());
+    Launch clone = Launch.program(watch.folder(), environment, "pgcopydb", "clone", "--follow");
+    watch.keep(() -> signal("KILL", clone));
+    Waiting.until(
+        "the copy is done", () -> clone.err().contains("STEP 10") || !clone.process.isAlive());
+    // This version applies a file of the WAL only once that is full.
+    watch.keep(
+        new Writer(
+            source,
+            (connection, number) -> {
+              source.execute(
+                  "UPDATE pgcopydb.sentinel SET startpos = startpos", "SELECT pg_switch_wal()");
+              LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(3));
+            }));
 
-    aStallIsNoFindingAndALossOnAnIdleTableIs("pgcopydb's origin", kill, start);
+    aStallIsNoFindingAndALossOnAnIdleTableIs(
+        "pgcopydb's origin", () -> signal("STOP", clone), () -> signal("CONT", clone));
+
+    // It cannot resume from the half-written file that this leaves, so it is not started again.
+    signal("KILL", clone);
+    source.execute("UPDATE t SET n = 1 WHERE id = 3");
+    Waiting.until("the key is overdue", () -> watch.command("status").out().contains("id=3"));
+    assertThat(watch.inKafka("finding")).hasSize(2);
+  }
+
+  private void signal(String name, Launch program) {
+    String pids =
+        Stream.concat(Stream.of(program.process.toHandle()), program.process.descendants())
+            .filter(ProcessHandle::isAlive)
+            .map(each -> Long.toString(each.pid()))
+            .collect(joining(" "));
+    Launch.program(watch.folder(), Map.of(), "sh", "-c", "kill -" + name + " " + pids + " || true")
+        .exits(0);
   }
 }
