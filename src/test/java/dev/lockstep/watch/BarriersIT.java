@@ -68,7 +68,7 @@ class BarriersIT {
     db.both(TABLE, "CREATE TABLE quiet (LIKE t INCLUDING ALL)");
     db.source("INSERT INTO quiet VALUES (1)");
     assertThat(watch.set("rounds", "{grace: 500ms, max-lag: 2s}").command("doctor").out())
-        .contains("public.t will have the evidence overtaken", "1,317 later keys");
+        .contains("public.t will have the evidence overtaken", "1,316 later keys");
     watch.start();
     Waiting.until(
         "t is in sync",
@@ -81,10 +81,10 @@ class BarriersIT {
     Ran cutover = watch.command("cutover", "--timeout", "1s").exits(2);
     assertThat(cutover.out())
         .containsPattern(
-            "unknown .*\n"
-                + "(.*\n"
-                + ")?overdue   public.t  id=\\d  for \\d+ s\n"
-                + "overdue   public.t  id=\\d  for");
+            "unknown .*\\n"
+                + "(.*\\n"
+                + ")?overdue +public.t +id=\\d +for \\d+ s\\n"
+                + "overdue +public.t +id=\\d");
     assertThat(cutover.err()).contains("overdue   public.t  id=2");
     assertThat(watch.inKafka("lagging")).hasSize(1);
     assertThat(watch.inKafka("finding")).isEmpty();

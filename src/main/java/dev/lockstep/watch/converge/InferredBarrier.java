@@ -63,12 +63,6 @@ final class InferredBarrier {
   private boolean active = true;
   private boolean forgotChanges;
 
-  /**
-   * Whether the table has had a verdict since, so that no change from before the observer is still
-   * on its way.
-   */
-  private boolean judged;
-
   private long caughtUpTo;
   private long oldestAwaited = Long.MAX_VALUE;
   private long lagMillis;
@@ -103,12 +97,11 @@ final class InferredBarrier {
     forgotChanges |= oldestAwaited != Long.MAX_VALUE;
     observer = new PipelineObserver(rules.lanes(), rules.maxLag(), budget, now);
     unreliable.clear();
-    judged = false;
     survey(Map.of());
   }
 
   void onVerdict() {
-    judged = true;
+    observer.onVerdict();
     forgotChanges = false;
   }
 
@@ -124,7 +117,7 @@ final class InferredBarrier {
       unreliable.set(i, unreliable.get(i) || columns.get(i).isLoose());
     }
     if (unreliable.cardinality() > before && !observer.isEmpty()) {
-      judged = false;
+
       observer = new PipelineObserver(rules.lanes(), rules.maxLag(), budget, now);
     }
     observer.observe(side, image.without(unreliable, version.key()), now);
@@ -237,7 +230,10 @@ final class InferredBarrier {
     return isAwaited(key, member)
         ? Step.WAIT
         : decideUnexplained(
-            key, member, requireNonNull(tick.replication().inference()), judged && fullyStreamed);
+            key,
+            member,
+            requireNonNull(tick.replication().inference()),
+            observer.isJudged() && fullyStreamed);
   }
 
   /**
@@ -253,7 +249,7 @@ final class InferredBarrier {
           : Step.WAIT;
     }
     long calmMillis = caughtUpTo - Math.max(round.startedAt, observer.disturbedAt());
-    if (judged
+    if (observer.isJudged()
         && hints.heartbeat().covers(round.barrier)
         && oldestAwaited > round.startedAt
         && calmMillis >= MIN_CALM_MILLIS) {

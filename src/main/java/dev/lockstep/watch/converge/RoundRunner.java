@@ -109,7 +109,7 @@ final class RoundRunner {
       doubts.add(key, doubt);
     } else if (inferred.clears(key, doubt)) {
       doubts.remove(key, doubt);
-      inferred.observer().settle(key, Long.MAX_VALUE);
+      inferred.observer().settle(key);
       voids.remove(key);
       leave(key);
     } else {
@@ -372,10 +372,10 @@ final class RoundRunner {
     Doubt doubt = requireNonNull(doubts.get(key));
     doubts.remove(key, doubt);
     leave(key);
-    inferred
-        .observer()
-        .settle(key, member.touch == null ? Long.MAX_VALUE : member.round.sequenceBefore);
-    if (member.touch != null) {
+    if (member.touch == null) {
+      inferred.observer().settle(key);
+    } else {
+      inferred.observer().settle(key, member.round.sequenceBefore, member.round.startedAt);
       Doubt rest = doubt.redated(member.touch.ordinal(), member.touch.at(), stillSuspect);
       if (!inferred.clears(key, rest)) {
         doubts.add(key, member.round.inferred ? inferred.update(key, rest, false) : rest);

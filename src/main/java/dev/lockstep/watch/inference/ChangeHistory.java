@@ -59,6 +59,12 @@ final class ChangeHistory {
   /** No key that is missing here has been written since this change. */
   private long forgottenThrough;
 
+  /**
+   * Until the table has had a verdict, an unexplained write may well be a change from before this
+   * history.
+   */
+  boolean judged;
+
   private long completeSince;
   private long disturbedAt = Long.MIN_VALUE;
 
@@ -223,7 +229,7 @@ final class ChangeHistory {
       if (!write.classified) {
         write.key.unmatched.removeFirst().classified = true;
         noteUnexplained(write);
-        write.key.behind = false;
+        write.key.behind &= !judged && write.key.isPendingAndUnaltered();
         newlyUnexplained.add(write.key.key);
       }
     }

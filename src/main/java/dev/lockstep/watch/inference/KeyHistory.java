@@ -94,6 +94,11 @@ final class KeyHistory {
     }
   }
 
+  /** Whether the latest change has not arrived, and no write looks like it with other values. */
+  boolean isPendingAndUnaltered() {
+    return latest != null && latest.isPending() && alteredThrough < latest.sequence;
+  }
+
   boolean isPendingThrough(long sequence) {
     return oldestPending != null && oldestPending.sequence <= sequence;
   }

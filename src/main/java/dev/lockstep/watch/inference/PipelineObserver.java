@@ -138,6 +138,18 @@ public final class PipelineObserver {
     watermark.confirm(caughtUpTo, maxLagMillis);
   }
 
+  public void onVerdict() {
+    history.judged = true;
+  }
+
+  /**
+   * Whether the table has had a verdict, so that no change from before this observer is still on
+   * its way.
+   */
+  public boolean isJudged() {
+    return history.judged;
+  }
+
   public boolean isEmpty() {
     return history.isEmpty();
   }
@@ -226,12 +238,21 @@ public final class PipelineObserver {
                 && own.alteredThrough >= Math.min(sequence + 1, latest.sequence)));
   }
 
-  /** Expects nothing more of the key's changes up to this one, as a round has judged them. */
-  public void settle(Key key, long sequence) {
+  /** Expects nothing more of the key. */
+  public void settle(Key key) {
+    settle(key, Long.MAX_VALUE, Long.MAX_VALUE);
+  }
+
+  /**
+   * Expects nothing more of the key's changes up to this one, as a round that began at that time
+   * has judged them.
+   */
+  public void settle(Key key, long sequence, long began) {
     KeyHistory own = history.of(key);
     if (own != null) {
       own.passThrough(sequence);
-      own.behind &= own.oldestPending != null || own.restingSince > sequence;
+      own.behind &=
+          own.oldestPending != null || own.restingSince > sequence || own.replayedAt >= began;
     }
   }
 

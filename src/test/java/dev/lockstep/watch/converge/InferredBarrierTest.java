@@ -158,7 +158,8 @@ class InferredBarrierTest {
         });
     assertThat(run.job.ledger).hasSizeGreaterThan(100);
 
-    run.until("the last were found", 3 * MINUTE, () -> {}, () -> run.job.ledger.size() == 200);
+    run.until(
+        "the last were found", 3 * MINUTE, () -> {}, () -> run.job.ledger.size() == deleted.get());
   }
 
   /**

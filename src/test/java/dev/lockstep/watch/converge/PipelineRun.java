@@ -6,6 +6,7 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.Verdict;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -27,8 +28,7 @@ final class PipelineRun {
   /** The most changes that a lane applies in one step. */
   int speed = Integer.MAX_VALUE;
 
-  /** Until when the source's stream and the target's are stalled. */
-  final long[] streamStalledUntil = new long[2];
+  final Map<Side, Long> streamStalledUntil = new EnumMap<>(Side.class);
 
   /**
    * Whether a lane may sit on changes that the watch has not seen, with no sign of it, for longer
@@ -78,7 +78,7 @@ final class PipelineRun {
     job.work();
     job.work();
     for (Side side : Side.values()) {
-      if (job.now >= streamStalledUntil[side.ordinal()]) {
+      if (job.now >= streamStalledUntil.getOrDefault(side, 0L)) {
         job.stream(side, Integer.MAX_VALUE);
       }
     }

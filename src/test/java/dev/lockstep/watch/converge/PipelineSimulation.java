@@ -68,7 +68,8 @@ final class PipelineSimulation {
     this.heartbeat = chance(4);
     this.crashes = !chance(4);
     this.pipeline =
-        new SimulatedPipeline(random, lanes, SimulatedPipeline.Style.values()[random.nextInt(4)]);
+        new SimulatedPipeline(
+            random, lanes, List.of(SimulatedPipeline.Style.values()).get(random.nextInt(4)));
     pipeline.versionsAreUnique = values == 0;
     pipeline.delayMillis = chance(2) ? 0 : random.nextInt(900);
     IntStream.range(0, keys).filter(id -> id % 4 > 0).forEach(id -> pipeline.seed(row(id, null)));
@@ -151,7 +152,9 @@ final class PipelineSimulation {
     switch (random.nextInt(400)) {
       case 0, 1, 2, 3, 4, 5 -> stall();
       case 6, 7, 8 -> idleUntil = now + random.nextLong(5 * MAX_LAG);
-      case 9, 10, 11, 12 -> run.streamStalledUntil[random.nextInt(2)] = now + random.nextInt(4000);
+      case 9, 10, 11, 12 ->
+          run.streamStalledUntil.put(
+              chance(2) ? Side.SOURCE : Side.TARGET, now + random.nextInt(4000));
       case 13, 14, 15, 16 -> job.request = now;
       case 17, 18, 19, 20, 21 -> replay();
       case 22 -> restart();

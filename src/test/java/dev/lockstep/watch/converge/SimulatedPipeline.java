@@ -47,7 +47,7 @@ final class SimulatedPipeline extends SimulatedWorld {
 
   record Change(Key key, Row row, boolean insert, long at, Fault fault) {}
 
-  final class Lane {
+  static final class Lane {
     final List<Change> changes = new ArrayList<>();
     final Deque<List<Change>> parts = new ArrayDeque<>();
     int next;
@@ -57,6 +57,9 @@ final class SimulatedPipeline extends SimulatedWorld {
 
     /** The first change of the batch that is half applied. */
     int batchStart;
+
+    /** The oldest change of the replay that is under way. */
+    int replayedFrom;
 
     long stalledUntil;
 
@@ -145,11 +148,13 @@ final class SimulatedPipeline extends SimulatedWorld {
   void replay(Lane lane, int changes, long notBefore) {
     lane.next = lane.unfinished();
     lane.parts.clear();
+    int under = lane.next < lane.taken ? lane.replayedFrom : Integer.MAX_VALUE;
     for (int left = changes;
         left > 0 && lane.next > 0 && lane.changes.get(lane.next - 1).at() >= notBefore;
         left--) {
       lane.next--;
     }
+    lane.replayedFrom = Math.min(under, lane.next);
   }
 
   /** Applies one transaction: a batch of at most so many changes, or the next part of one. */
@@ -249,9 +254,25 @@ final class SimulatedPipeline extends SimulatedWorld {
    */
   boolean holdsUnseenChanges(Lane lane) {
     int first = lane.unfinished();
-    return first < lane.changes.size()
-        && lane.changes.get(first).at()
-            <= (first < lane.taken ? Math.max(followedSince, rememberedSince) : followedSince);
+    if (first >= lane.taken) {
+      return first < lane.changes.size() && lane.changes.get(first).at() <= followedSince;
+    }
+    return lane.changes.get(Math.min(first, lane.replayedFrom)).at()
+            <= Math.max(followedSince, rememberedSince)
+        || (!versionsAreUnique
+            && lane.changes.subList(first, lane.taken).stream()
+                .map(Change::key)
+                .anyMatch(this::differsOnlyInLargeValue));
+  }
+
+  /** The streams leave that column out at times, so versions are not told by it. */
+  private boolean differsOnlyInLargeValue(Key key) {
+    Row original = source.rows.get(key);
+    Row copy = target.rows.get(key);
+    return original != null
+        && copy != null
+        && original.get(1).equals(copy.get(1))
+        && !original.equals(copy);
   }
 
   /**
@@ -305,6 +326,12 @@ final class SimulatedPipeline extends SimulatedWorld {
 
   @Override
   boolean wasEverWrong(Key key) {
+    // Where every delete is dropped, one that is still on its way is as good as lost.
+    if (dropsDeletes
+        && laneOf(key).changes.stream()
+            .anyMatch(change -> change.row() == null && change.key().equals(key))) {
+      faulted.add(key);
+    }
     return faulted.contains(key);
   }
 
