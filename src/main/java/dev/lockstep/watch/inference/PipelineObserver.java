@@ -1,6 +1,7 @@
 package dev.lockstep.watch.inference;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Side;
@@ -81,10 +82,13 @@ public final class PipelineObserver {
   private @Nullable SourceChange failureFrom(SourceChange start, Predicate<SourceChange> counts) {
     int keys = 0;
     int missing = 0;
+    SourceChange firstMissing = null;
     for (SourceChange change = start; change != null; change = change.next) {
       if (change.previousSequence < start.sequence && counts.test(change)) {
         keys++;
-        missing += change.hasArrived() ? 0 : 1;
+        if (!change.hasArrived() && missing++ == 0) {
+          firstMissing = change;
+        }
         if (odds.isHopeless(keys, missing)) {
           return change;
         } else if (keys >= odds.minKeys(missing)) {
@@ -92,7 +96,10 @@ public final class PipelineObserver {
         }
       }
     }
-    return start;
+    // What follows a loss may be enough by itself, though it is too little to make up for that.
+    return firstMissing != null && keys - missing >= odds.minKeys(0)
+        ? requireNonNullElse(firstMissing.next, start)
+        : start;
   }
 
   public void observe(Side side, ObservedWrite write, long now) {

@@ -101,17 +101,18 @@ class PostgresPipelinesIT {
             "PGCOPYDB_TARGET_PGURI", target.url(),
             "TMPDIR", watch.folder().toString(),
             "XDG_DATA_HOME", watch.folder().toString());
+    source.execute("CREATE TABLE other (id int PRIMARY KEY)");
     Launch clone = Launch.program(watch.folder(), environment, "pgcopydb", "clone", "--follow");
     watch.keep(() -> signal("KILL", clone));
     Waiting.until(
         "the copy is done", () -> clone.err().contains("STEP 10") || !clone.process.isAlive());
-    // This version applies a file of the WAL only once that is full.
+    // This version applies a file of the WAL only once that is full, and records where a commit
+    // begins.
     watch.keep(
         new Writer(
             source,
             (connection, number) -> {
-              source.execute(
-                  "UPDATE pgcopydb.sentinel SET startpos = startpos", "SELECT pg_switch_wal()");
+              source.execute("INSERT INTO other VALUES (" + number + ")", "SELECT pg_switch_wal()");
               LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(3));
             }));
 
