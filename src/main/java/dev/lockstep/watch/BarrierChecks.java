@@ -1,7 +1,5 @@
 package dev.lockstep.watch;
 
-import dev.lockstep.model.UnavailableException;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -11,6 +9,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
@@ -60,9 +59,9 @@ final class BarrierChecks {
       return advice;
     }
     if (!checkConnectors()) {
-  return advice;
-}
-List<TablePair> pairs = tables.stream().map(table -> table.definition().pair()).toList();
+      return advice;
+    }
+    List<TablePair> pairs = tables.stream().map(table -> table.definition().pair()).toList();
     try (PipelineBarrier pipeline = PipelineBarrier.of(config, stores)) {
       Map<TableName, BarrierTracker.State> states =
           new BarrierTracker(
@@ -75,19 +74,24 @@ List<TablePair> pairs = tables.stream().map(table -> table.definition().pair()).
               .states();
       pairs.forEach(pair -> checkTable(pair, requireNonNull(states.get(pair.target()))));
     }
-    return advice; }
-
-/** Says whether Connect answers. A watch must be able to start while it is away, as its slots keep WAL. */
-private boolean checkConnectors() {
-  Config.Connect connect = config.pipeline().connect();
-  try {
-    advice.addAll(connect == null ? List.of() : ConnectorChecks.run(connect, stores.source(), tables));
-    return true;
-  } catch (UnavailableException away) {
-    add(Level.WARNING, "%s. There is no verdict meanwhile", away.getMessage());
-    return false;
+    return advice;
   }
-}
+
+  /**
+   * Says whether Connect answers. A watch must be able to start while it is away, as its slots keep
+   * WAL.
+   */
+  private boolean checkConnectors() {
+    Config.Connect connect = config.pipeline().connect();
+    try {
+      advice.addAll(
+          connect == null ? List.of() : ConnectorChecks.run(connect, stores.source(), tables));
+      return true;
+    } catch (UnavailableException away) {
+      add(Level.WARNING, "%s. There is no verdict meanwhile", away.getMessage());
+      return false;
+    }
+  }
 
   /** Empty if the config asks for a heartbeat that cannot be had. */
   private Optional<Map<Side, Heartbeat>> checkHeartbeats() {

@@ -1,7 +1,5 @@
 package dev.lockstep.testing;
 
-import org.apache.commons.lang3.StringUtils;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,6 +15,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A Kafka Connect worker with Debezium's connectors, as a process on the loopback address. It
@@ -108,7 +107,9 @@ public final class LocalConnect implements AutoCloseable {
     Waiting.until(
         "Connect takes the request",
         () -> response.updateAndGet(unused -> send(method, route, body)).statusCode() != 409);
-    assertThat(response.get().statusCode()).as("%s%n%s", response.get().body(), StringUtils.right(worker.err(), 6000)).isBetween(200, 299);
+    assertThat(response.get().statusCode())
+        .as("%s%n%s", response.get().body(), StringUtils.right(worker.err(), 6000))
+        .isBetween(200, 299);
     return response.get().body();
   }
 

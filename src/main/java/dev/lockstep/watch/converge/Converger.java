@@ -431,7 +431,7 @@ public final class Converger {
     rounds.advance(context);
     rounds.start(context, dueBy(tick, now), now);
     proofs.settledBelow(doubts.oldest(), byStreams ? streams.newestTargetWrite() : Position.NONE);
-        if (coverage.complete() != null && proofs.latest() != null) {
+    if (coverage.complete() != null && proofs.latest() != null) {
       inferred.onVerdict();
       wasInSync |= findings.count() == 0;
     }
