@@ -79,8 +79,8 @@ install_connect() {
 
 install_postgres_pipelines() {
   [ -f /usr/share/postgresql/15/extension/pglogical.control ] && [ -f /usr/lib/postgresql/15/lib/wal2json.so ] &&
-    hash pgcopydb curl 2>/dev/null && return
-  from_debian postgresql-15-pglogical postgresql-15-wal2json pgcopydb curl
+    hash pgcopydb pgloader curl 2>/dev/null && return
+  from_debian postgresql-15-pglogical postgresql-15-wal2json pgcopydb pgloader curl
 }
 
 install_browser() {

@@ -20,7 +20,7 @@ function showAnswer(status) {
     const age = duration((Date.parse(status.now) - Date.parse(status.as_of)) / 1000);
     answer('in-sync', 'Yes: the copy is in sync',
       `${count(status.tables.length, 'table')} matched as of ${age} ago. ` +
-      'Stop the writes to the source, then run lockstep cutover, which covers the last of them.');
+      'Stop the writes to the source, then run lockstep cutover, which covers the last of them and checks the sequences.');
   } else if (status.verdict === 'drifted') {
     const unlisted = status.tables.reduce((sum, table) => sum + table.unlisted, 0);
     const unsure = status.tables.filter((table) => table.verdict === 'unknown').length;
@@ -78,6 +78,19 @@ function showOverdue({ tables }) {
   byId('overdue-keys').replaceChildren(...rows);
 }
 
+async function showSequences() {
+  const { items, problems } = await ask('api/sequences').catch((failure) => ({ items: [], problems: [failure.message] }));
+  const wanting = items.filter((each) => each.problem);
+  const rows = [
+    ...wanting.slice(0, FEW_TABLES).map((each) => [each.sequence, each.columns.join(', '), `${each.standing}: ${each.problem}`]),
+    ...(wanting.length > FEW_TABLES ? [[`and ${count(wanting.length - FEW_TABLES, 'more sequence')}`, '', '']] : []),
+    ...(items.length && !wanting.length ? [[count(items.length, 'sequence'), '', 'none is behind']] : []),
+    ...problems.map((problem) => ['Not known', '', problem]),
+  ];
+  byId('before').hidden = rows.length === 0;
+  byId('sequences').replaceChildren(...rows.map((cells) => element('tr', '', ...cells.map((cell) => element('td', '', cell)))));
+}
+
 async function showStatus() {
   try {
     const status = await ask('api/status');
@@ -106,3 +119,4 @@ document.addEventListener('visibilitychange', () => {
 repeat(1000, showStatus);
 repeat(3000, showFindings);
 repeat(5000, showCharts);
+repeat(5000, showSequences);

@@ -1,5 +1,6 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Verdict;
 
@@ -15,6 +16,14 @@ public final class ExitStatus {
     return switch (verdict) {
       case IN_SYNC -> SAME;
       case DRIFTED -> DIFFERENT;
+      case UNKNOWN -> NO_VERDICT;
+    };
+  }
+
+  public static int of(Checklist.Result result) {
+    return switch (result) {
+      case READY -> SAME;
+      case NOT_READY -> DIFFERENT;
       case UNKNOWN -> NO_VERDICT;
     };
   }

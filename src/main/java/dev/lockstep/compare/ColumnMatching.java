@@ -24,16 +24,16 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Pairs the columns of two tables, as the user's scope has it. */
-final class ColumnMatching {
+public final class ColumnMatching {
   /** A source column, and the target's for it if there is one. */
-  record Match(Column source, @Nullable Column target) {}
+  public record Match(Column source, @Nullable Column target) {}
 
   private final PairDefinition definition;
   private final Scope scope;
   private final List<Match> matches = new ArrayList<>();
   private final List<Column> surplus;
 
-  ColumnMatching(PairDefinition definition) {
+  public ColumnMatching(PairDefinition definition) {
     this.definition = definition;
     this.scope = definition.pair().scope();
     Map<Column, Column> targets = new HashMap<>();
@@ -78,12 +78,12 @@ final class ColumnMatching {
   }
 
   /** In the source's order, without the ignored columns. */
-  List<Match> matches() {
+  public List<Match> matches() {
     return matches;
   }
 
   /** The columns that only the target has. */
-  List<Column> surplus() {
+  public List<Column> surplus() {
     return surplus;
   }
 

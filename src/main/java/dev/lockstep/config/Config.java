@@ -78,10 +78,15 @@ public record Config(
    * @param maxWalBytes the log that a slot may keep before a running watch gives it up
    * @param allowEmptyTables whether a filter that leaves no row may give a verdict
    * @param trustedLogs the sides on which, by the user's word, no write bypasses the log
+   * @param acceptedDifferences the names of the schemas' differences that are meant
    */
-  public record Safeguards(long maxWalBytes, boolean allowEmptyTables, Set<Side> trustedLogs)
+  public record Safeguards(
+      long maxWalBytes,
+      boolean allowEmptyTables,
+      Set<Side> trustedLogs,
+      List<String> acceptedDifferences)
       implements Serializable {
-    public static final Safeguards DEFAULT = new Safeguards(10L << 30, false, Set.of());
+    public static final Safeguards DEFAULT = new Safeguards(10L << 30, false, Set.of(), List.of());
   }
 
   /**

@@ -65,7 +65,8 @@ public final class ConfigFile {
                 "retention",
                 "webhook",
                 "max-wal",
-                "allow-empty-tables");
+                "allow-empty-tables",
+                "accept");
     Config.Loading loading = top.get("bigquery").map(section -> loading(section, top)).orElse(null);
     Path stateDirectory =
         file.toAbsolutePath()
@@ -111,7 +112,20 @@ public final class ConfigFile {
                 .map(ConfigFile::maxWal)
                 .orElse(Config.Safeguards.DEFAULT.maxWalBytes()),
             top.get("allow-empty-tables").map(ConfigNode::flag).orElse(false),
-            sidesWith(top, "trust-log", true)));
+            sidesWith(top, "trust-log", true),
+            top.get("accept").stream()
+                .flatMap(list -> list.items().stream())
+                .map(ConfigFile::differenceName)
+                .toList()));
+  }
+
+  private static String differenceName(ConfigNode setting) {
+    if (setting.isMap() || !setting.text().strip().matches("(?s)\\S+\\s.*")) {
+      throw setting.error(
+          "name a difference as schema prints it, up to its colon, as in 'index public.orders"
+              + " orders_note_idx'");
+    }
+    return setting.text();
   }
 
   private static long maxWal(ConfigNode setting) {

@@ -12,6 +12,7 @@ import dev.lockstep.job.operator.ReportOperator;
 import dev.lockstep.job.operator.StreamEventRouter;
 import dev.lockstep.job.runtime.RocksDbLimits;
 import dev.lockstep.job.source.CdcSource;
+import dev.lockstep.job.source.RosterStreamPlan;
 import dev.lockstep.job.source.SweepSource;
 import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Endpoint;
@@ -155,7 +156,8 @@ public final class WatchJob {
     return flink
         .fromSource(
             new CdcSource(
-                ChangeLogFactory.of(endpoint).log(side, endpoint, spec.config().name(), tables)),
+                ChangeLogFactory.of(endpoint).log(side, endpoint, spec.config().name(), tables),
+                () -> new RosterStreamPlan(spec, side)),
             WatermarkStrategy.noWatermarks(),
             side + " changes",
             Encoding.EVENT.typeInformation())

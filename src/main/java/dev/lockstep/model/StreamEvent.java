@@ -1,5 +1,6 @@
 package dev.lockstep.model;
 
+import dev.lockstep.model.spec.TablePair;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +57,23 @@ public sealed interface StreamEvent extends Serializable {
 
   /** Any of the table's rows may have changed. */
   record Truncated(TableName table) implements OfTable {}
+
+  /** An event that concerns one pair of tables, which it names by its id. */
+  sealed interface OfPair extends StreamEvent {
+    String pair();
+  }
+
+  /**
+   * A cascade that the log leaves out may have changed these keys, which a comparison with this
+   * signature made.
+   */
+  record Cascaded(String pair, String signature, List<Key> keys) implements OfPair {}
+
+  /** A row has been written in a table from which a cascade can reach this one. */
+  record AncestorChanged(String pair, Position begun) implements OfPair {}
+
+  /** From here on, the stream carries these tables. */
+  record Following(List<TablePair> pairs) implements StreamEvent {}
 
   /** Every transaction that the position covers has been delivered. */
   record Reached(Position position) implements StreamEvent {}

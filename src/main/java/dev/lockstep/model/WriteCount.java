@@ -19,4 +19,15 @@ public record WriteCount(
     Position position,
     Set<String> openWriters,
     boolean exact)
-    implements Serializable {}
+    implements Serializable {
+  /** The count of two tables that were read at one time. */
+  public WriteCount plus(WriteCount other) {
+    return new WriteCount(
+        epoch + ", " + other.epoch,
+        rows + other.rows,
+        accesses + other.accesses,
+        position,
+        openWriters,
+        exact);
+  }
+}

@@ -40,6 +40,10 @@ final class HtmlPage {
   private HtmlPage() {}
 
   static String write(DiffSummary.Outcome outcome, List<ReportBlock> blocks) {
+    return write(outcome, EnumSpelling.of(outcome), blocks);
+  }
+
+  static String write(DiffSummary.Outcome outcome, String name, List<ReportBlock> blocks) {
     DefaultMustacheFactory templates =
         new DefaultMustacheFactory() {
           @Override
@@ -54,6 +58,8 @@ final class HtmlPage {
             Map.of(
                 "outcome",
                 EnumSpelling.of(outcome),
+                "name",
+                name,
                 "blocks",
                 blocks.stream().map(HtmlPage::section).toList()))
         .toString();

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
@@ -42,6 +43,8 @@ public final class JsonRecords {
           "finding",
           WatchStatus.class,
           "status",
+          Checklist.class,
+          "status",
           DiffSummary.class,
           "summary",
           SchemaDifference.class,
@@ -68,11 +71,10 @@ public final class JsonRecords {
     } else if (event instanceof WatchStatus status) {
       put(json, status);
     } else if (event instanceof SchemaDifference difference) {
-      json.put("table", difference.table())
-          .put("aspect", EnumSpelling.of(difference.aspect()))
-          .put("column", difference.column())
-          .put("source", difference.source())
-          .put("target", difference.target());
+      ChecklistJson.put(json, difference);
+    } else if (event instanceof Checklist checklist) {
+      put(json, checklist.rows());
+      ChecklistJson.put(json.putObject("checklist"), checklist);
     } else if (event instanceof LoadSummary load) {
       json.put("table", load.table())
           .put("into", load.into())

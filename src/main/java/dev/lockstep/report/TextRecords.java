@@ -1,11 +1,11 @@
 package dev.lockstep.report;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.FormatMethod;
 import dev.lockstep.model.ByteSizes;
+import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.LoadSummary;
@@ -49,14 +49,9 @@ public final class TextRecords {
     } else if (event instanceof WatchStatus status) {
       status(status, lines);
     } else if (event instanceof SchemaDifference difference) {
-      lines.add(
-          format(
-              "%-11s  %s  %s%s -> %s",
-              EnumSpelling.of(difference.aspect()),
-              difference.table(),
-              difference.column() == null ? "" : difference.column() + ": ",
-              requireNonNullElse(difference.source(), "none"),
-              requireNonNullElse(difference.target(), "none")));
+      lines.add(ChecklistText.line(difference));
+    } else if (event instanceof Checklist checklist) {
+      lines.addAll(ChecklistText.lines(checklist));
     } else if (event instanceof LoadSummary load) {
       lines.add(
           format(

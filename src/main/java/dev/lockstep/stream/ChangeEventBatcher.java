@@ -3,8 +3,11 @@ package dev.lockstep.stream;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +29,7 @@ public final class ChangeEventBatcher {
 
   private final ChangeLog.Reader reader;
   private final Sink sink;
+  private final StreamPlan plan;
 
   /** Written by any thread; all the other fields belong to the reading thread. */
   private volatile boolean closed;
@@ -36,7 +40,9 @@ public final class ChangeEventBatcher {
   private long announced;
   private long announcedAt = System.nanoTime() - PROGRESS_NANOS;
 
-  public ChangeEventBatcher(ChangeLog.Reader reader, ChangeLog.Cursor cursor, Sink sink) {
+  public ChangeEventBatcher(
+      ChangeLog.Reader reader, ChangeLog.Cursor cursor, StreamPlan plan, Sink sink) {
+    this.plan = plan;
     this.reader = reader;
     this.cursor = cursor;
     this.sink = sink;
@@ -62,6 +68,7 @@ public final class ChangeEventBatcher {
   public void close() {
     closed = true;
     reader.close();
+    plan.close();
   }
 
   public boolean isClosed() {
@@ -83,6 +90,16 @@ public final class ChangeEventBatcher {
     add(new StreamEvent.Gap());
     cursor = next;
     announced = 0;
+  }
+
+  /** Must be called only between transactions. The reader must carry these tables from then on. */
+  public Optional<Set<TableName>> takeNewTables() {
+    Optional<StreamPlan.Tables> tables = plan.newTables();
+    if (tables.isPresent()) {
+      add(tables.get().announcement());
+      announced = 0;
+    }
+    return tables.map(StreamPlan.Tables::names);
   }
 
   public void add(StreamEvent event) {
@@ -113,7 +130,8 @@ public final class ChangeEventBatcher {
   }
 
   private void handOver(Runnable waiting) throws InterruptedException {
-    while (!closed && !batch.isEmpty() && !sink.offer(batch, cursor)) {
+    List<StreamEvent> whole = closed || batch.isEmpty() ? List.of() : plan.complete(batch);
+    while (!closed && !whole.isEmpty() && !sink.offer(whole, cursor)) {
       Thread.sleep(1);
       waiting.run();
     }

@@ -68,7 +68,7 @@ final class BarrierChecks {
                   stores,
                   pipeline,
                   config,
-                  pairs,
+                  () -> pairs,
                   heartbeats.get(),
                   new LivePollerEnvironment(config, null))
               .states();

@@ -90,6 +90,7 @@ public final class Doctor {
         check(() -> checkStream(side));
       }
       check(() -> advice.addAll(new BarrierChecks(config, stores, comparisons, streamed).run()));
+      check(() -> advice.addAll(SweepChecks.run(config, stores, comparisons, streamed)));
     }
     check(this::checkKafka);
     check(this::checkLedger);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.spec.Roster;
 import dev.lockstep.report.TextRecords;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
@@ -38,6 +39,16 @@ public record LivePollerEnvironment(Config config, @Nullable Ledger ledger)
   @Override
   public Map<String, LoadProgress> loadProgress() {
     return LedgerLocator.ofLoads(config).progressByTable();
+  }
+
+  @Override
+  public Roster roster() {
+    return requireNonNull(ledger).roster(config.scope());
+  }
+
+  @Override
+  public void setRoster(Roster roster) {
+    requireNonNull(ledger).setRoster(roster);
   }
 
   @Override

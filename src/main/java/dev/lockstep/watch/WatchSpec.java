@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.report.RecordFormat;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableFinder;
 import dev.lockstep.watch.converge.ConvergerSettings;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
@@ -41,6 +43,16 @@ public record WatchSpec(
     return Stream.of(Outbox.Output.values())
         .filter(output -> (output == Outbox.Output.KAFKA ? config.kafka() : terminal) != null)
         .collect(toSet());
+  }
+
+  /** Whether tables can join while it runs. */
+  public boolean mayGrow() {
+    return config.tables().stream().map(TableSpec::source).anyMatch(TableFinder::isWildcard);
+  }
+
+  /** This, with the tables that have joined. */
+  public WatchSpec current(Ledger ledger) {
+    return new WatchSpec(config, ledger.roster(config.scope()).with(pairs), streamed, terminal);
   }
 
   public Set<String> tables() {

@@ -64,6 +64,8 @@ public final class WatchStartup implements AutoCloseable {
         boolean exclusive = host != Host.JOB_MANAGER;
         if (exclusive) {
           LedgerLocator.requireUnattended(config, ledger);
+          // The cascades stay, since the streams need them for what they have yet to read.
+          ledger.setRoster(ledger.roster(""));
         }
         StartupStatus notYet = new StartupStatus(spec);
         notYet.begin();

@@ -10,7 +10,16 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 /** The entry of {@code bin/bench}. */
 public final class Benchmarks {
   private static final List<String> SUITES =
-      List.of("diff", "summary", "backlog", "watch", "debezium", "load", "redis", "clickhouse");
+      List.of(
+          "diff",
+          "summary",
+          "backlog",
+          "watch",
+          "debezium",
+          "cutover",
+          "load",
+          "redis",
+          "clickhouse");
 
   private Benchmarks() {}
 
@@ -31,7 +40,7 @@ public final class Benchmarks {
     List<String> numbers = Stream.of(arguments).filter(word -> !SUITES.contains(word)).toList();
     if (numbers.size() > 2 || !numbers.stream().allMatch(word -> word.matches("[1-9]\\d{0,8}"))) {
       System.err.println(
-          "usage: bin/bench [diff] [summary] [backlog] [watch] [debezium] [load] [redis]"
+          "usage: bin/bench [diff] [summary] [backlog] [watch] [debezium] [cutover] [load] [redis]"
               + " [clickhouse] [ROWS [RUNS]]");
       System.exit(2);
     }
@@ -53,6 +62,7 @@ public final class Benchmarks {
           case "summary" -> new DiffBenchmark(suite, rows, runs).runSummary();
           case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
           case "debezium" -> DebeziumBenchmark.compareConfigs();
+          case "cutover" -> CutoverBenchmark.run(rows, runs);
           case "load" -> new LoadBenchmark(rows).run(runs);
           case "redis" -> new RedisBenchmark(rows, runs).run();
           case "clickhouse" -> new ClickHouseBenchmark(rows / 5, runs).run();

@@ -83,13 +83,14 @@ class MigrationIT {
         .extracting(record -> record.path("aspect").asText() + " " + record.path("column").asText())
         .containsExactly(
             "table null",
-            "nullability id",
-            "type note",
-            "nullability note",
             "column gone",
-            "column added",
+            "type note",
+            "nullability id",
+            "nullability note",
             "key null",
-            "table null");
+            "table null",
+            "column added",
+            "collation note");
   }
 
   /** The source and the target are one server, which has three stray rows in ranges far apart. */

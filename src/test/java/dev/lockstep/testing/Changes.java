@@ -10,6 +10,7 @@ import dev.lockstep.spi.Store;
 import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.stream.ChangeLogFactory;
+import dev.lockstep.stream.StreamPlan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class Changes implements AutoCloseable {
                     Stream.of(tables).map(database::table).collect(toSet()))
                 .open(),
             from,
+            new StreamPlan() {},
             (batch, next) -> {
               if (batch.contains(new StreamEvent.Gap())) {
                 // The log may have been reset, and its positions with it.

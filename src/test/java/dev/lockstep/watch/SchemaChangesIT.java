@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.TableStatus;
-import dev.lockstep.model.result.Verdict;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Watching;
 import dev.lockstep.testing.Writer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -133,8 +131,7 @@ class SchemaChangesIT {
 
     db.source("CREATE TABLE \"Bill.ing\".late (id int PRIMARY KEY)");
     db.target("DELETE FROM \"Bill.ing\"." + odd);
-    watch.awaitUnknown("\"Bill.ing\".late is new");
-    assertThat(watch.cutover(Duration.ofSeconds(2)).verdict()).isEqualTo(Verdict.UNKNOWN);
+    watch.expect("schema \"Bill.ing\".late []");
   }
 
   @Test

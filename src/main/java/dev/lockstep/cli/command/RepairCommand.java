@@ -1,6 +1,7 @@
 package dev.lockstep.cli.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.cli.ExitStatus;
@@ -28,6 +29,7 @@ import dev.lockstep.watch.WatchClient;
 import java.time.Duration;
 import java.util.List;
 import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -63,12 +65,41 @@ public final class RepairCommand extends ComparingCommand {
       description = "With --findings, how long to wait for the watch's verdict (default: 10m).")
   Duration timeout = Duration.ofMinutes(10);
 
+  @Option(
+      names = "--sequences",
+      description = "Move on the target's sequences that are behind, in place of mending rows.")
+  boolean sequences;
+
+  @Option(
+      names = "--headroom",
+      paramLabel = "N",
+      description = "With --sequences, leave room for so many more values of each on the source.")
+  @Nullable Long headroom;
+
   @Override
   public Integer call() throws InterruptedException {
     if (replicationIsDead) {
       method.maxLag = Duration.ZERO;
     }
     TableArguments.Request request = request(ComparisonRules.NONE);
+    if (sequences ? findings || (apply && dryRun) : headroom != null) {
+      throw new LockstepException(
+          sequences
+              ? "--sequences goes with neither --findings nor --apply --dry-run"
+              : "--headroom needs --sequences");
+    } else if (headroom != null && headroom < 0) {
+      throw new LockstepException(
+          "--headroom may not be negative, as a sequence is never moved back");
+    } else if (sequences) {
+      try (Stores stores = open(request)) {
+        return SequenceRepair.run(
+            stores,
+            TablePlanner.plan(stores, request.tables(), request.heartbeat()),
+            requireNonNullElse(headroom, 0L),
+            apply,
+            verbose);
+      }
+    }
     requireRepairable(request);
     return findings ? fromFindings(request) : fromDiff(request);
   }

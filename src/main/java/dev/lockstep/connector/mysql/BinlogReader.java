@@ -37,7 +37,7 @@ final class BinlogReader implements ChangeLog.Reader {
   private static final int MAX_IDLE_CHECKS = 10;
 
   private final MySqlDriver server;
-  private final Set<TableName> tables;
+  private Set<TableName> tables;
   private final Database database;
   private final ReplicationInfo binlog;
   private boolean lost;
@@ -66,6 +66,7 @@ final class BinlogReader implements ChangeLog.Reader {
                             + server.side()
                             + " has no binlog, or the user may not read it. Run lockstep doctor"));
     boolean mariaDb = ServerVersion.of(database).mariaDb();
+    tables = batcher.takeNewTables().orElse(tables);
     if (lost
         || batcher.cursor().offset() == 0
         || batcher.cursor().offset() > status.end().offset()) {
@@ -234,6 +235,15 @@ final class BinlogReader implements ChangeLog.Reader {
       events.clear();
       gtids.clear();
       batcher.moveTo(cursor);
+      if (!transactions.isOpen()) {
+        batcher
+            .takeNewTables()
+            .ifPresent(
+                all -> {
+                  tables = all;
+                  transactions.watch(all);
+                });
+      }
       batcher.flush(maps.trustedFrom(), () -> {});
       flushedAt = System.nanoTime();
     }

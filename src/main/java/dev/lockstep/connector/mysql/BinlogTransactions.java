@@ -77,6 +77,12 @@ final class BinlogTransactions {
     this.out = out;
   }
 
+  /** What was prepared lacks the rows of tables that are new, so its commit must be a gap. */
+  void watch(Set<TableName> tables) {
+    maps.watch(tables);
+    prepared.clear();
+  }
+
   boolean isOpen() {
     return open;
   }

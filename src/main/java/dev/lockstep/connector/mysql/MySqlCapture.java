@@ -7,6 +7,8 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
+import dev.lockstep.model.schema.Aspect;
+import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.connection.Database;
@@ -17,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class MySqlCapture implements ChangeCapture {
   /** The binlog shows nearly every change of definition at once, so the stamps need not. */
   private static final long STAMP_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-  private static final Pattern CASCADE =
-      Pattern.compile("FOREIGN KEY .* ON (DELETE|UPDATE) (CASCADE|SET )");
 
   private final MySqlDriver server;
   private final Database database;
@@ -64,14 +62,6 @@ final class MySqlCapture implements ChangeCapture {
                 table.table().name(),
                 server.side(),
                 obstacle));
-      } else if (CASCADE.matcher(definition).find()) {
-        advice.add(
-            DoctorAdvice.of(
-                DoctorAdvice.Level.WARNING,
-                "%s on the %s has a cascading foreign key. The binlog leaves out what a cascade"
-                    + " changes, so only sweeps see it, and cutover waits for a fresh one",
-                table.table().name(),
-                server.side()));
       }
     }
     List<TableName> names =
@@ -125,10 +115,25 @@ final class MySqlCapture implements ChangeCapture {
           table.table().name(),
           obstacle(table, definition) != null
               ? Following.SWEPT_ONLY
-              : CASCADE.matcher(definition).find() ? Following.PARTLY : Following.STREAMED,
+              : !cascadesIn(table.table().name(), definition).isEmpty()
+                  ? Following.PARTLY
+                  : Following.STREAMED,
           (one, other) -> one == Following.SWEPT_ONLY ? one : other);
     }
     return following;
+  }
+
+  @Override
+  public List<SchemaObject> unloggedCascades(TableName table) {
+    return cascadesIn(table, catalog.showCreate(table));
+  }
+
+  /** A foreign key's traits are its rules that change rows. */
+  private static List<SchemaObject> cascadesIn(TableName table, String definition) {
+    return new CreateTable(table, definition)
+        .objects().stream()
+            .filter(object -> object.aspect() == Aspect.FOREIGN_KEY && !object.traits().isEmpty())
+            .toList();
   }
 
   private String definition(Projection table) {

@@ -101,11 +101,14 @@ final class MySqlCatalog {
 
   /** The catalog's own tables hide foreign keys and checks from a user who may only read. */
   private String definition(TableName name) {
-    return database
-        .one(
-            Sql.of("SHOW CREATE TABLE " + MySqlDialect.INSTANCE.table(name)),
-            row -> row.getString(2))
-        .replaceFirst(" AUTO_INCREMENT=\\d+", "");
+    return showCreate(name).replaceFirst(" AUTO_INCREMENT=\\d+", "");
+  }
+
+  /** Empty for a view. */
+  String showCreate(TableName name) {
+    return database.one(
+        Sql.of("SHOW CREATE TABLE " + MySqlDialect.INSTANCE.table(name)),
+        row -> row.getMetaData().getColumnCount() > 2 ? "" : row.getString(2));
   }
 
   TableSchema describe(TableName name) {

@@ -5,8 +5,12 @@ import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.schema.SchemaObject;
+import dev.lockstep.model.schema.Sequence;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsSchemaObjects;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.SupportsPipelines;
@@ -16,11 +20,13 @@ import dev.lockstep.spi.replication.WriteActivity;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.WriteOperations;
+import dev.lockstep.sql.SequenceCollisions;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlWriteOperations;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +35,11 @@ import java.util.regex.Pattern;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
 final class MySqlStore extends SqlStore
-    implements SupportsWrites, SupportsReplication, SupportsWriteDetection, SupportsPipelines {
+    implements SupportsWrites,
+        SupportsReplication,
+        SupportsWriteDetection,
+        SupportsPipelines,
+        SupportsSchemaObjects {
   private static final String REFERENCES =
       """
       SELECT table_schema, table_name, constraint_name, column_name,
@@ -153,6 +163,48 @@ final class MySqlStore extends SqlStore
             status -> status.logs(server.endpoint().database()) && !binlog.omitsReplicatedWrites())
         .map(ReplicationInfo.Status::end)
         .orElseGet(SqlStore::byClock);
+  }
+
+  @Override
+  public String engine() {
+    return ServerVersion.of(database()).mariaDb() ? "MariaDB" : "MySQL";
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.MYSQL;
+  }
+
+  @Override
+  public List<SchemaObject> objectsOf(TableName table) {
+    return new MySqlObjects(database(), catalog).of(table);
+  }
+
+  @Override
+  public List<SchemaObject> objectsIn(String schema) {
+    return new MySqlObjects(database(), catalog).in(schema);
+  }
+
+  @Override
+  public List<Sequence> sequences(List<TableName> tables) {
+    return new MySqlSequences(database(), catalog).feeding(tables);
+  }
+
+  @Override
+  public Optional<BigInteger> lastCollision(Sequence.Feed feed, Sequence.Counter counter) {
+    return SequenceCollisions.last(database(), MySqlDialect.INSTANCE, feed, counter);
+  }
+
+  @Override
+  public List<String> advance(Sequence sequence, BigInteger next) {
+    return new MySqlSequences(database(), catalog).advance(sequence, next);
+  }
+
+  @Override
+  public Optional<String> printedPosition() {
+    return binlog
+        .status()
+        .map(status -> status.file() + ":" + ReplicationInfo.offsetOf(status.end().offset()));
   }
 
   @Override

@@ -54,6 +54,14 @@ final class TableMaps {
                 ? name
                 : new TableName(
                     name.schema().toLowerCase(Locale.ROOT), name.name().toLowerCase(Locale.ROOT));
+    watch(tables);
+  }
+
+  /** Must be called only between transactions. */
+  void watch(Set<TableName> tables) {
+    watched.clear();
+    mentions.clear();
+    known.keySet().retainAll(tables);
     for (TableName table : tables) {
       watched.put(fold.apply(table), table);
       mentions.put(table, mention(table.name()));

@@ -164,6 +164,11 @@ final class PostgresCapture implements ChangeCapture {
   }
 
   @Override
+  public Optional<Partitions> partitions(TableName table) {
+    return publication.partitions(table);
+  }
+
+  @Override
   public void release() {
     database.list(
         Sql.of(

@@ -5,8 +5,12 @@ import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.schema.SchemaObject;
+import dev.lockstep.model.schema.Sequence;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsSchemaObjects;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
@@ -18,12 +22,14 @@ import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.WriteOperations;
 import dev.lockstep.sql.FilteredTable;
+import dev.lockstep.sql.SequenceCollisions;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.read.SqlReader;
 import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlWriteOperations;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +37,11 @@ import java.util.Optional;
 
 /** One PostgreSQL database. */
 final class PostgresStore extends SqlStore
-    implements SupportsWrites, SupportsReplication, SupportsWriteDetection, SupportsPipelines {
+    implements SupportsWrites,
+        SupportsReplication,
+        SupportsWriteDetection,
+        SupportsPipelines,
+        SupportsSchemaObjects {
   private static final String REFERENCES =
       """
       SELECT cn.nspname, c.relname, k.conname, ca.attname, pn.nspname, p.relname, pa.attname
@@ -232,6 +242,52 @@ final class PostgresStore extends SqlStore
       }
       return found;
     };
+  }
+
+  @Override
+  public String engine() {
+    return "PostgreSQL";
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.STANDARD;
+  }
+
+  @Override
+  public List<SchemaObject> objectsOf(TableName table) {
+    return new PostgresObjects(database()).of(table);
+  }
+
+  @Override
+  public List<SchemaObject> objectsIn(String schema) {
+    return new PostgresObjects(database()).in(schema);
+  }
+
+  @Override
+  public List<Sequence> sequences(List<TableName> tables) {
+    return new PostgresSequences(database()).feeding(tables);
+  }
+
+  @Override
+  public Optional<BigInteger> lastCollision(Sequence.Feed feed, Sequence.Counter counter) {
+    return SequenceCollisions.last(database(), PostgresDialect.INSTANCE, feed, counter);
+  }
+
+  @Override
+  public List<String> advance(Sequence sequence, BigInteger next) {
+    return new PostgresSequences(database()).advance(sequence, next);
+  }
+
+  @Override
+  public Optional<String> printedPosition() {
+    return Optional.of(
+        database()
+            .one(
+                Sql.of(
+                    "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE"
+                        + " pg_current_wal_insert_lsn() END::text"),
+                row -> row.getString(1)));
   }
 
   @Override

@@ -1,14 +1,17 @@
 package dev.lockstep.connector.postgres;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.TableName;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +34,7 @@ final class Publication {
    * attached again, or a table (and so its row type) that was renamed and renamed back. A server
    * that has restarted may have been put back from a snapshot, of which its log shows nothing.
    */
-  private static final String STAMPS =
+  private static final String FACTS =
       """
       , used(n, type) AS (
         SELECT n, atttypid FROM wanted JOIN pg_attribute ON attrelid = wanted.oid WHERE attnum > 0 AND atttypid >= 16384
@@ -40,8 +43,8 @@ final class Publication {
           UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0
           UNION ALL SELECT rngsubtype FROM pg_range WHERE type IN (rngtypid, rngmultitypid)) AS parts(part)
         WHERE part >= 16384),
-      fact(n, text) AS (
-        SELECT n, concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
+      fact(n, oid, text) AS (
+        SELECT n, c.oid, concat_ws(' ', c.oid, relfilenode, relkind, relpersistence, relreplident, relowner,
           (SELECT t.xmin FROM pg_type t WHERE t.oid = reltype), extract(epoch FROM pg_postmaster_start_time()),
             (SELECT count(*) FROM pg_constraint WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated),
           (SELECT string_agg(concat_ws(' ', attname, atttypid, atttypmod, attnotnull, attcollation, attgenerated, attnum), ',' ORDER BY attnum)
@@ -51,12 +54,34 @@ final class Publication {
           (SELECT string_agg(inhparent || ' ' || i.xmin::text, ',' ORDER BY inhparent) FROM pg_inherits i WHERE inhrelid = c.oid),
           (SELECT r.oid || ' ' || p.xmin::text FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = c.oid AND pubname = ?))
         FROM tree JOIN pg_class c USING (oid)
-        UNION ALL SELECT n, concat_ws(' ', type,
+        UNION ALL SELECT n, 0, concat_ws(' ', type,
           (SELECT string_agg(enumlabel, ',' ORDER BY e.oid) FROM pg_enum e WHERE enumtypid = type),
           (SELECT string_agg(attnum || ' ' || atttypid, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0))
         FROM used JOIN pg_type t ON t.oid = type)
-      SELECT n, encode(sha256(convert_to(string_agg(text, ';' ORDER BY text COLLATE "C"), 'UTF8')), 'hex') AS stamp FROM fact GROUP BY n
       """;
+
+  private static final String STAMP =
+      "encode(sha256(convert_to(string_agg(text, ';' ORDER BY text COLLATE \"C\"), 'UTF8')), 'hex')"
+          + " AS stamp";
+
+  private static final String STAMPS = FACTS + "SELECT n, " + STAMP + " FROM fact GROUP BY n";
+
+  /**
+   * The same facts by partition, each with those of its own partitions. The table's come with no
+   * bound.
+   */
+  private static final String PARTITION_STAMPS =
+      FACTS
+          + """
+          , branch(top, oid) AS (
+            SELECT inhrelid, inhrelid FROM wanted JOIN pg_inherits ON inhparent = wanted.oid
+            UNION SELECT top, inhrelid FROM branch JOIN pg_inherits ON inhparent = branch.oid)
+          SELECT %s, attname, (SELECT pg_get_expr(relpartbound, top) FROM pg_class WHERE oid = top) AS bound
+          FROM fact LEFT JOIN branch USING (oid), wanted JOIN pg_partitioned_table ON partrelid = wanted.oid
+          JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0] AND partnatts = 1
+          GROUP BY top, attname ORDER BY top
+          """
+              .formatted(STAMP);
 
   private static final String OPTIONS =
       "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true)";
@@ -105,6 +130,29 @@ final class Publication {
             row -> Map.entry(tables.get(row.getInt("n") - 1), row.getString("stamp")))
         .forEach(stamp -> stamps.put(stamp.getKey(), stamp.getValue()));
     return stamps;
+  }
+
+  Optional<ChangeCapture.Partitions> partitions(TableName table) {
+    record Stamped(String stamp, Optional<ChangeCapture.Partition> bounded) {}
+    List<Stamped> parts =
+        database.list(
+            PostgresCatalog.about(List.of(table), PARTITION_STAMPS, name),
+            row ->
+                new Stamped(
+                    row.getString("stamp"),
+                    PartitionBounds.parse(
+                        row.getString("stamp"),
+                        row.getString("attname"),
+                        requireNonNullElse(row.getString("bound"), ""))));
+    return parts.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new ChangeCapture.Partitions(
+                parts.stream()
+                    .filter(part -> part.bounded().isEmpty())
+                    .map(Stamped::stamp)
+                    .collect(joining(" ")),
+                parts.stream().flatMap(part -> part.bounded().stream()).toList()));
   }
 
   /** Makes these tables the members, and returns those whose changes are all being published. */

@@ -14,6 +14,7 @@ import dev.lockstep.stream.ChangeLog;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,7 @@ final class SlotReader implements ChangeLog.Reader {
   private final PostgresDriver server;
   private final Database database;
   private final PostgresCapture capture;
-  private final Set<TableName> tables;
+  private Set<TableName> tables;
 
   /** Written by the task's thread; all the other fields belong to the reading thread. */
   private volatile long checkpointed;
@@ -67,6 +68,7 @@ final class SlotReader implements ChangeLog.Reader {
 
   @Override
   public void read(ChangeEventBatcher batcher) throws InterruptedException {
+    tables = batcher.takeNewTables().orElse(tables);
     if (stuck) {
       capture.dropSlot();
       stuck = false;
@@ -86,6 +88,7 @@ final class SlotReader implements ChangeLog.Reader {
     private TransactionSnapshot snapshot;
     private boolean inTransaction;
     private LogPlace place = LogPlace.NONE;
+    private @Nullable TableName described;
     private long confirmed;
     private long keptUpAt = System.nanoTime();
 
@@ -156,6 +159,7 @@ final class SlotReader implements ChangeLog.Reader {
         if (message == null) {
           if (!inTransaction) {
             advanceTo(messages.getLastReceiveLSN().asLong());
+            tables = batcher.takeNewTables().orElse(tables);
           }
           flush();
           Thread.sleep(PAUSE_MILLIS);
@@ -191,10 +195,25 @@ final class SlotReader implements ChangeLog.Reader {
             .filter(table -> table.name().equals(layout.table().name()))
             .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
       }
+      // The server describes a partition just before the first change that comes through it. One
+      // that has come and gone while nobody looked at the catalog leaves no other trace.
+      if (event instanceof StreamEvent.Change change
+          && described != null
+          && !described.equals(change.table())
+          && !isPartition(described)) {
+        batcher.add(new StreamEvent.Truncated(change.table()));
+      }
+      described = event instanceof StreamEvent.ColumnLayout layout ? layout.table() : null;
       batcher.add(
           event instanceof StreamEvent.Change change
               ? change.at(Position.NONE, nextPlace())
               : event);
+    }
+
+    private boolean isPartition(TableName table) {
+      return !database
+          .list(PostgresCatalog.about(List.of(table), "SELECT FROM ancestor"), row -> true)
+          .isEmpty();
     }
 
     /** Rows that share a record of the log are known to be carried only once a later one is. */
@@ -208,6 +227,7 @@ final class SlotReader implements ChangeLog.Reader {
     public void commit(long endLsn) {
       inTransaction = false;
       advanceTo(endLsn);
+      tables = batcher.takeNewTables().orElse(tables);
     }
 
     private void flush() throws InterruptedException {

@@ -18,6 +18,7 @@ import dev.lockstep.watch.RoundReader;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.converge.Converger;
 import dev.lockstep.watch.converge.ConvergerEffects;
+import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RoundRead;
@@ -107,7 +108,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
     ledger = spec.openLedger();
     readers = new BackgroundCalls(this, "lockstep-round", READERS);
     stores = spec.openStores(READERS);
-    watched = spec.tables();
+    watched = spec.current(ledger).tables();
     retireOthers();
   }
 
@@ -132,7 +133,9 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
     String name = element.getValue().table();
     Table table = tables.get(name);
     if (table == null) {
-      if (!watched.contains(name)) { // A chunk of its sweep was in the checkpoint.
+      if (!watched.contains(name)
+          && element.getValue().input()
+              instanceof ConvergerInput.OfSweep) { // A chunk of its sweep was in the checkpoint.
         return;
       }
       table = new Table(name, requireNonNullElse(saved.value(), ConvergerState.EMPTY));

@@ -20,6 +20,7 @@ import dev.lockstep.watch.notify.WebhookNotifier;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -51,6 +52,10 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
 
   private final WatchSpec spec;
   private transient StatusAggregator reporter;
+
+  /** Kafka's publisher reads it from a thread of its own. */
+  private transient volatile Set<String> watched;
+
   private transient BackgroundCalls background;
   private transient @Nullable Deque<AutoCloseable> opened;
   private transient @Nullable String brokerTrouble;
@@ -66,9 +71,11 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
     opened = new ArrayDeque<>();
     background = new BackgroundCalls(this, "lockstep-chores", CHORE_THREADS);
     Ledger ledger = keep(spec.openLedger());
+    Ledger rosters = keep(spec.openLedger());
+    watched = spec.current(rosters).tables();
     reporter =
         new StatusAggregator(
-            spec.pairs().stream().map(TablePair::id).toList(),
+            spec.current(rosters).pairs().stream().map(TablePair::id).toList(),
             ledger.openCounts(),
             config.rounds().maxLag(),
             this::emit,
@@ -78,6 +85,9 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
         getProcessingTimeService()
             .scheduleWithFixedDelay(
                 due -> {
+                  // A new table is in the roster before any verdict that should wait for it.
+                  watched = spec.mayGrow() ? spec.current(rosters).tables() : watched;
+                  reporter.expect(watched, now());
                   String trouble = brokerTrouble == null ? deliveryTrouble : brokerTrouble;
                   reporter.publish(
                       trouble == null ? null : Reason.Code.KAFKA_UNAVAILABLE.saying(trouble),
@@ -88,7 +98,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
                 },
                 0,
                 PUBLISH_MILLIS);
-    ledger.keepOnly(spec.tables());
+    ledger.keepOnly(watched);
     repeat(
         status -> expire(ledger),
         more ->
@@ -104,7 +114,9 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
             return CHORE_MILLIS;
           });
       KafkaPublisher publisher =
-          keep(new KafkaPublisher(config, keep(spec.openLedger()), spec.tables()::contains));
+          keep(
+              new KafkaPublisher(
+                  config, keep(spec.openLedger()), table -> watched.contains(table)));
       repeat(
           status -> attempt(publisher::deliver),
           trouble -> {

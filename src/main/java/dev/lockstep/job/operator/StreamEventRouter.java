@@ -1,45 +1,78 @@
 package dev.lockstep.job.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.util.Collector;
 
 /**
- * Sends a stream's changes to their tables, and its positions to every table, behind the changes.
+ * Sends a stream's changes to their tables, and its positions to every table, behind the changes. A
+ * table that is new hears of no position until the stream carries it, and so is not swept too soon.
  */
 public final class StreamEventRouter implements FlatMapFunction<StreamEvent, TableInput> {
   private static final long serialVersionUID = 1L;
 
   private final Side side;
-  private final List<String> all;
-  private final Map<TableName, List<String>> byTable;
+  private final Map<String, TableName> tables = new LinkedHashMap<>();
+  private final Map<TableName, List<String>> byTable = new HashMap<>();
+
+  /** A stream may describe a table before that is watched, and does not do so again. */
+  private final Map<TableName, StreamEvent> layouts = new HashMap<>();
+
+  private boolean started;
 
   public StreamEventRouter(Side side, List<TablePair> pairs) {
     this.side = side;
-    this.all = pairs.stream().map(TablePair::id).toList();
-    this.byTable =
-        pairs.stream()
-            .collect(
-                Collectors.groupingBy(
-                    pair -> pair.on(side), Collectors.mapping(TablePair::id, Collectors.toList())));
+    pairs.forEach(this::route);
+  }
+
+  private void route(TablePair pair) {
+    Stream.ofNullable(tables.put(pair.id(), pair.on(side)))
+        .forEach(former -> requireNonNull(byTable.get(former)).remove(pair.id()));
+    byTable.computeIfAbsent(pair.on(side), unused -> new ArrayList<>()).add(pair.id());
   }
 
   @Override
   public void flatMap(StreamEvent event, Collector<TableInput> out) {
+    if (event instanceof StreamEvent.Following following) {
+      following.pairs().forEach(pair -> adopt(pair, out));
+      started = true;
+      return;
+    } else if (event instanceof StreamEvent.ColumnLayout layout) {
+      layouts.put(layout.table(), layout);
+    }
     ConvergerInput input = new ConvergerInput.Streamed(side, event);
     for (String table :
         event instanceof StreamEvent.OfTable of
             ? byTable.getOrDefault(of.table(), List.of())
-            : all) {
+            : event instanceof StreamEvent.OfPair of ? List.of(of.pair()) : tables.keySet()) {
       out.collect(new TableInput(table, input));
+    }
+  }
+
+  private void adopt(TablePair pair, Collector<TableInput> out) {
+    TableName former = tables.get(pair.id());
+    if (!pair.on(side).equals(former)) {
+      route(pair);
+      Stream.of(
+              started && former != null ? new StreamEvent.Gap() : null, layouts.get(pair.on(side)))
+          .filter(Objects::nonNull)
+          .forEach(
+              event ->
+                  out.collect(new TableInput(pair.id(), new ConvergerInput.Streamed(side, event))));
     }
   }
 }

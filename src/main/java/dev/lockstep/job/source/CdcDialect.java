@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.stream.ChangeEventBatcher;
 import dev.lockstep.stream.ChangeLog;
+import dev.lockstep.stream.StreamPlan;
 import io.debezium.pipeline.DataChangeEvent;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges;
@@ -18,6 +19,7 @@ import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterS
 import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
 import org.apache.flink.cdc.connectors.base.source.reader.external.FetchTask;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +38,13 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
   }
 
   private final ChangeLog log;
+  private final SerializableSupplier<StreamPlan> plan;
 
   /** Set by the fetcher's thread, and read by the task's. */
   private transient volatile ChangeLog.@Nullable Reader reader;
 
-  CdcDialect(ChangeLog log) {
+  CdcDialect(ChangeLog log, SerializableSupplier<StreamPlan> plan) {
+    this.plan = plan;
     this.log = log;
   }
 
@@ -113,7 +117,10 @@ final class CdcDialect implements DataSourceDialect<SourceConfig> {
       this.split = split;
       this.batcher =
           new ChangeEventBatcher(
-              opened, CdcOffset.cursor(split.asStreamSplit().getStartingOffset()), this::offer);
+              opened,
+              CdcOffset.cursor(split.asStreamSplit().getStartingOffset()),
+              plan.get(),
+              this::offer);
       reader = opened;
     }
 

@@ -2,6 +2,7 @@ package dev.lockstep.job.source;
 
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.stream.ChangeLog;
+import dev.lockstep.stream.StreamPlan;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.cdc.connectors.base.config.SourceConfig;
@@ -18,6 +19,7 @@ import org.apache.flink.cdc.debezium.DebeziumDeserializationSchema;
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.flink.connector.base.source.reader.synchronization.FutureCompletingBlockingQueue;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /**
@@ -28,9 +30,17 @@ import org.apache.kafka.connect.source.SourceRecord;
 public final class CdcSource extends IncrementalSource<StreamEvent, SourceConfig> {
   private static final long serialVersionUID = 1L;
 
+  /** For a stream whose tables never change. */
   public CdcSource(ChangeLog log) {
+    this(log, () -> new StreamPlan() {});
+  }
+
+  public CdcSource(ChangeLog log, SerializableSupplier<StreamPlan> plan) {
     super(
-        subtask -> new StreamOnly(), new Unpacker(), new CdcOffset.Factory(), new CdcDialect(log));
+        subtask -> new StreamOnly(),
+        new Unpacker(),
+        new CdcOffset.Factory(),
+        new CdcDialect(log, plan));
   }
 
   /** Unlike the stock reader, this one tells the dialect of completed checkpoints. */

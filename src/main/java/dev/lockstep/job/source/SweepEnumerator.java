@@ -66,6 +66,9 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
   private final Set<Integer> idleReaders = new LinkedHashSet<>();
   private boolean cutting;
 
+  /** The worker keeps it current. */
+  private volatile List<TablePair> pairs;
+
   SweepEnumerator(SplitEnumeratorContext<SweepSplit> context, WatchSpec spec, State state) {
     this.context = context;
     this.spec = spec;
@@ -80,8 +83,10 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
       throw away;
     }
     this.sweeper = new Sweeper(spec, context.currentParallelism(), Integer.MAX_VALUE);
+    this.pairs = spec.current(ledger).pairs();
+    // The sweep of a slice is small, and starts anew.
     state.runs().stream()
-        .filter(run -> spec.pairs().contains(run.pair()))
+        .filter(run -> pairs.contains(run.pair()))
         .forEach(run -> runs.put(run.pair().id(), run));
     pending.addAll(state.pending());
   }
@@ -90,7 +95,11 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
   public void start() {
     walGuard.start();
     context.callAsync(
-        ledger::sweepOrders,
+        () -> {
+          List<SweepOrder> orders = ledger.sweepOrders();
+          pairs = spec.mayGrow() ? spec.current(ledger).pairs() : pairs;
+          return orders;
+        },
         (orders, failure) -> {
           rethrow(failure);
           orders.forEach(this::startSweep);
@@ -110,8 +119,9 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
     }
     long attempt =
         Math.max(System.currentTimeMillis(), last == null ? 0 : last.sweep().attempt() + 1);
-    spec.pairs().stream()
+    pairs.stream()
         .filter(pair -> pair.id().equals(order.table()))
+        .map(pair -> order.slice() == null ? pair : order.slice().of(pair))
         .forEach(
             pair ->
                 runs.put(
@@ -172,7 +182,9 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
     ConvergerInput.SweepAttempt sweep = run.sweep();
     try {
       TableSweep table = sweeper.sweep(run.pair(), sweep.attempt());
-      if (run.next() == 0 && !spec.config().safeguards().allowEmptyTables()) {
+      if (run.next() == 0
+          && pairs.contains(run.pair())
+          && !spec.config().safeguards().allowEmptyTables()) {
         sweeper.requireLiveRows(table);
       }
       Chunk chunk = table.chunkFrom(run.from());

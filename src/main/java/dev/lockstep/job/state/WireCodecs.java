@@ -45,6 +45,7 @@ final class WireCodecs {
     private static final int OTHER = 0;
     private static final int CHANGE = 1;
     private static final int REACHED = 2;
+    private static final int ANCESTOR = 3;
 
     @Override
     public void write(TableInput addressed, DataOutputView out) throws IOException {
@@ -59,6 +60,11 @@ final class WireCodecs {
         out.writeByte(REACHED);
         out.writeBoolean(streamed.side() == Side.TARGET);
         out.writeLong(reached.position().offset());
+      } else if (addressed.input() instanceof ConvergerInput.Streamed streamed
+          && streamed.event() instanceof StreamEvent.AncestorChanged changed) {
+        out.writeByte(ANCESTOR);
+        out.writeBoolean(streamed.side() == Side.TARGET);
+        out.writeLong(changed.begun().offset());
       } else {
         out.writeByte(OTHER);
         PLAIN.write(addressed.input(), out);
@@ -79,7 +85,9 @@ final class WireCodecs {
               side,
               form == CHANGE
                   ? readChange(in)
-                  : new StreamEvent.Reached(new Position(in.readLong()))));
+                  : form == ANCESTOR
+                      ? new StreamEvent.AncestorChanged(table, new Position(in.readLong()))
+                      : new StreamEvent.Reached(new Position(in.readLong()))));
     }
 
     private static void writeChange(StreamEvent.Change change, DataOutputView out)

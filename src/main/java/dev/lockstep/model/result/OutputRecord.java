@@ -11,6 +11,7 @@ public sealed interface OutputRecord extends Serializable
         LoadSummary,
         RangeReport,
         RowTrace,
+        Checklist,
         OutputRecord.Lagging,
         OutputRecord.Overflow {
   /** A barrier has not come within {@code max-lag}. */

@@ -39,6 +39,11 @@ public record TableStatus(
         table, Verdict.UNKNOWN, reason, open, 0, 0, null, null, 0, 0, 0, 0, 0, TableGauges.NONE);
   }
 
+  /** Whether the table has been dropped from both sides, and so is in sync on no evidence. */
+  public boolean isDropped() {
+    return verdict == Verdict.IN_SYNC && evidence == null;
+  }
+
   /**
    * This status once it can no longer be relied on. The counts stay, as the last that were known.
    */

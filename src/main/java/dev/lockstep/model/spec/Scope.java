@@ -1,11 +1,13 @@
 package dev.lockstep.model.spec;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Side;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,29 @@ public record Scope(
 
   public Filter filter(Side side) {
     return side == Side.SOURCE ? sourceFilter : targetFilter;
+  }
+
+  /** What is compared, for a person who is to sign for it. */
+  public String inWords() {
+    return Stream.of(
+            Stream.of(
+                sourceFilter.where() == null
+                    ? "all rows"
+                    : "the rows where " + sourceFilter.where()),
+            Stream.ofNullable(targetFilter.where())
+                .filter(where -> !where.equals(sourceFilter.where()))
+                .map(where -> "in the target, those where " + where),
+            Stream.ofNullable(sourceFilter.softDelete())
+                .map(mark -> "without those that " + mark + " marks"),
+            Stream.of(
+                columns.isEmpty()
+                    ? "all columns"
+                    : "only the key and " + String.join(", ", columns)),
+            ignore.stream().map(column -> "without " + column),
+            Stream.of("within the config's tolerances")
+                .filter(unused -> !leeway.equals(ComparisonRules.NONE)))
+        .flatMap(words -> words)
+        .collect(joining("; "));
   }
 
   public Scope allowing(ComparisonRules newRules) {

@@ -3,6 +3,7 @@ package dev.lockstep.spi.replication;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
+import dev.lockstep.model.schema.SchemaObject;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -10,13 +11,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a watch needs of a server, and keeps there, so that it can follow the server's changes. */
 public interface ChangeCapture {
   /** Whether a table's changes appear in the stream. */
   enum Following {
     STREAMED,
-    /** Some do not, as those of a cascade, so a verdict needs a sweep too. */
+    /** Some do not, as those of a cascade. */
     PARTLY,
     /** Transactions that began before the table joined the stream are still open. */
     JOINING,
@@ -48,6 +50,32 @@ public interface ChangeCapture {
    * that the stream does not show, or the way to read or follow the table has.
    */
   Map<TableName, String> stamps(Collection<TableName> tables);
+
+  /**
+   * A partition whose rows have a column's values in a list, or else from one value up to another.
+   *
+   * @param stamp as a table's, and different for each partition
+   * @param from null if there is no lower bound, and {@code before} if there is no upper one
+   */
+  record Partition(
+      String stamp,
+      String column,
+      List<String> values,
+      @Nullable String from,
+      @Nullable String before) {}
+
+  /** A table's stamp, taken apart. {@code rest} covers all but these partitions. */
+  record Partitions(String rest, List<Partition> bounded) {}
+
+  /** Empty if any change to the table's partitions is one to the whole table. */
+  default Optional<Partitions> partitions(TableName table) {
+    return Optional.empty();
+  }
+
+  /** The table's foreign keys whose cascades the stream leaves out. */
+  default List<SchemaObject> unloggedCascades(TableName table) {
+    return List.of();
+  }
 
   /** Has the next stamps read afresh, where they are kept for a moment. */
   default void expireStamps() {}

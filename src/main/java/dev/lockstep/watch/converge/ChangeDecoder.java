@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the changes of one side's stream, in one layout, as versions of keys. */
-final class ChangeDecoder {
+public final class ChangeDecoder {
   /** Names, numbers, casts and operators, but no function call: those depend on the server. */
   private static final Pattern ARITHMETIC = Pattern.compile("(?!.*[\\w\"`]\\()[\\w\"` ().:+*/%-]+");
 
@@ -32,7 +32,7 @@ final class ChangeDecoder {
 
   private final Set<Integer> unstreamed = new HashSet<>();
 
-  ChangeDecoder(Comparison comparison, Side side, List<String> layout) {
+  public ChangeDecoder(Comparison comparison, Side side, List<String> layout) {
     this.comparison = comparison;
     this.conversion = ValueConversion.ofRows(comparison.projection(side).fields());
     this.places =
@@ -72,6 +72,11 @@ final class ChangeDecoder {
             })
         .boxed()
         .collect(toSet());
+  }
+
+  /** The key of each version that {@link #read} gives. */
+  public List<Key> keys(StreamEvent.Change change) {
+    return read(change).stream().map(RowVersion::key).toList();
   }
 
   /** One version, or two where the key changed. None if the change does not show its key. */

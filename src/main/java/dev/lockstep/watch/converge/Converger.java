@@ -15,6 +15,7 @@ import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.watch.inference.HistoryBudget;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -23,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +42,11 @@ public final class Converger {
 
   /** One finding that still stands is enough to answer a request, so a few are read again. */
   private static final int RECONFIRMED = 16;
+
+  /** For more, one sweep of the whole table is simpler. */
+  private static final int MAX_UNSWEPT_PARTITIONS = 200;
+
+  private static final long CASCADE_RECHECK_MILLIS = 10_000;
 
   private final String table;
   private final ConvergerSettings rules;
@@ -78,6 +83,13 @@ public final class Converger {
   private boolean wasInSync;
   private long changes;
   private long reconfirmedFor;
+
+  /**
+   * When a cascade may have removed a finding's row from both sides, if the findings have not been
+   * read since.
+   */
+  private long cascadedAt = Long.MAX_VALUE;
+
   private @Nullable Long loadBacklog;
 
   /** {@code inLedger} is what the ledger lists as open, which may be ahead of {@code saved}. */
@@ -157,18 +169,28 @@ public final class Converger {
     } else if (input instanceof ConvergerInput.Repaired repaired) {
       repaired.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
     } else if (input instanceof ConvergerInput.ChunkSwept swept && isCurrent(swept.sweep(), now)) {
-      if (coverage.count(swept, now)) {
-        effects.log(
-            "the sweep has ended, after %d rows and %d ms"
-                .formatted(coverage.rows(), now - requireNonNull(coverage.complete()).orderedAt()));
-        findings.sweepCompleted();
-        audits.values().forEach(UnloggedWriteDetector::sweepCompleted);
-      }
+      onChunk(swept, now);
     } else if (input instanceof ConvergerInput.SweepFailed failed
         && coverage.accepts(failed.sweep())) {
       requireNewSweep(failed.reason(), now);
       sweeps.onFailure(now);
     }
+  }
+
+  private void onChunk(ConvergerInput.ChunkSwept swept, long now) {
+    boolean whole = coverage.slice() == null;
+    long rows = coverage.rows() + swept.rows();
+    if (!coverage.count(swept, now)) {
+      return;
+    } else if (!whole) {
+      effects.log("the sweep of partitions has ended, after %d rows".formatted(rows));
+      return;
+    }
+    effects.log(
+        "the sweep has ended, after %d rows and %d ms"
+            .formatted(rows, now - requireNonNull(coverage.complete()).orderedAt()));
+    findings.sweepCompleted();
+    audits.values().forEach(UnloggedWriteDetector::sweepCompleted);
   }
 
   /** Resolves the findings of a table that is no longer watched. Its memory is to be dropped. */
@@ -196,6 +218,10 @@ public final class Converger {
       }
       streams.reach(side, reached.position(), now);
       advance(now);
+    } else if (event instanceof StreamEvent.AncestorChanged changed) {
+      audit(side).onChange(changed.begun());
+    } else if (event instanceof StreamEvent.Cascaded cascaded) {
+      onCascade(cascaded, now);
     } else if (event instanceof StreamEvent.ColumnLayout layout) {
       streams.setLayout(side, layout.columns());
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
@@ -244,6 +270,17 @@ public final class Converger {
     }
   }
 
+  private void onCascade(StreamEvent.Cascaded cascaded, long now) {
+    cascadedAt = Math.min(cascadedAt, now);
+    if (comparison == null || !cascaded.signature().equals(comparison.signature())) {
+      requireNewSweep("its catalog entry changed", now);
+    } else if (doubts.size() + cascaded.keys().size() > rules.flood()) {
+      requireNewSweep("too many keys in doubt", now);
+    } else if (!coverage.awaitsSweepOrder()) {
+      cascaded.keys().forEach(key -> rounds.suspect(key, now));
+    }
+  }
+
   private void onSuspect(Key key, long now) {
     boolean room = !findings.isFull() && doubts.size() < rules.backlog();
     if (room || findings.isOpen(key) || doubts.get(key) != null) {
@@ -257,7 +294,13 @@ public final class Converger {
     if (!coverage.accepts(sweep)) {
       return false;
     }
-    if (comparison == null || !sweep.signature().equals(comparison.signature())) {
+    RowSlice slice = coverage.slice();
+    Comparison swept =
+        comparison == null || slice == null
+            ? comparison
+            : new Comparison(
+                comparison.definition().with(slice.of(comparison.definition().pair()).scope()));
+    if (swept == null || !sweep.signature().equals(swept.signature())) {
       requireNewSweep("its catalog entry changed", now);
       return false;
     }
@@ -351,6 +394,14 @@ public final class Converger {
         || !next.streamed().equals(streamed)) {
       redefine(next, now);
     }
+    if (coverage.onPartitions(next.partitions())) {
+      proofs.clear();
+    }
+    if (coverage.unswept() > MAX_UNSWEPT_PARTITIONS) {
+      requireNewSweep("many partitions came or went", now);
+    }
+    doubts.distrustStreams(
+        coverage.unswept() > 0 || !(next.partly().isEmpty() || next.needsSweeps()));
     FindingWriter writer = FindingWriter.bounded(requireNonNull(comparison), rules.values());
     reconcile(writer::keyOf, now);
     catalogSince = Math.min(catalogSince, now);
@@ -424,6 +475,10 @@ public final class Converger {
     if (probe != null) {
       streamsCaughtUpTo = probe.at();
       streamsCaughtUpAt = now;
+      if (cascadedAt <= (probe.request() > provedRequest() ? now : now - CASCADE_RECHECK_MILLIS)) {
+        cascadedAt = Long.MAX_VALUE;
+        suspectFindings(Long.MAX_VALUE, now);
+      }
       awaitProof(probe, now);
       orderSweepIfDue(tick.request(), now);
       rounds.review(context, probe.at(), now);
@@ -467,7 +522,7 @@ public final class Converger {
 
   private void awaitProof(VerdictPoint probe, long now) {
     ConvergerState.SweepProgress sweep = coverage.complete();
-    if (sweep != null) {
+    if (sweep != null && coverage.unswept() == 0) {
       batchSchedule.hurryFor(sweep.token(), now);
       List<UnloggedWriteDetector.Moment> limits =
           fullyStreamed()
@@ -489,6 +544,11 @@ public final class Converger {
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
   private void orderSweepIfDue(long request, long now) {
+    if (coverage.maySweepPartitions()) {
+      effects.log("a sweep of partitions begins: %d came or went".formatted(coverage.unswept()));
+      coverage.beginWithPartitions(request, now);
+      suspectFindings(Long.MAX_VALUE, now);
+    }
     sweeps
         .due(request, fullyStreamed(), neededAudits(), now)
         .ifPresent(
@@ -502,7 +562,7 @@ public final class Converger {
   }
 
   private boolean fullyStreamed() {
-    return Stream.of(Side.values()).allMatch(requireNonNull(tick)::tellsAll);
+    return !requireNonNull(tick).needsSweeps();
   }
 
   private void orderSweep() {

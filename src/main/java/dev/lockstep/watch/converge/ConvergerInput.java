@@ -9,6 +9,7 @@ import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.WriteCount;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.spec.RowSlice;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,8 @@ public sealed interface ConvergerInput extends Serializable {
    * @param catalog changes whenever the table must be swept again
    * @param streamed the sides whose streams carry the table
    * @param partly those of them whose streams do not tell all, as past a cascade or a filter
+   *     * @param needsSweeps whether a row can change with no event to put it in doubt
+   * @param partitions by their stamps, those that can be swept by themselves
    * @param probe the newest probe since the last tick, which has passed the barrier unless the
    *     converger is to judge that
    * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
@@ -35,6 +38,8 @@ public sealed interface ConvergerInput extends Serializable {
       String catalog,
       Set<Side> streamed,
       Set<Side> partly,
+      boolean needsSweeps,
+      Map<String, RowSlice> partitions,
       Replication replication,
       @Nullable VerdictPoint probe,
       @Nullable String caveat,
@@ -101,20 +106,22 @@ public sealed interface ConvergerInput extends Serializable {
    */
   record Blocked(Reason reason, boolean forget) implements ConvergerInput {}
 
+  /** What a sweep has to say. */
+  sealed interface OfSweep extends ConvergerInput {}
+
   /** Keys that a sweep saw differ. */
-  record Suspects(SweepAttempt sweep, List<Key> keys) implements ConvergerInput {}
+  record Suspects(SweepAttempt sweep, List<Key> keys) implements OfSweep {}
 
   /** Keys of findings whose rows have been repaired, on a side whose stream would not say so. */
   record Repaired(List<Key> keys) implements ConvergerInput {}
 
   /** One chunk of a sweep is done. Chunks are numbered from 0, and may finish in any order. */
-  record ChunkSwept(SweepAttempt sweep, long chunk, boolean last, long rows)
-      implements ConvergerInput {}
+  record ChunkSwept(SweepAttempt sweep, long chunk, boolean last, long rows) implements OfSweep {}
 
   /** The new rows that wait to be loaded into the target. */
   record Backlog(long rows) implements ConvergerInput {}
 
-  record SweepFailed(SweepAttempt sweep, String reason) implements ConvergerInput {}
+  record SweepFailed(SweepAttempt sweep, String reason) implements OfSweep {}
 
   /**
    * One attempt at a {@link SweepOrder}.

@@ -6,6 +6,8 @@ import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.RowSlice;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +36,9 @@ public record ConvergerState(
           null,
           "",
           Set.of(),
-          new Doubts(0, 0, 0),
+          new Doubts(0, 0, 0, 0),
           new Findings(0, 0, 0, false, null),
-          new Sweeps(0, null, null),
+          new Sweeps(0, null, null, Partitions.NONE),
           Map.of(),
           Pipeline.EMPTY);
 
@@ -67,8 +69,11 @@ public record ConvergerState(
     static final Audit EMPTY = new Audit(0, 0, 0, 0, null, null);
   }
 
-  /** The ordinals in use lie from {@code head} up to {@code tail}. */
-  public record Doubts(long head, long tail, long size) {}
+  /**
+   * The ordinals in use lie from {@code head} up to {@code tail}. Only a round can settle one below
+   * {@code suspectBelow}.
+   */
+  public record Doubts(long head, long tail, long size, long suspectBelow) {}
 
   /**
    * The counts of findings.
@@ -85,7 +90,28 @@ public record ConvergerState(
 
   /** {@code complete} is the last whole sweep, unless something has happened since to void it. */
   public record Sweeps(
-      long lastToken, @Nullable SweepProgress running, @Nullable SweepProgress complete) {}
+      long lastToken,
+      @Nullable SweepProgress running,
+      @Nullable SweepProgress complete,
+      Partitions partitions) {
+    /** Format 1 has no partitions. */
+    public Sweeps {
+      partitions = requireNonNullElse(partitions, Partitions.NONE);
+    }
+  }
+
+  /**
+   * The partitions that can be swept by themselves.
+   *
+   * @param known by their stamps
+   * @param unswept the rows of those that have come or gone, for which the complete sweep does not
+   *     vouch
+   * @param sweeping how many of those, from the first on, the running sweep is of; 0 if it is of
+   *     the whole table
+   */
+  public record Partitions(Map<String, RowSlice> known, List<RowSlice> unswept, int sweeping) {
+    public static final Partitions NONE = new Partitions(Map.of(), List.of(), 0);
+  }
 
   /**
    * The progress of one sweep.

@@ -18,6 +18,7 @@ final class DoubtQueue {
   private long head;
   private long tail;
   private long size;
+  private long suspectBelow;
 
   /** Doubts below this ordinal have been handed out, and come again only through {@link #again}. */
   private long cursor;
@@ -31,10 +32,23 @@ final class DoubtQueue {
     this.tail = saved.tail();
     this.size = saved.size();
     this.cursor = head;
+    this.suspectBelow = saved.suspectBelow();
   }
 
   ConvergerState.Doubts save() {
-    return new ConvergerState.Doubts(head, tail, size);
+    return new ConvergerState.Doubts(head, tail, size, suspectBelow);
+  }
+
+  /**
+   * Says whether two streams that show the same row may still leave the sides different. The doubts
+   * so far stay as they were.
+   */
+  void distrustStreams(boolean distrust) {
+    suspectBelow = distrust ? Long.MAX_VALUE : Math.min(suspectBelow, tail);
+  }
+
+  boolean needsRound(Doubt doubt) {
+    return doubt.ordinal() < suspectBelow;
   }
 
   long size() {

@@ -105,6 +105,8 @@ final class RoundRunner {
             (old == null ? Doubt.raised(doubts.nextOrdinal(), now, findings.isOpen(key)) : old)
                 .seeing(side, image),
             side == Side.SOURCE);
+    boolean needsRound = doubts.needsRound(doubt);
+    doubt = needsRound ? doubt.suspected() : doubt;
     if (old == null) {
       doubts.add(key, doubt);
     } else if (inferred.clears(key, doubt)) {
@@ -116,6 +118,7 @@ final class RoundRunner {
       Round.Member member = touch(key, doubt, now);
       if (member != null) {
         member.written = true;
+        member.suspectedAgain |= needsRound;
         member.targetWrote |= side == Side.TARGET;
         if (side == Side.SOURCE) {
           budget.remember(member, version);

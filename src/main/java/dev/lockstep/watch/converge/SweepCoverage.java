@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.TableGauges;
+import dev.lockstep.model.spec.RowSlice;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which sweep is running for a table, and whether a complete one still vouches for it. */
@@ -12,14 +16,60 @@ final class SweepCoverage {
   private ConvergerState.@Nullable SweepProgress running;
   private ConvergerState.@Nullable SweepProgress complete;
 
+  private ConvergerState.Partitions partitions;
+
   SweepCoverage(ConvergerState.Sweeps saved) {
+    this.partitions = saved.partitions();
     this.lastToken = saved.lastToken();
     this.running = saved.running();
     this.complete = saved.complete();
   }
 
   ConvergerState.Sweeps save() {
-    return new ConvergerState.Sweeps(lastToken, running, complete);
+    return new ConvergerState.Sweeps(lastToken, running, complete, partitions);
+  }
+
+  /** Takes the table's partitions as they are now, and says whether that leaves rows to sweep. */
+  boolean onPartitions(Map<String, RowSlice> now) {
+    Map<String, RowSlice> before = partitions.known();
+    if (now.keySet().equals(before.keySet())) {
+      return false;
+    }
+    List<RowSlice> changed =
+        awaitsSweepOrder()
+            ? List.of()
+            : Stream.concat(before.entrySet().stream(), now.entrySet().stream())
+                .filter(each -> before.containsKey(each.getKey()) != now.containsKey(each.getKey()))
+                .map(Map.Entry::getValue)
+                .toList();
+    partitions =
+        new ConvergerState.Partitions(
+            now,
+            Stream.concat(partitions.unswept().stream(), changed.stream()).toList(),
+            partitions.sweeping());
+    return !changed.isEmpty();
+  }
+
+  /** How many partitions have come or gone, and are yet to be swept. */
+  int unswept() {
+    return partitions.unswept().size();
+  }
+
+  /** The rows that the running sweep is of, or null for all. */
+  @Nullable RowSlice slice() {
+    return partitions.sweeping() == 0
+        ? null
+        : RowSlice.union(partitions.unswept().subList(0, partitions.sweeping()));
+  }
+
+  /** A routine sweep gives way to one of partitions, as a verdict waits for that. */
+  boolean maySweepPartitions() {
+    return complete != null && unswept() > 0 && (running == null || running.routine());
+  }
+
+  void beginWithPartitions(long request, long now) {
+    begin(false, request, now);
+    partitions = new ConvergerState.Partitions(partitions.known(), partitions.unswept(), unswept());
   }
 
   /**
@@ -47,7 +97,7 @@ final class SweepCoverage {
     if (running == null) {
       return null;
     }
-    long expected = complete == null ? estimatedRows : complete.rows();
+    long expected = slice() != null ? 0 : complete == null ? estimatedRows : complete.rows();
     long done = running.rows();
     if (expected <= done) {
       return new TableGauges.SweepEstimate(null, null);
@@ -60,11 +110,12 @@ final class SweepCoverage {
 
   SweepOrder order(String table) {
     return running == null
-        ? new SweepOrder(table, 0, false)
-        : new SweepOrder(table, running.token(), running.routine());
+        ? new SweepOrder(table, 0, false, null)
+        : new SweepOrder(table, running.token(), running.routine(), slice());
   }
 
   void invalidate() {
+    partitions = new ConvergerState.Partitions(partitions.known(), List.of(), 0);
     running = null;
     complete = null;
   }
@@ -103,7 +154,12 @@ final class SweepCoverage {
     if (running.done() != chunks) {
       return false;
     }
-    complete = running;
+    complete = slice() == null ? running : complete;
+    partitions =
+        new ConvergerState.Partitions(
+            partitions.known(),
+            List.copyOf(partitions.unswept().subList(partitions.sweeping(), unswept())),
+            0);
     running = null;
     return true;
   }

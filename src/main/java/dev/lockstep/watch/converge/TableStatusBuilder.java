@@ -136,6 +136,8 @@ record TableStatusBuilder(
       return coverage.isSweeping()
           ? Code.SWEEPING.saying("sweeping: " + situation.sweepCause())
           : Code.WAITING_TO_SWEEP.saying("waiting to sweep: " + situation.sweepCause());
+    } else if (coverage.unswept() > 0) {
+      return Code.SWEEPING.saying("sweeping: a partition came or went");
     } else if (findings.unlisted() > 0) {
       return Code.ROWS_UNLISTED.saying("not every differing row was listed");
     } else if (rounds.unjudged() > 0) {

@@ -8,6 +8,8 @@ import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.WatchStatus;
+import dev.lockstep.model.spec.Roster;
+import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
 import java.nio.file.Files;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * One connection to a watch's ledger, for use by one thread at a time.
@@ -45,6 +48,11 @@ public final class Ledger implements AutoCloseable {
           Outbox.TABLE);
 
   private static final int EXPIRED_AT_ONCE = 10_000;
+
+  private static final String ROSTER = "roster";
+
+  /** It is read often, and seldom changes. */
+  private Map.Entry<String, Roster> lastRoster = Map.entry("", Roster.EMPTY);
 
   private final String name;
   private final LedgerConnection database;
@@ -240,8 +248,31 @@ public final class Ledger implements AutoCloseable {
         row ->
             new SweepOrder(
                 row.getString(1),
-                Long.parseLong(row.getString(2)),
-                row.getString(3).equals("routine")));
+                Long.parseLong(StringUtils.substringBefore(row.getString(2), ' ')),
+                row.getString(3).equals("routine"),
+                row.getString(2).contains(" ")
+                    ? LedgerEntry.fromJson(
+                        StringUtils.substringAfter(row.getString(2), ' '), RowSlice.class)
+                    : null));
+  }
+
+  /**
+   * The roster, without the tables that were adopted under another config than the one with this
+   * scope.
+   */
+  public Roster roster(String scope) {
+    String stored = memo(ROSTER);
+    if (!stored.equals(lastRoster.getKey())) {
+      lastRoster =
+          Map.entry(
+              stored, stored.isEmpty() ? Roster.EMPTY : LedgerEntry.fromJson(stored, Roster.class));
+    }
+    Roster roster = lastRoster.getValue();
+    return roster.scope().equals(scope) ? roster : new Roster(scope, List.of(), roster.cascades());
+  }
+
+  public void setRoster(Roster roster) {
+    putMemo(ROSTER, LedgerEntry.toJson(roster));
   }
 
   /**

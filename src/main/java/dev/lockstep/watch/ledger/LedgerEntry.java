@@ -1,5 +1,10 @@
 package dev.lockstep.watch.ledger;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.OutputRecord;
@@ -13,7 +18,7 @@ import java.util.List;
  *
  * @param table empty where the entry concerns the whole watch
  * @param state a finding's state, or the kind of a sweep
- * @param body the record as JSON, or a sweep's token
+ * @param body the record as JSON, or a sweep's token and any slice
  */
 public record LedgerEntry(
     String type, String identity, String table, String state, String body, long writtenAt)
@@ -25,6 +30,22 @@ public record LedgerEntry(
       ON CONFLICT (type, identity) DO UPDATE SET state = excluded.state, body = excluded.body, written_at = excluded.written_at
       WHERE entries.type <> 'finding' OR entries.body <> excluded.body
       """;
+
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
+
+  static String toJson(Object value) {
+    return JSON.valueToTree(value).toString();
+  }
+
+  static <T> T fromJson(String text, Class<T> type) {
+    try {
+      return JSON.readValue(text, type);
+    } catch (JsonProcessingException damaged) {
+      throw new LockstepException(
+          "the ledger holds an entry that cannot be read. Run lockstep reset", damaged);
+    }
+  }
 
   public static LedgerEntry of(OutputRecord event, String name, long at) {
     String type = JsonRecords.type(event);
@@ -42,7 +63,7 @@ public record LedgerEntry(
         order.table(),
         order.table(),
         order.routine() ? "routine" : "needed",
-        Long.toString(order.token()),
+        order.token() + (order.slice() == null ? "" : " " + toJson(order.slice())),
         at);
   }
 

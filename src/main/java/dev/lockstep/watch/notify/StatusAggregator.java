@@ -73,6 +73,15 @@ public final class StatusAggregator {
                     TableStatus.unknown(name, Reason.STARTING, open.getOrDefault(name, 0L)), now)));
   }
 
+  /** Those of these tables that are new have no verdict until they report. */
+  public void expect(Set<String> names, long now) {
+    names.forEach(
+        name ->
+            tables.computeIfAbsent(
+                name,
+                unused -> new LastReport(TableStatus.unknown(name, Reason.STARTING, 0), now)));
+  }
+
   public void accept(Notification notice, long now) {
     if (notice instanceof Notification.Reported reported) {
       tables.put(reported.status().table(), new LastReport(reported.status(), now));
@@ -88,8 +97,12 @@ public final class StatusAggregator {
 
   /** Called several times a second. {@code obstacle} is what rules out any verdict. */
   public void publish(@Nullable Reason obstacle, long now) {
+    // A table that is dropped may come back, so a request waits for its word too.
+    long request =
+        tables.values().stream().mapToLong(heard -> heard.status().request()).max().orElse(0);
     List<TableStatus> statuses =
         tables.values().stream()
+            .filter(heard -> !heard.status().isDropped() || heard.status().request() < request)
             .map(
                 heard ->
                     now - heard.at() > Ledger.STALE_AFTER.toMillis()

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * committed those, the target has all that the offset covers.
  *
  * <p>Connect can be slow to answer, so after the first time it is asked on a thread of its own, and
- * the caller gets the last answer. One thread calls {@link #progress}, always with the same pairs.
+ * the caller gets the last answer. One thread calls {@link #progress}.
  */
 final class ConnectBarrier implements PipelineBarrier {
   private static final long TOPOLOGY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -89,7 +89,9 @@ final class ConnectBarrier implements PipelineBarrier {
 
   @Override
   public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
-    if (latest.isEmpty()) {
+    if (!pairs.stream().map(TablePair::target).allMatch(latest::containsKey)) {
+      Stream.ofNullable(asking).forEach(CompletableFuture::join);
+      asking = null;
       latest = ask(pairs);
     } else if (asking == null || asking.isDone()) {
       latest = asking == null ? latest : asking.join();

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +100,7 @@ public final class BarrierTracker {
 
   private final Stores stores;
   private final Config config;
-  private final List<TablePair> pairs;
+  private final Supplier<List<TablePair>> pairs;
   private final Barrier replication;
   private final Barrier pipeline;
   private final ProgressPoller.Environment environment;
@@ -116,7 +117,7 @@ public final class BarrierTracker {
       Stores stores,
       Barrier pipeline,
       Config config,
-      List<TablePair> pairs,
+      Supplier<List<TablePair>> pairs,
       Map<Side, Heartbeat> heartbeats,
       ProgressPoller.Environment environment) {
     this.stores = stores;
@@ -174,7 +175,7 @@ public final class BarrierTracker {
 
   /** Each target table's barrier. What the user asked for goes before what was found. */
   public Map<TableName, State> states() {
-    List<TablePair> carried = pairs.stream().filter(pair -> !config.loads(pair)).toList();
+    List<TablePair> carried = pairs.get().stream().filter(pair -> !config.loads(pair)).toList();
     Map<TableName, Barrier.Progress> named = pipeline.progress(carried);
     Map<TableName, Barrier.Progress> found =
         named.isEmpty() ? replication.progress(carried) : named;
@@ -185,7 +186,7 @@ public final class BarrierTracker {
     boolean timed = config.pipeline().maxDelay() != null;
     State fallback = beat != null && beating ? beat : timeout();
     Map<TableName, State> states = new HashMap<>();
-    for (TablePair pair : pairs) {
+    for (TablePair pair : pairs.get()) {
       Barrier.Progress progress = found.get(pair.target());
       boolean own =
           progress != null
@@ -201,7 +202,7 @@ public final class BarrierTracker {
     Config.Loading loading = config.loading();
     if (loading != null) {
       Map<String, LoadProgress> standings = environment.loadProgress();
-      for (TablePair pair : pairs.stream().filter(config::loads).toList()) {
+      for (TablePair pair : pairs.get().stream().filter(config::loads).toList()) {
         LoadProgress standing =
             standings.getOrDefault(pair.id(), new LoadProgress(Position.NONE, null));
         states.put(

@@ -15,15 +15,14 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.WriteCount;
 import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.Roster;
+import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.model.spec.TableSpec;
-import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.TableFinder;
 import dev.lockstep.spi.replication.ChangeCapture;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -31,10 +30,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +46,13 @@ final class CatalogTracker {
   /** What the catalogs say of a table. */
   sealed interface View {}
 
-  record Ready(PairDefinition definition, String stamp, Set<Side> streamed, Set<Side> partly)
+  record Ready(
+      PairDefinition definition,
+      String stamp,
+      Set<Side> streamed,
+      Set<Side> partly,
+      boolean needsSweeps,
+      Map<String, RowSlice> partitions)
       implements View {}
 
   /** {@code onlyIn} is null for a table that is on neither side. */
@@ -56,15 +60,21 @@ final class CatalogTracker {
 
   record Unready(Reason reason) implements View {}
 
-  private record Described(List<String> stamps, Comparison comparison) {}
-
-  private static final long SEARCH_NANOS = Duration.ofSeconds(2).toNanos();
+  /**
+   * {@code whole} are the stamps without those of the {@code partitions}, which can be swept by
+   * themselves.
+   */
+  private record Described(
+      List<String> stamps,
+      Comparison comparison,
+      List<String> whole,
+      Map<String, RowSlice> partitions,
+      Map<Side, List<SchemaObject>> cascades) {}
 
   private final Stores stores;
   private final Set<Side> withStream;
   private final Config config;
-  private final LongSupplier nanos;
-  private final List<TablePair> pairs;
+  private final WatchedTables watched;
   private final Map<Side, ChangeCapture> captures = new EnumMap<>(Side.class);
 
   /** Of the copies that are loaded beside the target, if there are any. */
@@ -74,23 +84,19 @@ final class CatalogTracker {
   private Map<TablePair, List<String>> stamps = Map.of();
   private Map<TablePair, View> views = Map.of();
   private boolean joining;
-  private @Nullable String caveat;
+
   private @Nullable String unmatchedOption;
   private long stampedFor = -1;
-  private long searchedAt;
-  private long searchedFor = -1;
 
-  CatalogTracker(
-      Stores stores,
-      Config config,
-      List<TablePair> pairs,
-      Set<Side> withStream,
-      LongSupplier nanos) {
+  /** For each pair that a cascade can reach, those from which it can. */
+  private Map<TablePair, List<TablePair>> ancestors = Map.of();
+
+  CatalogTracker(Stores stores, Config config, WatchedTables watched, Set<Side> withStream) {
     this.stores = stores;
     this.config = config;
-    this.pairs = pairs;
+    this.watched = watched;
     this.withStream = withStream;
-    this.nanos = nanos;
+
     this.beside =
         stores.target() instanceof TargetWithDataset two
             ? two.loaded().capture(config.name())
@@ -128,48 +134,30 @@ final class CatalogTracker {
         .collect(toSet());
   }
 
+  /** A write that bypasses the log may cascade, so a table's count takes in its ancestors'. */
   Map<TableName, WriteCount> countWrites(Side side) {
-    return requireNonNull(captures.get(side))
-        .countWrites(pairs.stream().map(pair -> pair.on(side)).toList());
+    Map<TableName, WriteCount> own =
+        requireNonNull(captures.get(side))
+            .countWrites(watched.pairs().stream().map(pair -> pair.on(side)).toList());
+    Map<TableName, WriteCount> counts = new HashMap<>(own);
+    ancestors.forEach(
+        (child, above) ->
+            above.forEach(
+                ancestor -> {
+                  WriteCount count = own.get(ancestor.on(side));
+                  counts.computeIfPresent(
+                      child.on(side), (table, sum) -> count == null ? null : sum.plus(count));
+                }));
+    return counts;
   }
 
-  /** Why no verdict may be in sync: the config no longer stands for what it did at the start. */
-  @Nullable String caveat(long request) {
-    if (request != searchedFor || nanos.getAsLong() - searchedAt > SEARCH_NANOS) {
-      // An address can come to lead to the other side, as when a name is moved in a cut-over.
-      caveat =
-          TablePlanner.selfComparisons(stores, pairs).values().stream()
-              .findFirst()
-              .or(this::wildcardTrouble)
-              .orElse(null);
-      searchedAt = nanos.getAsLong();
-      searchedFor = request;
-    }
-    return caveat == null ? unmatchedOption : caveat;
-  }
-
-  private Optional<String> wildcardTrouble() {
-    boolean wildcards =
-        Stream.concat(
-                config.tables().stream(),
-                Stream.ofNullable(config.loading()).flatMap(loading -> loading.tables().stream()))
-            .map(TableSpec::source)
-            .anyMatch(TableFinder::isWildcard);
-    if (!wildcards) {
-      return Optional.empty();
-    }
-    Pairing now = TablePlanner.pairWatch(config, stores);
-    return now.pairs().stream()
-        .filter(pair -> pair.byWildcard() && !pairs.contains(pair))
-        .findFirst()
-        .map(
-            pair ->
-                pair.on(now.onlyIn().getOrDefault(pair, Side.SOURCE))
-                    + " is new, and is not watched yet. Restart watch to take it in")
-        .or(() -> now.problems().stream().findFirst());
+  /** Why no verdict may be in sync: an option no longer matches a column. */
+  @Nullable String caveat() {
+    return unmatchedOption;
   }
 
   private Map<TablePair, List<String>> readStamps() {
+    List<TablePair> pairs = watched.pairs();
     Map<TablePair, List<String>> read = new HashMap<>();
     captures.forEach(
         (side, capture) -> {
@@ -184,13 +172,18 @@ final class CatalogTracker {
           pairs.forEach(
               pair ->
                   read.computeIfAbsent(pair, unused -> new ArrayList<>())
-                      .add(own.getOrDefault(pair.on(side), "")));
+                      .add(
+                          watched.dropped().contains(pair)
+                              ? ""
+                              : own.getOrDefault(pair.on(side), "")));
         });
     return read;
   }
 
   private Map<TablePair, View> define(Map<TablePair, List<String>> now) {
     Map<TablePair, View> fresh = new HashMap<>();
+    List<TablePair> pairs = watched.pairs();
+    described.keySet().retainAll(now.keySet());
     for (TablePair pair : pairs) {
       List<String> own = requireNonNull(now.get(pair));
       Described known = described.get(pair);
@@ -203,7 +196,7 @@ final class CatalogTracker {
       } else if (known == null || !known.stamps().equals(own)) {
         described.remove(pair);
         try {
-          described.put(pair, new Described(own, new Comparison(stores.describe(pair))));
+          described.put(pair, describe(pair, own));
         } catch (UnavailableException away) {
           throw away;
         } catch (LockstepException unfit) {
@@ -242,20 +235,90 @@ final class CatalogTracker {
     joining =
         following.values().stream()
             .anyMatch(tables -> tables.containsValue(ChangeCapture.Following.JOINING));
-    described.forEach(
-        (pair, each) ->
-            fresh.put(
-                pair,
-                view(
-                    each,
-                    side ->
-                        following
-                            .getOrDefault(side, Map.of())
-                            .getOrDefault(pair.on(side), ChangeCapture.Following.SWEPT_ONLY))));
+    BiFunction<TablePair, Side, ChangeCapture.Following> how =
+        (pair, side) ->
+            following
+                .getOrDefault(side, Map.of())
+                .getOrDefault(pair.on(side), ChangeCapture.Following.SWEPT_ONLY);
+    followCascades(pairs.stream().filter(described::containsKey).toList(), how);
+    described.forEach((pair, each) -> fresh.put(pair, view(each, side -> how.apply(pair, side))));
     return fresh;
   }
 
+  private Described describe(TablePair pair, List<String> own) {
+    Comparison comparison = new Comparison(stores.describe(pair));
+    List<String> whole = new ArrayList<>(own);
+    Map<String, RowSlice> partitions = new HashMap<>();
+    for (Side side : config.loads(pair) ? Set.<Side>of() : withStream) {
+      requireNonNull(captures.get(side))
+          .partitions(pair.on(side))
+          .ifPresent(
+              found ->
+                  PartitionSlices.of(stores, comparison, side, found.bounded())
+                      .ifPresent(
+                          slices -> {
+                            whole.set(side == Side.SOURCE ? 0 : 1, found.rest());
+                            partitions.putAll(slices);
+                          }));
+    }
+    return new Described(own, comparison, whole, partitions, new EnumMap<>(Side.class));
+  }
+
+  private void followCascades(
+      List<TablePair> pairs, BiFunction<TablePair, Side, ChangeCapture.Following> how) {
+    Map<String, TablePair> streamed = new LinkedHashMap<>();
+    pairs.stream()
+        .filter(
+            pair ->
+                Stream.of(Side.values())
+                    .allMatch(side -> how.apply(pair, side) != ChangeCapture.Following.SWEPT_ONLY))
+        .forEach(pair -> streamed.put(pair.id(), pair));
+    watched.follow(
+        CascadePlan.of(
+                streamed.values().stream()
+                    .map(pair -> requireNonNull(described.get(pair)).comparison())
+                    .toList(),
+                (table, side) -> {
+                  TablePair pair = table.definition().pair();
+                  return how.apply(pair, side) != ChangeCapture.Following.PARTLY
+                      ? List.of()
+                      : requireNonNull(described.get(pair))
+                          .cascades()
+                          .computeIfAbsent(
+                              side,
+                              unused ->
+                                  requireNonNull(captures.get(side))
+                                      .unloggedCascades(pair.on(side)));
+                })
+            .cascades());
+    ancestors =
+        watched.roster().cascades().stream()
+            .map(Roster.Cascade::child)
+            .distinct()
+            .collect(
+                toMap(
+                    streamed::get,
+                    child ->
+                        watched.roster().ancestorsOf(child).stream().map(streamed::get).toList()));
+  }
+
+  /** It changes whenever a cascade may have reached the table unseen. */
+  private String stampOfCascades(TablePair pair) {
+    List<TablePair> above = ancestors.getOrDefault(pair, List.of());
+    Set<String> reached =
+        Stream.concat(Stream.of(pair), above.stream()).map(TablePair::id).collect(toSet());
+    return Stream.concat(
+            watched.roster().cascades().stream()
+                .filter(cascade -> reached.contains(cascade.child()))
+                .map(cascade -> Long.toString(cascade.since())),
+            above.stream()
+                .flatMap(ancestor -> requireNonNull(described.get(ancestor)).stamps().stream()))
+        .collect(joining(" "));
+  }
+
   private View view(Described table, Function<Side, ChangeCapture.Following> following) {
+    TablePair pair = table.comparison().definition().pair();
+    boolean needsSweeps = false;
     Comparison comparison = table.comparison();
     Set<Side> streamed = EnumSet.noneOf(Side.class);
     Set<Side> partly = EnumSet.noneOf(Side.class);
@@ -269,20 +332,31 @@ final class CatalogTracker {
       } else if (following.apply(side) != ChangeCapture.Following.SWEPT_ONLY) {
         streamed.add(side);
       }
-      // A row can enter or leave a filter with no change, and a change does not say which it does.
-      if (following.apply(side) == ChangeCapture.Following.PARTLY
-          || !comparison.projection(side).filter().equals(Filter.NONE)) {
+      // A change does not say whether it takes a row into a filter or out of it.
+      boolean filtered = !comparison.projection(side).filter().equals(Filter.NONE);
+      boolean cascades = following.apply(side) == ChangeCapture.Following.PARTLY;
+      if (filtered || cascades) {
         partly.add(side);
       }
+      needsSweeps |=
+          !streamed.contains(side)
+              || (cascades && !ancestors.containsKey(pair))
+              || (filtered
+                  && !RowCondition.dependsOnTheRowAlone(
+                      comparison.projection(side), stores.on(side)));
     }
     return new Ready(
         comparison.definition(),
-        table.stamps()
+        table.whole()
             + comparison.signature()
             + partly
+            + needsSweeps
+            + stampOfCascades(pair)
             + config.source().address()
             + config.target().address(),
         streamed,
-        partly);
+        partly,
+        needsSweeps,
+        table.partitions());
   }
 }

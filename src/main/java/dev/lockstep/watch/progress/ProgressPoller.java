@@ -12,6 +12,7 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.WriteCount;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Reason;
+import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.Barrier;
@@ -47,6 +48,11 @@ public final class ProgressPoller {
     /** By the id of each pair that the watch loads. */
     Map<String, LoadProgress> loadProgress();
 
+    Roster roster();
+
+    /** It returns once every task would read this one. */
+    void setRoster(Roster roster);
+
     /** The time of day, in epoch milliseconds. */
     long millis();
 
@@ -58,7 +64,7 @@ public final class ProgressPoller {
   }
 
   private final Config config;
-  private final List<TablePair> pairs;
+  private final WatchedTables watched;
   private final Stores stores;
   private final Barrier pipeline;
   private final Environment environment;
@@ -80,10 +86,10 @@ public final class ProgressPoller {
       Environment environment) {
     this.pipeline = pipeline;
     this.config = config;
-    this.pairs = pairs;
+    this.watched = new WatchedTables(stores, config, pairs, environment);
     this.stores = stores;
     this.environment = environment;
-    this.catalogs = new CatalogTracker(stores, config, pairs, streamed, environment::nanos);
+    this.catalogs = new CatalogTracker(stores, config, watched, streamed);
   }
 
   /** One input for each table. */
@@ -92,7 +98,7 @@ public final class ProgressPoller {
       return readBothSides();
     } catch (LockstepException failure) {
       Reason why = Reason.Code.DATABASE_ERROR.saying(failure.getMessage());
-      return pairs.stream()
+      return watched.pairs().stream()
           .map(pair -> new TableInput(pair.id(), new ConvergerInput.Blocked(why, false)))
           .toList();
     }
@@ -107,10 +113,11 @@ public final class ProgressPoller {
               stores,
               pipeline,
               config,
-              pairs,
+              watched::pairs,
               BarrierTracker.heartbeats(stores, config),
               environment);
     }
+    watched.search(request);
     barriers.take(request);
     Map<TableName, BarrierTracker.State> states = barriers.statesWithLoads();
     Position target = stores.target().position();
@@ -118,11 +125,11 @@ public final class ProgressPoller {
     Set<Side> bypassable = catalogs.bypassable();
     Map<Side, Map<TableName, WriteCount>> counts = new EnumMap<>(Side.class);
     bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
-    String caveat = catalogs.caveat(request);
+    String caveat = watched.caveat() == null ? catalogs.caveat() : watched.caveat();
 
     boolean lagging = environment.isLagging();
     List<TableInput> inputs = new ArrayList<>();
-    for (TablePair pair : pairs) {
+    for (TablePair pair : watched.pairs()) {
       BarrierTracker.State barrier = requireNonNull(states.get(pair.target()));
       if (!barrier.via().equals(barrierNames.put(pair, barrier.via()))) {
         environment.log(
@@ -159,6 +166,8 @@ public final class ProgressPoller {
                     ready.stamp(),
                     ready.streamed(),
                     ready.partly(),
+                    ready.needsSweeps(),
+                    ready.partitions(),
                     replication,
                     probe,
                     caveat,

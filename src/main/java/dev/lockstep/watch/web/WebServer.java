@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.report.ChecklistJson;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -44,6 +45,7 @@ public final class WebServer implements AutoCloseable {
   private final AccessGuard guard;
   private final JsonRoutes api;
   private final HeldWalMonitor slots;
+  private final SequenceMonitor sequences;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 
@@ -62,6 +64,7 @@ public final class WebServer implements AutoCloseable {
           failure);
     }
     this.slots = new HeldWalMonitor(config);
+    this.sequences = new SequenceMonitor(config);
     server.setExecutor(threads);
     server.createContext("/", this::handle);
     server.start();
@@ -111,6 +114,7 @@ public final class WebServer implements AutoCloseable {
             file(route.substring("GET /".length()), "text/javascript");
         case "GET /metrics" -> PrometheusMetrics.of(WatchOverview.of(config, slots.heldBytes()));
         case "GET /api/status" -> api.status(WatchOverview.of(config, slots.heldBytes()));
+        case "GET /api/sequences" -> HttpReply.json(ChecklistJson.of(sequences.sequences()));
         case "GET /api/findings" -> api.findings(query(exchange));
         case "GET /api/history" -> api.history(query(exchange));
         case "POST /api/acknowledge" ->

@@ -146,10 +146,13 @@ class StoredFormatTest {
                 DEFINITION,
                 "stamp",
                 Set.of(Side.SOURCE),
-                new ConvergerState.Doubts(1, 3, 2),
+                new ConvergerState.Doubts(1, 3, 2, 0),
                 new ConvergerState.Findings(4, 5, 6, true, FINDING),
                 new ConvergerState.Sweeps(
-                    7, null, new ConvergerState.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13)),
+                    7,
+                    null,
+                    new ConvergerState.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13),
+                    ConvergerState.Partitions.NONE),
                 Map.of(),
                 ConvergerState.Pipeline.EMPTY));
   }

@@ -20,6 +20,7 @@ import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
@@ -149,6 +150,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   private final List<Deque<Runnable>> work = new ArrayList<>();
 
   private long attempts;
+  private Roster roster = Roster.EMPTY;
 
   SimulatedJob(
       SimulatedWorld world,
@@ -299,6 +301,16 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   @Override
   public Map<String, LoadProgress> loadProgress() {
     return Map.of();
+  }
+
+  @Override
+  public Roster roster() {
+    return roster;
+  }
+
+  @Override
+  public void setRoster(Roster changed) {
+    roster = changed;
   }
 
   @Override

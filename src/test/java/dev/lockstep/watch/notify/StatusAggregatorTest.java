@@ -65,7 +65,7 @@ class StatusAggregatorTest {
     reporter.publish(null, 5000);
     report(Verdict.DRIFTED, 0, 5001);
     assertThat(announced()).containsExactly("in-sync", "finding", "drifted");
-    assertThat(out).hasSize(3);
+    assertThat(out).noneMatch(Notification.Recorded.class::isInstance);
   }
 
   @Test
