@@ -253,6 +253,7 @@ class SchemaIT {
 
   @Test
   @Tag("mysql")
+  @Tag("heavy")
   void withinMySql() throws IOException {
     withinOneEngine(Engine.MYSQL_8_4);
   }

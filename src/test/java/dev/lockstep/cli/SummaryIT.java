@@ -397,6 +397,7 @@ class SummaryIT {
 
   /** This runs as a process, for the heap and the environment. */
   @Test
+  @Tag("heavy")
   void aMillionDifferingRowsFitInASmallHeapAndAreSaved(@TempDir Path folder) {
     String table =
         "CREATE UNLOGGED TABLE t AS SELECT id, id + %s::float8 AS x, 'row ' || id AS name FROM"

@@ -197,6 +197,7 @@ class WatchCommandsIT {
     watch.set("tables", "[public.*]").expectInSync();
 
     db.stall();
+    db.source("DELETE FROM t WHERE id = 1");
     assertThat(watch.command("cutover", "--timeout", "2s").exit()).isEqualTo(2);
 
     running.close();

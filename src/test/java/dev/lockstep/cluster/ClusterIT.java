@@ -154,6 +154,7 @@ class ClusterIT {
   }
 
   @Test
+  @Tag("heavy")
   void aJobThatCannotOpenItsPasswordsIsTakenBack() {
     watch.replicatedTable();
     Launch refused =
@@ -171,6 +172,7 @@ class ClusterIT {
   }
 
   @Test
+  @Tag("heavy")
   void aDiffFindsWhatItFindsHere() {
     Stream.of(Side.values()).forEach(side -> Orders.BIGINT.create(db.scratch(side), "t", 50_000));
     db.both("CREATE TABLE same AS SELECT 1 AS n FROM generate_series(1, 3)");

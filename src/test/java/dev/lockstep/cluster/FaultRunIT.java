@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("cluster")
+@Tag("heavy")
 class FaultRunIT {
   @Test
   void everyFaultOnceLosesNothingAndAddsNothing() throws Exception {

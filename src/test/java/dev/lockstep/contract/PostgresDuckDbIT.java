@@ -6,6 +6,7 @@ import org.junit.jupiter.api.Tag;
 
 @Tag("postgres")
 @Tag("duckdb")
+@Tag("heavy")
 class PostgresDuckDbIT extends PairingContract {
   @Override
   protected List<Engine> engines() {

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("jdbc")
+@Tag("heavy")
 class H2ExampleIT extends PlainContract {
   @RegisterExtension static final LocalH2 SERVER = new LocalH2();
 

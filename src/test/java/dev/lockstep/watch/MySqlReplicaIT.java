@@ -51,6 +51,7 @@ class MySqlReplicaIT extends ReplicaContract {
   }
 
   @Test
+  @Tag("heavy")
   void withoutGtids() throws IOException {
     replicate(Engine.MYSQL_8_0, CHANGE, "--gtid-mode=OFF");
     lagRaisesNoFindingAndDriftDoes();

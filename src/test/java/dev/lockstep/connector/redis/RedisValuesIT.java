@@ -237,6 +237,7 @@ class RedisValuesIT {
    * The servers cut off a client to which they would have to send more than a few pages at once.
    */
   @Test
+  @Tag("heavy")
   void largeValuesAndManyDifferencesFitASmallHeap(@TempDir Path folder) throws IOException {
     source = servers.start("client-output-buffer-limit normal 8mb 0 0");
     target = servers.start("client-output-buffer-limit normal 8mb 0 0");

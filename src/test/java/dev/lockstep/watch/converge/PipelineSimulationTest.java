@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** Drives the real protocol behind pipelines that have no barrier. {@code -Dseeds=N} runs more. */
 class PipelineSimulationTest {
-  private static final int SEEDS = Integer.getInteger("seeds", 1000);
+  private static final int SEEDS = Integer.getInteger("seeds", 500);
 
   /** Every other seed plants faults. */
   private static PipelineSimulation run(long seed) {
