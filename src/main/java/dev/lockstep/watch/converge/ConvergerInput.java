@@ -26,7 +26,7 @@ public sealed interface ConvergerInput extends Serializable {
    * @param catalog changes whenever the table must be swept again
    * @param streamed the sides whose streams carry the table
    * @param partly those of them whose streams do not tell all, as past a cascade or a filter
-   *     * @param needsSweeps whether a row can change with no event to put it in doubt
+   * @param needsSweeps whether a row can change with no event to put it in doubt
    * @param partitions by their stamps, those that can be swept by themselves
    * @param probe the newest probe since the last tick, which has passed the barrier unless the
    *     converger is to judge that

@@ -136,7 +136,9 @@ final class InferredBarrier {
 
   /** Whether the streams agree on the key, and nothing that is on its way will part them again. */
   boolean clears(Key key, Doubt doubt) {
-    return doubt.cleared() && !observer.awaitsOtherVersion(key, Long.MAX_VALUE);
+    return doubt.cleared()
+        && !observer.awaitsOtherVersion(key, Long.MAX_VALUE)
+        && !observer.mayBeHalfUpdated(key);
   }
 
   /** How long a healthy change may be left to arrive before a query is spent on it. */

@@ -378,7 +378,7 @@ final class RoundRunner {
     if (member.touch == null) {
       inferred.observer().settle(key);
     } else {
-      inferred.observer().settle(key, member.round.sequenceBefore, member.round.startedAt);
+      inferred.observer().settleThrough(key, member.round.sequenceBefore);
       Doubt rest = doubt.redated(member.touch.ordinal(), member.touch.at(), stillSuspect);
       if (!inferred.clears(key, rest)) {
         doubts.add(key, member.round.inferred ? inferred.update(key, rest, false) : rest);

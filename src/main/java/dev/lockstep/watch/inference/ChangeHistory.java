@@ -65,6 +65,7 @@ final class ChangeHistory {
    */
   boolean judged;
 
+  private boolean updatesByDeleting;
   private long completeSince;
   private long disturbedAt = Long.MIN_VALUE;
 
@@ -93,6 +94,11 @@ final class ChangeHistory {
 
   long sequence() {
     return sequence;
+  }
+
+  /** Whether the pipeline has been seen to apply an update as a delete and an insert. */
+  boolean updatesByDeleting() {
+    return updatesByDeleting;
   }
 
   long arrivals() {
@@ -164,6 +170,13 @@ final class ChangeHistory {
     SourceChange pending = same == null ? null : oldestAwaited(same);
     boolean repeated = Objects.equals(key.targetVersion, write.version());
     key.targetVersion = write.version();
+    updatesByDeleting |=
+        key.deletedOnTarget
+            && write.operation() == Operation.INSERT
+            && (same == null
+                ? key.latest != null && key.latest.write.operation() == Operation.UPDATE
+                : same.newest.write.operation() == Operation.UPDATE);
+    key.deletedOnTarget = write.operation() == Operation.DELETE;
     if (pending != null) {
       classifyBefore(key, null);
       arrive(pending, now);

@@ -41,6 +41,7 @@ final class KeyHistory {
   long otherVersion;
 
   boolean wasInserted;
+  boolean deletedOnTarget;
   long arrivedThrough;
 
   /**

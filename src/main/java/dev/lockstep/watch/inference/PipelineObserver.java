@@ -247,20 +247,24 @@ public final class PipelineObserver {
 
   /** Expects nothing more of the key. */
   public void settle(Key key) {
-    settle(key, Long.MAX_VALUE, Long.MAX_VALUE);
+    settleThrough(key, Long.MAX_VALUE);
+    Stream.ofNullable(history.of(key)).forEach(own -> own.behind = false);
   }
 
   /**
-   * Expects nothing more of the key's changes up to this one, as a round that began at that time
-   * has judged them.
+   * Expects nothing more of the key's changes up to this one. What has been written since may still
+   * leave it behind.
    */
-  public void settle(Key key, long sequence, long began) {
-    KeyHistory own = history.of(key);
-    if (own != null) {
-      own.passThrough(sequence);
-      own.behind &=
-          own.oldestPending != null || own.restingSince > sequence || own.replayedAt >= began;
-    }
+  public void settleThrough(Key key, long sequence) {
+    Stream.ofNullable(history.of(key)).forEach(own -> own.passThrough(sequence));
+  }
+
+  /**
+   * Whether the target's last write to the key is a delete that may be only the first half of an
+   * update.
+   */
+  public boolean mayBeHalfUpdated(Key key) {
+    return history.updatesByDeleting() && is(key, own -> own.deletedOnTarget);
   }
 
   private boolean is(Key key, Predicate<KeyHistory> condition) {

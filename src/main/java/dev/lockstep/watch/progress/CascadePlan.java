@@ -29,6 +29,8 @@ import java.util.stream.Stream;
  */
 public record CascadePlan(List<Roster.Cascade> cascades, Map<String, String> obstacles) {
   /**
+   * * Makes the plan.
+   *
    * @param tables those that both sides stream
    * @param unlogged the foreign keys of one side's table whose cascades its log leaves out
    */

@@ -20,6 +20,7 @@ import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
@@ -87,6 +88,9 @@ final class CatalogTracker {
 
   private @Nullable String unmatchedOption;
   private long stampedFor = -1;
+  private @Nullable String allMarked;
+  private long marksCheckedFor;
+  private long marksCheckedAt;
 
   /** For each pair that a cascade can reach, those from which it can. */
   private Map<TablePair, List<TablePair>> ancestors = Map.of();
@@ -151,9 +155,36 @@ final class CatalogTracker {
     return counts;
   }
 
-  /** Why no verdict may be in sync: an option no longer matches a column. */
-  @Nullable String caveat() {
-    return unmatchedOption;
+  /**
+   * Why no verdict may be in sync: an option no longer matches a column, or has come to hide every
+   * row.
+   */
+  @Nullable String caveat(long request, long now) {
+    if (request != marksCheckedFor
+        || (allMarked != null
+            && now - marksCheckedAt > config.sweep().unstreamedEvery().toMillis())) {
+      allMarked = request == 0 || config.safeguards().allowEmptyTables() ? null : findAllMarked();
+      marksCheckedFor = request;
+      marksCheckedAt = now;
+    }
+    return unmatchedOption == null ? allMarked : unmatchedOption;
+  }
+
+  /** A sweep makes this check, so it is for the tables that a request does not sweep. */
+  private @Nullable String findAllMarked() {
+    try {
+      described.forEach(
+          (pair, table) -> {
+            if (views.get(pair) instanceof Ready ready && !ready.needsSweeps()) {
+              new EmptyFilters(stores).requireLiveRows(table.comparison());
+            }
+          });
+      return null;
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException marked) {
+      return marked.getMessage();
+    }
   }
 
   private Map<TablePair, List<String>> readStamps() {

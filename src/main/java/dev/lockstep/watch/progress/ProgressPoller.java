@@ -125,7 +125,7 @@ public final class ProgressPoller {
     Set<Side> bypassable = catalogs.bypassable();
     Map<Side, Map<TableName, WriteCount>> counts = new EnumMap<>(Side.class);
     bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
-    String caveat = watched.caveat() == null ? catalogs.caveat() : watched.caveat();
+    String caveat = watched.caveat() == null ? catalogs.caveat(request, began) : watched.caveat();
 
     boolean lagging = environment.isLagging();
     List<TableInput> inputs = new ArrayList<>();

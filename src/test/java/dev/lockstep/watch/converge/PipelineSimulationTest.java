@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.result.Verdict;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives the real protocol behind pipelines that have no barrier. {@code -Dseeds=N} runs more. */
 class PipelineSimulationTest {
@@ -23,6 +26,13 @@ class PipelineSimulationTest {
     } catch (AssertionError | RuntimeException failure) {
       throw new AssertionError("seed " + seed + " failed: " + failure.getMessage(), failure);
     }
+  }
+
+  /** These have once gone wrong, and lie beyond the usual run. */
+  @ParameterizedTest
+  @ValueSource(longs = {1850, 1904, 4327, 6263})
+  void rareRunsHold(long seed) {
+    assertThat(run(seed).run.job.status.verdict()).isEqualTo(Verdict.IN_SYNC);
   }
 
   @Test
