@@ -29,7 +29,8 @@ CREATE TABLE orders (
 CREATE INDEX by_customer ON orders (customer, state);
 CREATE UNIQUE INDEX one_open ON orders (customer) WHERE state IN ('new', 'held');
 
-CREATE TABLE refunds (number bigint PRIMARY KEY DEFAULT nextval('document_numbers'), reason text);
+CREATE TABLE refunds (number bigint PRIMARY KEY DEFAULT nextval('document_numbers'), reason text, "Reason" text);
+CREATE INDEX by_case ON refunds ("Reason");
 
 CREATE TABLE events (id int, day date, customer int REFERENCES customers, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
 CREATE TABLE events_2025 PARTITION OF events FOR VALUES FROM ('2025-01-01') TO ('2026-01-01');
@@ -39,15 +40,16 @@ CREATE INDEX recent ON events_2026 (customer);
 CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.touched = now(); RETURN NEW; END$$;
 CREATE TRIGGER touch BEFORE UPDATE ON customers FOR EACH ROW WHEN (OLD.name <> NEW.name) EXECUTE FUNCTION touch();
 CREATE FUNCTION spent(who int) RETURNS numeric LANGUAGE sql STABLE AS 'SELECT sum(total) FROM public.orders WHERE customer = who';
-CREATE VIEW open_orders AS SELECT id, total FROM orders WHERE state IN ('new', 'held');
+CREATE VIEW open_orders AS SELECT id, total FROM orders WHERE state IN ('new', 'held') AND EXISTS (SELECT 'x', NULL, 1 FROM customers);
 CREATE MATERIALIZED VIEW takings AS SELECT customer, sum(total) FROM orders GROUP BY 1;
+CREATE UNIQUE INDEX one_taking ON takings (customer);
 
 ALTER TABLE refunds ENABLE ROW LEVEL SECURITY;
 CREATE POLICY explained ON refunds USING (reason IS NOT NULL);
 GRANT SELECT, INSERT ON customers TO pg_monitor;
 GRANT USAGE ON customers_id_seq TO pg_monitor;
 
-INSERT INTO customers (email, name) VALUES ('a@example.com', 'A'), ('b@example.com', 'A');
+INSERT INTO customers (email, name, discount) VALUES ('a@example.com', 'A', 0), ('b@example.com', 'A', 5);
 INSERT INTO orders (customer, quantity, price) VALUES (1, 2, 3), (2, 1, 1);
 INSERT INTO refunds (reason) VALUES ('late');
 INSERT INTO events VALUES (1, '2026-03-01', 1);

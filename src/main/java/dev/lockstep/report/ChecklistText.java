@@ -145,7 +145,11 @@ public final class ChecklistText {
     String lead =
         schema.count(each -> each.impact().counts()) > 0
             ? "the definitions differ"
-            : schema.problems().isEmpty() ? "the definitions agree" : "not all could be compared";
+            : !schema.problems().isEmpty()
+                ? "not all could be compared"
+                : schema.count(each -> each.impact() == Impact.CANNOT_TELL) > 0
+                    ? "the definitions agree as far as can be told"
+                    : "the definitions agree";
     return counts.isEmpty() ? lead : lead + " (" + counts + ")";
   }
 

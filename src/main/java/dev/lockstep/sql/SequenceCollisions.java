@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 public final class SequenceCollisions {
   private SequenceCollisions() {}
 
-  /** An index on the column makes it one step, unless the sequence skips values. */
+  /**
+   * An index on the column makes it one step, unless the sequence skips values. A row at its very
+   * end is a sentinel, which it meets only as it runs out.
+   */
   public static Optional<BigInteger> last(
       Database database, Dialect dialect, Sequence.Feed feed, Sequence.Counter counter) {
     String column = dialect.quote(feed.column());
@@ -24,8 +27,8 @@ public final class SequenceCollisions {
                     rising ? "max" : "min",
                     column,
                     dialect.table(feed.table()),
-                    rising ? counter.next() : counter.end(),
-                    rising ? counter.end() : counter.next())
+                    rising ? counter.next() : counter.end().add(BigInteger.ONE),
+                    rising ? counter.end().subtract(BigInteger.ONE) : counter.next())
             + (counter.step().abs().equals(BigInteger.ONE)
                 ? ""
                 : " AND mod(CAST(%s AS decimal(40)) - (%s), %s) = 0"

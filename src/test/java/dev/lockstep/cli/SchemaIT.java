@@ -160,6 +160,14 @@ class SchemaIT {
         REVOKE USAGE ON customers_id_seq FROM pg_monitor => grant customers pg_monitor on the sequence of id
         ALTER FUNCTION spent SECURITY DEFINER => routine spent(integer)
         DROP VIEW open_orders => view open_orders
+        DROP INDEX one_taking => view takings
+        ALTER TABLE refunds SET UNLOGGED => table refunds
+        ALTER DOMAIN percent SET NOT NULL => check customers percent
+        ALTER TABLE events_2025 ALTER customer SET NOT NULL => check events events_2025
+        CREATE RULE keep AS ON DELETE TO refunds DO INSTEAD NOTHING => trigger refunds keep
+        CREATE TRIGGER twice BEFORE UPDATE ON customers FOR EACH ROW WHEN (OLD.name <> NEW.name) EXECUTE FUNCTION touch() => trigger customers twice
+        ALTER FUNCTION touch SECURITY DEFINER => trigger customers touch
+        DROP INDEX by_case; CREATE INDEX ON refunds (reason) => index refunds by_case
         REFRESH MATERIALIZED VIEW takings WITH NO DATA => view takings
         """);
   }
@@ -213,7 +221,12 @@ class SchemaIT {
     source.execute(script[1]);
     assertThat(differences(schema(source, target, "--format", "jsonl")))
         .containsExactly(
-            "table events", "column orders total", "check orders sane", "trigger orders stamp");
+            "table codes",
+            "table events",
+            "column orders total",
+            "check orders sane",
+            "trigger orders stamp",
+            "trigger orders doubled");
   }
 
   private void withinOneEngine(Engine engine) throws IOException {
@@ -237,6 +250,10 @@ class SchemaIT {
     PARTITION old VALUES LESS THAN (2026), => => partition events old
     price > 100 => price > 10 => view big_orders
     n * 2 => n * 3 => routine twice
+    'basic', 'gold' => 'gold', 'basic' => type customers tier
+    FOLLOWS stamp => PRECEDES stamp => trigger orders stamp
+    ENGINE = InnoDB => ENGINE = MEMORY => table codes
+    '007' => '7' => default codes code
     """
         .lines()
         .map(line -> line.split(" ?=> ?", -1))
@@ -290,7 +307,8 @@ class SchemaIT {
             "check        t  t_chk_3: ((`c` > 0)) -> (c > 5)  [harmful]",
             "check        t  t_chk_2: ((`b` > 0)) -> (sign(b::double precision) = 1::double"
                 + " precision)  [cannot tell]",
-            "trigger      t  hidden from an account without TRIGGER -> none  [cannot tell]");
+            "trigger      *  hidden from an account without TRIGGER -> not compared  [cannot"
+                + " tell]");
     assertThat(ran.err())
         .contains("3 harmless, 1 accepted", "accept names no difference: index other");
     target.execute("ALTER TABLE t DROP CONSTRAINT t_c_check, ADD CHECK (c > 0)");

@@ -48,6 +48,7 @@ class SequencesIT {
           CREATE SEQUENCE s CACHE 50;            int DEFAULT nextval('s');                 51
           CREATE SEQUENCE s START 7 INCREMENT 10; bigint DEFAULT nextval('s'::text);       37
           CREATE SEQUENCE s|CREATE DOMAIN d AS int DEFAULT nextval('s'); d;                4
+          CREATE SEQUENCE s|CREATE FUNCTION f() RETURNS bigint LANGUAGE sql AS $$SELECT nextval('public.s')$$; int DEFAULT f(); 4
           CREATE SEQUENCE s;                     text DEFAULT 'no' || nextval('s');        no4
           CREATE SEQUENCE s|CREATE TABLE other (id int DEFAULT nextval('s'))|INSERT INTO other VALUES (90); int DEFAULT nextval('s'); 91
           """)
@@ -112,6 +113,13 @@ class SequencesIT {
                 .err())
         .contains("t_id_seq", "Grant SELECT");
 
+    target.execute(
+        "INSERT INTO t VALUES (2147483647, 0)",
+        "ALTER SEQUENCE t_id_seq OWNED BY NONE",
+        "ALTER TABLE t ALTER id DROP DEFAULT",
+        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.id :="
+            + " nextval('t_id_seq'); RETURN NEW; END$$",
+        "CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()");
     repair("--headroom", 1000, "--apply").exits(0);
     repair("--headroom", 10, "--apply").exits(0);
     assertThat(insert()).isEqualTo("1104");

@@ -81,10 +81,8 @@ class BarriersIT {
     Ran cutover = watch.command("cutover", "--timeout", "1s").exits(2);
     assertThat(cutover.out())
         .containsPattern(
-            "unknown .*\\n"
-                + "(.*\\n"
-                + ")?overdue +public.t +id=\\d +for \\d+ s\\n"
-                + "overdue +public.t +id=\\d");
+            "unknown +replication is lagging\\s(.*\\s)? +overdue +public.t +id=\\d +for \\d+"
+                + " s\\s+overdue +public.t +id=\\d");
     assertThat(cutover.err()).contains("overdue   public.t  id=2");
     assertThat(watch.inKafka("lagging")).hasSize(1);
     assertThat(watch.inKafka("finding")).isEmpty();

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -173,18 +174,45 @@ class CutoverIT {
     Waiting.untilAsserted(() -> assertThat(sweptRows()).containsExactly("public.t 100"));
 
     // The catalog is as it was, so only the stream can tell.
-        db.target("CREATE TABLE t3 PARTITION OF t FOR VALUES FROM ('2027-01-01') TO (MAXVALUE)");
+    db.target("CREATE TABLE t3 PARTITION OF t FOR VALUES FROM ('2027-01-01') TO (MAXVALUE)");
     watch.expectInSync();
     watch.awaitCheckpoint();
     watch.stop();
     db.source(
-        
         "CREATE TABLE t3 PARTITION OF t FOR VALUES FROM ('2027-01-01') TO (MAXVALUE)",
         "INSERT INTO t VALUES (3, '2027-01-01')");
     Waiting.until("it has arrived", () -> !db.query(Side.TARGET, "TABLE t3").isEmpty());
     db.source("DROP TABLE t3");
     watch.start();
     watch.expect("extra t 3,2027-01-01");
+  }
+
+  @Test
+  @Tag("mysql")
+  void aChainOfCascadesThatOneSideBreaksIsSwept() {
+    Scratch source = scratches.on(Engine.MYSQL_8_4);
+    Scratch target = scratches.on(Engine.MYSQL_8_4);
+    for (Scratch side : List.of(source, target)) {
+      side.execute(
+          "CREATE TABLE a (id int PRIMARY KEY)",
+          "CREATE TABLE b (id int PRIMARY KEY, a int, FOREIGN KEY (a) REFERENCES a (id) ON DELETE"
+              + " CASCADE)",
+          "CREATE TABLE c (id int PRIMARY KEY, b int, KEY (b))",
+          "INSERT INTO a VALUES (1); INSERT INTO b VALUES (1, 1); INSERT INTO c VALUES (1, 1)");
+    }
+    source.execute("ALTER TABLE c ADD FOREIGN KEY (b) REFERENCES b (id) ON DELETE CASCADE");
+    watch
+        .set("source", "{url: '" + source.url() + "', trust-log: true}")
+        .set("target", "{url: '" + target.url() + "', trust-log: true}")
+        .set("tables", "['*']")
+        .withoutPipeline()
+        .startInSync();
+    watch.awaitCheckpoint();
+    watch.stop();
+
+    Stream.of(source, target).forEach(side -> side.execute("DELETE FROM a"));
+    watch.start();
+    watch.expect("extra c 1");
   }
 
   @Test

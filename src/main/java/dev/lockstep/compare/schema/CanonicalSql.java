@@ -41,8 +41,22 @@ final class CanonicalSql {
   private static final Set<String> TYPE_WORDS =
       Set.of("varying", "precision", "with", "without", "time", "zone");
 
-  /** PostgreSQL adds these by itself, and they change no value. */
-  private static final Set<String> IMPLIED_CASTS = Set.of("text", "character", "bpchar", "numeric");
+  /** PostgreSQL adds these by itself, and without a length they change no value. */
+  private static final Set<String> TEXT_CASTS = Set.of("text", "character", "bpchar");
+
+  /** How much of a spelling is let go. */
+  enum Leniency {
+    /** Only what a dump and a restore change. */
+    ONE_ENGINE,
+
+    /** Casts to numbers too, and the precision of the clock. */
+    TEXT_ACROSS_ENGINES,
+
+    /** The zeros of numbers and times too, in quotes or not. */
+    ACROSS_ENGINES
+  }
+
+  private final Leniency leniency;
 
   private static final Map<String, String> SYNONYMS =
       Map.ofEntries(
@@ -75,11 +89,17 @@ final class CanonicalSql {
     }
   }
 
-  private CanonicalSql() {}
+  private CanonicalSql(Leniency leniency) {
+    this.leniency = leniency;
+  }
 
   /** {@code names} gives each name's spelling, and {@code schema} is left out before one. */
   static List<String> of(
-      String sql, SqlToken.Quoting quoting, String schema, UnaryOperator<String> names) {
+      String sql,
+      SqlToken.Quoting quoting,
+      String schema,
+      UnaryOperator<String> names,
+      Leniency leniency) {
     List<SqlToken> tokens = SqlToken.split(sql, quoting);
     List<String> words = new ArrayList<>();
     for (int i = 0; i < tokens.size(); i++) {
@@ -88,7 +108,12 @@ final class CanonicalSql {
       if (token.isName() && token.text().equals(schema) && next.is(".")) {
         i++;
       } else if (token.form() == SqlToken.Form.STRING || token.form() == SqlToken.Form.NUMBER) {
-        words.add(literal(token.text()));
+        words.add(
+            leniency == Leniency.ACROSS_ENGINES
+                ? withoutZeros(token.text())
+                : leniency == Leniency.ONE_ENGINE && token.form() == SqlToken.Form.NUMBER
+                    ? token.text()
+                    : LITERAL + token.text());
       } else if (token.form() == SqlToken.Form.QUOTED_NAME) {
         // A name in quotes must not be taken for a symbol.
         words.add(names.apply(token.text()).replaceFirst("^\\W", "\"$0"));
@@ -101,14 +126,14 @@ final class CanonicalSql {
                 token.text().toLowerCase(Locale.ROOT), names.apply(token.text())));
       }
     }
-    return read(words.iterator(), "").words();
+    return new CanonicalSql(leniency).read(words.iterator(), "").words();
   }
 
-  private static String literal(String text) {
+  private static String withoutZeros(String text) {
     return LITERAL
         + (text.matches("-?\\d{1,80}(\\.\\d{1,80})?")
             ? new BigDecimal(text).stripTrailingZeros().toPlainString()
-            : text.replaceFirst("(:\\d\\d)(\\.0+)?(\\+00)?$", "$1"));
+            : text.replaceFirst("(:\\d\\d)(?:\\.0+|(\\.\\d*[1-9])0*)?(?:\\+00)?$", "$1$2"));
   }
 
   private static boolean isLiteral(String word) {
@@ -125,7 +150,7 @@ final class CanonicalSql {
                         || (isLiteral(one.get(i)) && isLiteral(other.get(i))));
   }
 
-  private static Item read(Iterator<String> words, String bracket) {
+  private Item read(Iterator<String> words, String bracket) {
     List<Item> items = new ArrayList<>();
     while (words.hasNext()) {
       String word = words.next();
@@ -145,31 +170,45 @@ final class CanonicalSql {
     return index < 0 || index >= items.size() ? "" : items.get(index).word();
   }
 
-  private static void dropCasts(List<Item> items) {
+  private void dropCasts(List<Item> items) {
     for (int i = 1; i < items.size() - 1; i++) {
-      if (wordAt(items, i).equals("::")
-          && (items.get(i - 1).isConstant() || IMPLIED_CASTS.contains(wordAt(items, i + 1)))) {
-        int end = wordAt(items, i + 2).equals(".") ? Math.min(items.size(), i + 4) : i + 2;
-        while (end < items.size()
-            && (TYPE_WORDS.contains(wordAt(items, end)) || !items.get(end).bracket().isEmpty())) {
-          end++;
-        }
-        items.subList(i--, end).clear();
+      if (!wordAt(items, i).equals("::")) {
+        continue;
+      }
+      String type = wordAt(items, i + 1);
+      int end = wordAt(items, i + 2).equals(".") ? Math.min(items.size(), i + 4) : i + 2;
+      boolean sized = false;
+      for (;
+          end < items.size()
+              && (TYPE_WORDS.contains(wordAt(items, end)) || !items.get(end).bracket().isEmpty());
+          end++) {
+        sized |= items.get(end).bracket().equals("(");
+      }
+      if (items.get(i - 1).isConstant()
+          || (!sized
+              && (TEXT_CASTS.contains(type)
+                  || (type.equals("numeric") && leniency != Leniency.ONE_ENGINE)))) {
+        // A restored view names a constant's column after its type.
+        boolean named = wordAt(items, end).equals("as") && wordAt(items, end + 1).equals(type);
+        items.subList(i--, named ? end + 2 : end).clear();
       }
     }
   }
 
   /** Rewrites the phrase that begins here, if it has a plainer spelling. */
-  private static void respell(List<Item> items, int at) {
+  private void respell(List<Item> items, int at) {
     String word = wordAt(items, at);
     Item next = at + 1 < items.size() ? items.get(at + 1) : Item.of("");
     Item third = at + 2 < items.size() ? items.get(at + 2) : Item.of("");
     boolean listed = third.bracket().equals("(") && third.words().size() > 1 && third.isConstant();
     if (NOW.contains(word) || word.equals("current_date")) {
-      replace(
-          items, at, next.bracket().isEmpty() ? 1 : 2, Item.of(NOW.contains(word) ? "now" : word));
+      boolean kept =
+          next.bracket().isEmpty() || (leniency == Leniency.ONE_ENGINE && !next.words().isEmpty());
+      replace(items, at, kept ? 1 : 2, Item.of(NOW.contains(word) ? "now" : word));
     } else if (word.equals("nextval") && !next.bracket().isEmpty()) {
       replace(items, at, 2, Item.of(word));
+    } else if (word.equals("as") && next.word().equals("\"?column?")) {
+      replace(items, at, 2);
     } else if (word.equals("!~~")) {
       replace(items, at, 1, Item.of("not"), Item.of("like"));
     } else if (word.equals("-")

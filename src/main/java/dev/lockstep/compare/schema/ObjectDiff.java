@@ -1,6 +1,8 @@
 package dev.lockstep.compare.schema;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lockstep.model.Column;
@@ -14,11 +16,15 @@ import dev.lockstep.model.schema.SchemaObject.State;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,14 +60,24 @@ final class ObjectDiff {
   List<SchemaDifference> run() {
     Set<Aspect> skipped = new HashSet<>(OF_TYPES);
     skipped.addAll(oneEngine ? Set.of() : WITHIN_ONE_ENGINE);
-    for (Side side : Side.values()) {
-      for (SchemaObject object : requireNonNull(sides.get(side)).objects()) {
-        if (object.state() == State.HIDDEN && skipped.add(object.aspect())) {
-          add(
-              side == Side.SOURCE ? object : null,
-              side == Side.TARGET ? object : null,
-              Impact.CANNOT_TELL);
-        }
+    for (Aspect aspect : Aspect.values()) {
+      Function<Side, Optional<String>> hidden =
+          side ->
+              requireNonNull(sides.get(side)).objects().stream()
+                  .filter(object -> object.state() == State.HIDDEN && object.aspect() == aspect)
+                  .map(SchemaObject::definition)
+                  .findFirst();
+      if (Stream.of(Side.values()).anyMatch(side -> hidden.apply(side).isPresent())
+          && skipped.add(aspect)) {
+        // It is an account's privileges that are wanting, so one line stands for all tables.
+        differences.add(
+            new SchemaDifference(
+                "*",
+                aspect,
+                null,
+                hidden.apply(Side.SOURCE).orElse("not compared"),
+                hidden.apply(Side.TARGET).orElse("not compared"),
+                Impact.CANNOT_TELL));
       }
     }
     List<Known> originals = known(Side.SOURCE, skipped);
@@ -88,7 +104,45 @@ final class ObjectDiff {
       }
     }
     spare.forEach(copy -> add(null, copy.object(), ofExtra(copy, originals)));
+    compareFiringOrders(originals, copies);
     return List.copyOf(differences);
+  }
+
+  /** Each side lists its triggers in the order in which they fire. */
+  private void compareFiringOrders(List<Known> originals, List<Known> copies) {
+    BiFunction<List<Known>, List<Known>, Map<List<String>, List<Known>>> byEvent =
+        (own, others) ->
+            own.stream()
+                .filter(
+                    each ->
+                        each.aspect() == Aspect.TRIGGER
+                            && others.stream()
+                                .anyMatch(other -> other.meaning().equals(each.meaning())))
+                .collect(
+                    groupingBy(
+                        each -> each.object().traits(), LinkedHashMap::new, Collectors.toList()));
+    Function<List<Known>, String> listed =
+        triggers -> triggers.stream().map(each -> each.object().name()).collect(joining(", then "));
+    Map<List<String>, List<Known>> inTarget = byEvent.apply(copies, originals);
+    byEvent
+        .apply(originals, copies)
+        .forEach(
+            (event, order) -> {
+              List<Known> other = inTarget.getOrDefault(event, List.of());
+              if (!order.stream()
+                  .map(Known::meaning)
+                  .toList()
+                  .equals(other.stream().map(Known::meaning).toList())) {
+                differences.add(
+                    new SchemaDifference(
+                        table,
+                        Aspect.TRIGGER,
+                        order.get(0).object().name(),
+                        listed.apply(order),
+                        listed.apply(other),
+                        Impact.HARMFUL));
+              }
+            });
   }
 
   /**
@@ -97,14 +151,21 @@ final class ObjectDiff {
    */
   private List<Known> known(Side side, Set<Aspect> skipped) {
     TableObjects own = requireNonNull(sides.get(side));
+    Set<ObjectMeaning> triggers = new HashSet<>();
+    Function<SchemaObject, ObjectMeaning> meaningOf =
+        object -> {
+          ObjectMeaning meaning = ObjectMeaning.of(object, side, own, names, oneEngine);
+          while (object.aspect() == Aspect.TRIGGER && !triggers.add(meaning)) {
+            meaning = meaning.repeated();
+          }
+          return meaning;
+        };
     return own.objects().stream()
         .filter(object -> !skipped.contains(object.aspect()))
         .map(
             object ->
                 new Known(
-                    object,
-                    ObjectMeaning.of(object, side, own, names),
-                    names.columnsOf(object, side, own.quoting())))
+                    object, meaningOf.apply(object), names.columnsOf(object, side, own.quoting())))
         .filter(each -> each.columns().stream().allMatch(column -> names.isShared(side, column)))
         .filter(
             each ->
@@ -167,6 +228,7 @@ final class ObjectDiff {
                                   && copy.meaning().role().equals(original.meaning().role()))
               ? Impact.CANNOT_TELL
               : Impact.HARMFUL;
+      case TABLE -> oneEngine ? Impact.MINOR : Impact.HARMLESS;
       // A table with no partitions takes every row.
       case PARTITION ->
           copies.stream().noneMatch(copy -> copy.aspect() == Aspect.PARTITION)
@@ -246,13 +308,16 @@ final class ObjectDiff {
 
   private void add(@Nullable SchemaObject original, @Nullable SchemaObject copy, Impact impact) {
     SchemaObject named = original == null ? requireNonNull(copy) : original;
+    boolean lookAlike = original != null && copy != null && original.shown().equals(copy.shown());
+    Function<SchemaObject, String> shown =
+        object -> object.shown() + (lookAlike ? " " + object.traits() : "");
     differences.add(
         new SchemaDifference(
             table,
             named.aspect(),
             named.name().isEmpty() ? null : named.name(),
-            original == null ? null : original.shown(),
-            copy == null ? null : copy.shown(),
+            original == null ? null : shown.apply(original),
+            copy == null ? null : shown.apply(copy),
             impact));
   }
 }

@@ -11,6 +11,7 @@ import dev.lockstep.model.schema.SqlToken;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -60,13 +61,22 @@ record ObjectMeaning(Role role, List<String> parts, List<String> traits, List<St
           : columns.containsValue(column.name());
     }
 
+    /** A column's exact name in the target, or any other name in lower case. */
     String inTarget(Side side, String name) {
-      return (side == Side.SOURCE ? columns.getOrDefault(name, name) : name)
-          .toLowerCase(Locale.ROOT);
+      return Optional.ofNullable(definition)
+          .flatMap(tables -> tables.on(side).column(name))
+          .map(
+              column ->
+                  side == Side.SOURCE
+                      ? columns.getOrDefault(column.name(), column.name())
+                      : column.name())
+          .orElse(name.toLowerCase(Locale.ROOT));
     }
   }
 
-  static ObjectMeaning of(SchemaObject object, Side side, TableObjects among, Names names) {
+  static ObjectMeaning of(
+      SchemaObject object, Side side, TableObjects among, Names names, boolean oneEngine) {
+    List<Column> columns = names.columnsOf(object, side, among.quoting());
     Aspect aspect = object.aspect() == Aspect.KEY ? Aspect.UNIQUE : object.aspect();
     UnaryOperator<String> inTarget = name -> names.inTarget(side, name);
     List<String> parts =
@@ -76,7 +86,7 @@ record ObjectMeaning(Role role, List<String> parts, List<String> traits, List<St
           case TRIGGER -> object.traits().get(0);
           case ROUTINE, VIEW, GRANT -> object.name();
           case SEQUENCE -> parts.isEmpty() ? object.name() : "";
-          case PARTITION, ROW_SECURITY -> object.traits().toString();
+          case TABLE, PARTITION, ROW_SECURITY -> object.traits().toString();
           default -> "";
         };
     if (object.parent() != null) {
@@ -90,15 +100,25 @@ record ObjectMeaning(Role role, List<String> parts, List<String> traits, List<St
               .toList();
     }
     return new ObjectMeaning(
-        new Role(
-            aspect,
-            names.columnsOf(object, side, among.quoting()).stream()
-                .map(Column::name)
-                .map(inTarget)
-                .collect(toSet()),
-            other),
+        new Role(aspect, columns.stream().map(Column::name).map(inTarget).collect(toSet()), other),
         aspect == Aspect.INDEX ? parts : parts.stream().sorted().toList(),
         object.traits(),
-        CanonicalSql.of(object.expression(), among.quoting(), among.schema(), inTarget));
+        CanonicalSql.of(
+            object.expression(),
+            among.quoting(),
+            among.schema(),
+            inTarget,
+            oneEngine
+                ? CanonicalSql.Leniency.ONE_ENGINE
+                : aspect == Aspect.DEFAULT
+                        && columns.stream().anyMatch(column -> column.kind().isString())
+                    ? CanonicalSql.Leniency.TEXT_ACROSS_ENGINES
+                    : CanonicalSql.Leniency.ACROSS_ENGINES));
+  }
+
+  /** The meaning of a second trigger that does the same, and so does it twice. */
+  ObjectMeaning repeated() {
+    return new ObjectMeaning(
+        role, parts, Stream.concat(traits.stream(), Stream.of("again")).toList(), expression);
   }
 }

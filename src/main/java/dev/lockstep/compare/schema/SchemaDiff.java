@@ -1,10 +1,13 @@
 package dev.lockstep.compare.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.compare.ColumnMatching;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.model.result.SchemaDifference;
 import dev.lockstep.model.result.SchemaDifference.Impact;
 import dev.lockstep.model.schema.Aspect;
@@ -131,7 +134,14 @@ public final class SchemaDiff {
             original.name(),
             labels.definition(),
             copied.definition(),
-            copied.traits().containsAll(labels.traits()) ? Impact.HARMLESS : Impact.HARMFUL);
+            !copied.traits().containsAll(labels.traits())
+                ? Impact.HARMFUL
+                : copied.traits().stream()
+                        .filter(labels.traits()::contains)
+                        .toList()
+                        .equals(labels.traits())
+                    ? Impact.HARMLESS
+                    : Impact.MINOR);
       }
     } else if (copied != null || !TypeWidening.alike(original.type(), copy.type())) {
       boolean wider =
@@ -142,14 +152,27 @@ public final class SchemaDiff {
       add(
           Aspect.TYPE,
           original.name(),
-          original.declared(),
-          copy.declared(),
+          described(original, copy),
+          described(copy, original),
           wider
               ? Impact.HARMLESS
               : TypeWidening.areUnknown(original.type(), copy.type())
                   ? Impact.CANNOT_TELL
                   : Impact.HARMFUL);
     }
+  }
+
+  /** Two engines, or two databases, may mean different things by one name. */
+  private static String described(Column column, Column other) {
+    Type type = column.type();
+    return !column.declared().equals(other.declared())
+        ? column.declared()
+        : !type.members().isEmpty()
+            ? type.members().stream()
+                .map(member -> member.name() + " " + member.type().declared())
+                .collect(joining(", ", column.declared() + " (", ")"))
+            : column.declared()
+                + (type.size() == Type.UNLIMITED ? "" : " (up to " + type.size() + ")");
   }
 
   private static boolean holdsLabels(@Nullable SchemaObject labels, Column original, Column copy) {

@@ -318,6 +318,11 @@ final class CreateTable {
     int counter = indexOf(options, "AUTO_INCREMENT", "=");
     autoIncrement =
         counter < 0 ? autoIncrement : new BigInteger(options.get(counter + 2).first().text());
+    int engine = indexOf(options, "ENGINE", "=");
+    if (engine >= 0 && !options.get(engine + 2).is("InnoDB")) {
+      String option = textOf(options.subList(engine, engine + 3));
+      objects.add(SchemaObject.of(Aspect.TABLE, "", List.of(), List.of(option), "", option));
+    }
     int by = indexOf(options, "PARTITION", "BY");
     if (by < 0) {
       return;

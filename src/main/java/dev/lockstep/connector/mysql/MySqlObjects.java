@@ -19,7 +19,7 @@ record MySqlObjects(Database database, MySqlCatalog catalog) {
   private static final String TRIGGERS =
       "SELECT trigger_name, lower(event_manipulation), lower(action_timing), action_statement FROM"
           + " information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?"
-          + " ORDER BY 1";
+          + " ORDER BY action_order";
 
   private static final String TABLE_GRANTS =
       """
@@ -33,15 +33,18 @@ record MySqlObjects(Database database, MySqlCatalog catalog) {
           + " table_schema";
 
   private static final String VIEWS =
-      "SELECT table_name, check_option, view_definition FROM information_schema.views WHERE"
-          + " table_schema = ? ORDER BY 1";
+      "SELECT table_name, CONCAT(security_type, ' CHECK ', check_option), view_definition FROM"
+          + " information_schema.views WHERE table_schema = ? ORDER BY 1";
 
   private static final String ROUTINES =
       """
       SELECT routine_name, CONCAT_WS(' ', routine_type, dtd_identifier, (
           SELECT GROUP_CONCAT(p.parameter_mode, ' ', p.dtd_identifier ORDER BY p.ordinal_position) FROM information_schema.parameters p
           WHERE p.specific_schema = r.routine_schema AND p.specific_name = r.specific_name AND p.routine_type = r.routine_type)), routine_definition
-      FROM information_schema.routines r WHERE routine_schema = ? ORDER BY 1
+            FROM information_schema.routines r WHERE routine_schema = ?
+      UNION ALL
+      SELECT event_name, CONCAT_WS(' ', 'EVENT', interval_value, interval_field), event_definition FROM information_schema.events WHERE event_schema = ?
+      ORDER BY 1
       """;
 
   List<SchemaObject> of(TableName table) {
@@ -94,7 +97,7 @@ record MySqlObjects(Database database, MySqlCatalog catalog) {
     objects.addAll(withBodies(Aspect.VIEW, Sql.of(VIEWS, schema), "SHOW VIEW"));
     objects.addAll(
         Grants.include(database, "SELECT|SHOW_ROUTINE", new TableName("mysql", "proc"))
-            ? withBodies(Aspect.ROUTINE, Sql.of(ROUTINES, schema), "SELECT on *.*")
+            ? withBodies(Aspect.ROUTINE, Sql.of(ROUTINES, schema, schema), "SELECT on *.*")
             : List.of(
                 SchemaObject.hidden(
                     Aspect.ROUTINE, "hidden from an account without SELECT on *.*")));
@@ -114,13 +117,13 @@ record MySqlObjects(Database database, MySqlCatalog catalog) {
                     List.of(),
                     List.of(row.getString(2)),
                     row.getString(3),
-                    StringUtils.normalizeSpace(row.getString(3))));
+                    row.getString(2) + ": " + StringUtils.normalizeSpace(row.getString(3))));
   }
 
   private List<SchemaObject> grants(Sql query) {
     if (!Grants.coverWholeSchema(database, "mysql")) {
       return List.of(
-          SchemaObject.hidden(Aspect.GRANT, "hidden from an account without SELECT on mysql.*"));
+          SchemaObject.hidden(Aspect.GRANT, "hidden from an account without SELECT on *.*"));
     }
     return database.list(query, row -> Map.entry(row.getString(1), row.getString(2))).stream()
         .sorted(Map.Entry.comparingByValue())

@@ -53,7 +53,8 @@ record PostgresObjects(Database database) {
       """
       SELECT CASE contype WHEN 'f' THEN 'FOREIGN_KEY' ELSE 'CHECK' END, conname, %s,
         ARRAY[bound, 'on delete ' || (rules->>confdeltype::text), 'on update ' || (rules->>confupdtype::text),
-          CASE WHEN condeferred THEN 'deferred' WHEN condeferrable THEN 'deferrable' END, CASE confmatchtype WHEN 'f' THEN 'match full' END],
+          CASE WHEN condeferred THEN 'deferred' WHEN condeferrable THEN 'deferrable' END, CASE confmatchtype WHEN 'f' THEN 'match full' END,
+          substring(pg_get_constraintdef(k.oid) FROM 'ON DELETE SET \\w+ (\\([^)]*\\))')],
         coalesce(pg_get_expr(conbin, conrelid), ''),
         CASE WHEN NOT coalesce((to_jsonb(k)->>'conenforced')::boolean, true) OR EXISTS (
             SELECT FROM pg_constraint own JOIN pg_trigger ON tgconstraint = own.oid WHERE k.oid IN (own.oid, own.conparentid) AND tgenabled IN ('D', 'R'))
@@ -67,10 +68,31 @@ record PostgresObjects(Database database) {
               COLUMNS_OF.formatted("conkey", "conrelid"),
               COLUMNS_OF.formatted("confkey", "confrelid"));
 
-  private static final String DOMAIN_CHECKS =
+  /** What a column's domains demand, and what only a partition does. */
+  private static final String OTHER_CHECKS =
       """
+      , layer(attname, type) AS (
+        SELECT attname, atttypid FROM field WHERE atttypid >= 16384
+        UNION SELECT attname, greatest(typbasetype, typelem) FROM layer JOIN pg_type t ON t.oid = type)
       SELECT 'CHECK', conname, ARRAY[attname::text], '{}'::text[], body, CASE WHEN convalidated THEN 'SOUND' ELSE 'NOT_VALIDATED' END, body
-      FROM field JOIN pg_constraint ON contypid = atttypid AND contype = 'c', replace(pg_get_expr(conbin, 0), 'VALUE', quote_ident(attname)) AS body
+      FROM layer JOIN pg_constraint ON contypid = type AND conrelid = 0 AND contype = 'c', replace(pg_get_expr(conbin, conrelid), 'VALUE', quote_ident(attname)) AS body
+      UNION ALL
+      SELECT 'CHECK', owner, ARRAY[attname::text], ARRAY[bound], body, 'SOUND', body FROM (
+        SELECT typname, attname, NULL FROM layer JOIN pg_type t ON t.oid = type WHERE typnotnull
+        UNION ALL
+        SELECT relname, own.attname, bound FROM part JOIN pg_attribute own ON own.attrelid = part.oid AND own.attnotnull
+        JOIN field ON field.attname = own.attname AND NOT field.attnotnull) AS required(owner, attname, bound),
+        concat(quote_ident(attname), ' IS NOT NULL') AS body
+      """;
+
+  private static final String STORAGE_AND_RULES =
+      """
+      SELECT 'TABLE', '', '{}'::text[], ARRAY[fact], '', 'SOUND', fact FROM part, LATERAL (
+        SELECT concat_ws(' ', 'unlogged', bound) WHERE relpersistence = 'u' AND relkind = 'r'
+        UNION ALL SELECT 'inherits ' || p.relname FROM pg_inherits JOIN pg_class p ON p.oid = inhparent WHERE inhrelid = part.oid AND NOT part.relispartition) AS facts(fact)
+      UNION ALL
+      SELECT 'TRIGGER', rulename, '{}', ARRAY['rule ' || ev_type::text], body, CASE WHEN ev_enabled IN ('D', 'R') THEN 'DISABLED' ELSE 'SOUND' END, body
+      FROM part JOIN pg_rewrite r ON ev_class = part.oid, substring(pg_get_ruledef(r.oid) FROM '\\s(ON .*)') AS body
       """;
 
   private static final String DEFAULTS =
@@ -111,7 +133,8 @@ record PostgresObjects(Database database) {
    */
   private static final String TRIGGERS =
       """
-      SELECT 'TRIGGER', tgname, %s, ARRAY[event, timing, CASE WHEN tgtype & 1 = 0 THEN 'for each statement' END, bound],
+      SELECT 'TRIGGER', tgname, %s, ARRAY[event, timing, CASE WHEN tgtype & 1 = 0 THEN 'for each statement' END, bound,
+          CASE WHEN tginitdeferred THEN 'deferred' END, CASE WHEN prosecdef THEN 'security definer' END] || proconfig,
         concat_ws(' ', substring(pg_get_triggerdef(t.oid) FROM ' WHEN (\\(.*\\)) EXECUTE '), quote_literal(encode(tgargs, 'escape')), prosrc),
         CASE WHEN EXISTS (SELECT FROM pg_trigger own WHERE t.oid IN (own.oid, own.tgparentid) AND tgenabled IN ('D', 'R')) THEN 'DISABLED' ELSE 'SOUND' END,
         concat(timing, ' ', event, substring(pg_get_triggerdef(t.oid, true) FROM '( WHEN \\(.*\\)) EXECUTE '), ': ', proname, '() ', prosrc)
@@ -181,14 +204,19 @@ record PostgresObjects(Database database) {
 
   private static final String VIEWS_AND_ROUTINES =
       """
-      SELECT 'VIEW', relname::text, '{}'::text[], ARRAY[relkind::text] || reloptions, pg_get_viewdef(oid), CASE WHEN relispopulated THEN 'SOUND' ELSE 'NOT_POPULATED' END,
-        concat(CASE relkind WHEN 'm' THEN 'materialized' END, pg_get_viewdef(oid, true))
-      FROM relation WHERE relkind <> 'S'
+      SELECT 'VIEW', relname::text, '{}'::text[], ARRAY[relkind::text] || reloptions, concat(pg_get_viewdef(oid), extras), CASE WHEN relispopulated THEN 'SOUND' ELSE 'NOT_POPULATED' END,
+        concat(CASE relkind WHEN 'm' THEN 'materialized' END, pg_get_viewdef(oid, true), extras)
+      FROM relation, LATERAL (
+        SELECT string_agg(extra, '' ORDER BY extra COLLATE "C") FROM (
+          SELECT concat(CASE WHEN indisunique THEN ' UNIQUE' END, ' INDEX', substring(pg_get_indexdef(indexrelid) FROM ' USING .*')) FROM pg_index WHERE indrelid = relation.oid AND indisvalid
+          UNION ALL SELECT concat(' TRIGGER ', tgtype, ' ', prosrc) FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = relation.oid) AS own(extra)) AS v(extras)
+      WHERE relkind <> 'S'
       UNION ALL
       SELECT 'SEQUENCE', relname, '{}', ARRAY['by ' || seqincrement], '', 'SOUND', 'by ' || seqincrement FROM relation JOIN pg_sequence ON seqrelid = relation.oid
       UNION ALL
       SELECT 'ROUTINE', signature, '{}', ARRAY[prokind::text], body, 'SOUND', body
-      FROM routine, LATERAL (VALUES (CASE prokind WHEN 'a' THEN 'aggregate' ELSE substring(pg_get_functiondef(oid) FROM '\\(.*') END)) AS v(body)
+      FROM routine, LATERAL (VALUES (CASE prokind WHEN 'a' THEN (SELECT concat_ws(' ', 'aggregate', aggtransfn, aggfinalfn, agginitval) FROM pg_aggregate WHERE aggfnoid = routine.oid)
+        ELSE substring(pg_get_functiondef(oid) FROM '\\(.*') END)) AS v(body)
       """;
 
   private static final String SCHEMA_GRANTS =
@@ -203,7 +231,8 @@ record PostgresObjects(Database database) {
     return Stream.of(
             INDEXES,
             CONSTRAINTS,
-            DOMAIN_CHECKS,
+            OTHER_CHECKS,
+            STORAGE_AND_RULES,
             DEFAULTS,
             TYPES,
             TRIGGERS,

@@ -16,17 +16,29 @@ import java.util.stream.Collectors;
 record PostgresSequences(Database database) {
   /**
    * Goes on from {@link PostgresCatalog#about} with {@code fed}: the columns that a sequence feeds,
-   * by its default, its domain's, an identity or ownership. {@code given} is whether * an insert
-   * gets the value unasked. It takes a condition on their tables' oids.
+   * by its default, its domain's, a function that its default or a trigger calls, an identity or
+   * ownership. {@code given} is whether * an insert gets the value unasked. It takes a condition on
+   * their tables' oids.
    */
   private static final String FED =
       """
-      , drawn(seq, rel, num, expression) AS (
+            , called(name, rel, num, expression) AS (
+        SELECT (regexp_matches(body, 'nextval\\(\\(''([^'']+)''::text\\)', 'g'))[1], adrelid, adnum, body
+        FROM pg_attrdef, pg_get_expr(adbin, adrelid) AS body WHERE adrelid %1$s
+        UNION ALL
+        SELECT (regexp_matches(prosrc, 'nextval *\\( *''([^'']+)''', 'gi'))[1], adrelid, adnum, 'a function' FROM pg_attrdef d
+        JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid AND refclassid = 'pg_proc'::regclass
+        JOIN pg_proc p ON p.oid = refobjid WHERE adrelid %1$s
+        UNION ALL
+        SELECT found[2], tgrelid, attnum, NULL FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
+        CROSS JOIN regexp_matches(prosrc, 'new\\."?(\\w+)"? *:?= *nextval *\\( *''([^'']+)''[^)]*\\) *;', 'gi') AS found
+        JOIN pg_attribute ON attrelid = tgrelid AND lower(attname) = lower(found[1]) WHERE NOT tgisinternal AND tgrelid %1$s),
+      drawn(seq, rel, num, expression) AS (
         SELECT refobjid, adrelid, adnum, pg_get_expr(adbin, adrelid) FROM pg_attrdef d
         JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid AND refclassid = 'pg_class'::regclass WHERE adrelid %1$s
         UNION ALL
-        SELECT to_regclass(name[1]), adrelid, adnum, pg_get_expr(adbin, adrelid)
-        FROM pg_attrdef, regexp_matches(pg_get_expr(adbin, adrelid), 'nextval\\(\\(''([\\w."]+)''::text\\)', 'g') AS name WHERE adrelid %1$s
+                SELECT q.oid, rel, num, expression FROM called JOIN pg_class q ON q.relname = btrim(regexp_replace(name, '^.*\\.', ''), '"')
+        JOIN pg_namespace s ON s.oid = q.relnamespace WHERE name IN (q.oid::regclass::text, format('%%I.%%I', nspname, relname))
         UNION ALL
         SELECT refobjid, attrelid, attnum, typdefault FROM pg_type t
         JOIN pg_depend ON classid = 'pg_type'::regclass AND objid = t.oid AND refclassid = 'pg_class'::regclass

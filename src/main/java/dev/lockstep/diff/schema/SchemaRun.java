@@ -76,7 +76,7 @@ public final class SchemaRun {
     }
     accepted.forEach(run::accept);
     return new Checklist.Part<>(
-        run.differences.stream().sorted(SchemaDifference.WORST_FIRST).toList(),
+        run.differences.stream().distinct().sorted(SchemaDifference.WORST_FIRST).toList(),
         run.problems,
         run.notes);
   }

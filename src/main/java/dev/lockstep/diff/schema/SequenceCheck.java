@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +113,16 @@ public final class SequenceCheck {
   }
 
   public void apply(Advance advance) {
-    target.writeOperations().apply(advance.statements());
+    try {
+      target.writeOperations().apply(advance.statements());
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException refused) {
+      throw new LockstepException(
+          "%s could not be moved on: %s. That takes UPDATE on a sequence, and ownership if it has a cache; in MySQL, ALTER on the table"
+              .formatted(advance.sequence(), ExceptionUtils.getRootCause(refused).getMessage()),
+          refused);
+    }
   }
 
   private Checked check(Sequence sequence) {

@@ -24,7 +24,10 @@ public record WatchStatus(List<TableStatus> tables, @Nullable Reason obstacle)
     return any(Verdict.UNKNOWN) ? Verdict.UNKNOWN : Verdict.IN_SYNC;
   }
 
-  /** Why the verdict is unknown: the obstacle, or else the first table's reason. */
+  /**
+   * Why the verdict is unknown: the obstacle, or else the first table's reason that says more than
+   * that it is waiting.
+   */
   public @Nullable Reason reason() {
     if (obstacle != null || verdict() != Verdict.UNKNOWN) {
       return obstacle;
@@ -32,7 +35,7 @@ public record WatchStatus(List<TableStatus> tables, @Nullable Reason obstacle)
     return tables.stream()
         .map(TableStatus::reason)
         .filter(Objects::nonNull)
-        .findFirst()
+        .min(Comparator.comparing(reason -> reason.code() == Reason.Code.SETTLING_DOUBTS))
         .orElse(null);
   }
 

@@ -22,7 +22,12 @@ public record SqlToken(Form form, String text, int start, int end) {
 
   /** How an engine quotes. */
   public enum Quoting {
-    STANDARD("(?<name>\"(?:[^\"]++|\"\")*+\")|(?<string>'(?:[^']++|'')*+')|/\\*.*?\\*/"),
+    /**
+     * The dollar quotes in which PostgreSQL prints a routine's body are passed over, so that the
+     * body is split too.
+     */
+    STANDARD(
+        "(?<name>\"(?:[^\"]++|\"\")*+\")|(?<string>'(?:[^']++|'')*+'|\\$(?!function\\$|procedure\\$)(?<tag>\\w*+)\\$.*?\\$\\k<tag>\\$)|/\\*.*?\\*/"),
 
     /** The server runs a comment that has a version, so its content counts. */
     MYSQL(

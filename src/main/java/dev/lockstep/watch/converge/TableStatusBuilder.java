@@ -152,6 +152,12 @@ record TableStatusBuilder(
                 + SLACK_MILLIS) {
       return last.caveat() == null ? null : Code.SCOPE_CHANGED.saying(last.caveat());
     }
+    if (replication.inference() != null
+        && replication.inference().watchLagging()
+        && doubts.oldestAge(now) > maxLag) {
+      return Code.SETTLING_DOUBTS.saying(
+          "another table's lag may explain the keys that differ in this one");
+    }
     VerdictPoint awaited = proofs.nextAwaited();
     return awaited != null
             && now - awaited.at()

@@ -12,6 +12,7 @@ import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.Scope;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ public record CascadePlan(List<Roster.Cascade> cascades, Map<String, String> obs
       List<Comparison> tables, BiFunction<Comparison, Side, List<SchemaObject>> unlogged) {
     Map<String, String> obstacles = new TreeMap<>();
     Set<Roster.Cascade> cascades = new LinkedHashSet<>();
+    Map<String, Integer> cascadingSides = new HashMap<>();
     for (Comparison child : tables) {
       try {
         List<Set<Roster.Cascade>> bySide =
@@ -53,12 +55,26 @@ public record CascadePlan(List<Roster.Cascade> cascades, Map<String, String> obs
           throw new LockstepException("its cascades are not the same on both sides");
         }
         bySide.forEach(cascades::addAll);
+        cascadingSides.put(child.table(), bySide.size());
       } catch (UnavailableException away) {
         throw away;
       } catch (LockstepException unfit) {
         obstacles.put(child.table(), unfit.getMessage());
       }
     }
+    // A parent's row that both sides remove unlogged can no longer lead to its children.
+    cascades.stream()
+        .filter(
+            cascade ->
+                cascadingSides.getOrDefault(cascade.parent(), 0)
+                    > cascadingSides.getOrDefault(cascade.child(), 0))
+        .forEach(
+            cascade ->
+                obstacles.putIfAbsent(
+                    cascade.child(),
+                    "only one side has its cascade from "
+                        + cascade.parent()
+                        + ", which has one of its own on both"));
     for (int known = -1; known < obstacles.size(); ) {
       known = obstacles.size();
       cascades.stream()

@@ -10,11 +10,35 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CanonicalSqlTest {
   private static List<String> canonical(String sql) {
+    return canonical(sql, CanonicalSql.Leniency.ACROSS_ENGINES);
+  }
+
+  private static List<String> canonical(String sql, CanonicalSql.Leniency leniency) {
     return CanonicalSql.of(
         sql,
         sql.contains("`") ? SqlToken.Quoting.MYSQL : SqlToken.Quoting.STANDARD,
         "shop",
-        name -> name.toLowerCase(Locale.ROOT));
+        name -> name.toLowerCase(Locale.ROOT),
+        leniency);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '#',
+      textBlock =
+          """
+          '007'::text ; '7'::text
+          '10:00:00+00' ; '10:00:00'
+          (a)::numeric / b ; a / b
+          1::numeric / b ; 1 / b
+          (s)::character varying(3) ; (s)::character varying(1)
+          return $x$Hello$x$ ; return $x$hello$x$
+          CURRENT_TIMESTAMP(6) ; (now())
+          """)
+  void withinOneEngineEveryDigitAndCastCounts(String one, String other) {
+    assertThat(canonical(one, CanonicalSql.Leniency.ONE_ENGINE))
+        .isNotEqualTo(canonical(other, CanonicalSql.Leniency.ONE_ENGINE));
   }
 
   @ParameterizedTest
@@ -32,6 +56,7 @@ class CanonicalSqlTest {
           (((q + 1))::numeric * p) ; ((`q` + 1) * `p`)
           now() ; CURRENT_TIMESTAMP(6)
           true ; b'1'
+          '2020-01-01 00:00:00.5' ; '2020-01-01 00:00:00.500000'
           (s ~~ 'a%'::text) ; (`s` like 'a%')
           shop.f(a) ; f((a))
           '2026-01-01 00:00:00+00'::timestamp with time zone ; '2026-01-01 00:00:00'
