@@ -218,7 +218,8 @@ final class InferredBarrier {
       return passed
               || overtaken
               || !observer.awaitsOtherVersion(key, round.sequenceBefore)
-              || caughtUpTo - waitingSince(key, member) >= maxLagMillis
+              || (caughtUpTo - waitingSince(key, member) >= maxLagMillis
+                  && !observer.isWorkingOff(round.startedAt, caughtUpTo))
           ? Step.SETTLE
           : Step.WAIT;
     } else if (passed) {

@@ -164,7 +164,8 @@ final class ChangeHistory {
             });
   }
 
-  void onTarget(ObservedWrite write, long now) {
+  /** Returns the change that has arrived, if one has. */
+  @Nullable SourceChange onTarget(ObservedWrite write, long now) {
     KeyHistory key = historyOf(write.key());
     Occurrences same = versions.get(new VersionId(key, write.version()));
     SourceChange pending = same == null ? null : oldestAwaited(same);
@@ -192,6 +193,7 @@ final class ChangeHistory {
       unmatched.addLast(waiting);
       remember(key, write, () -> classifyUpTo(waiting.at));
     }
+    return pending;
   }
 
   /** A round may have settled the latest change before the target's stream has shown it. */

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * thread owns it.
  */
 public final class PipelineObserver {
+  private static final long LATE_ARRIVAL_MILLIS = 1000;
+
   private final ChangeHistory history;
   private final AlterationDetector alterations;
   private final LaneOdds odds;
@@ -36,6 +38,8 @@ public final class PipelineObserver {
   private final List<Watermark> overtaking;
   private long testedArrivals;
   private long delayMillis;
+  private long lateChangeAt;
+  private long lateArrivalAt = Long.MIN_VALUE;
   private long newestArrival;
 
   public PipelineObserver(int lanes, Duration maxLag, HistoryBudget budget, long now) {
@@ -106,7 +110,14 @@ public final class PipelineObserver {
     if (side == Side.SOURCE) {
       history.onSource(write, now);
     } else {
-      history.onTarget(write, now);
+      SourceChange arrived = history.onTarget(write, now);
+      if (arrived != null && now - arrived.at > maxLagMillis) {
+        lateChangeAt =
+            lateArrivalAt < now - LATE_ARRIVAL_MILLIS
+                ? arrived.at
+                : Math.max(lateChangeAt, arrived.at);
+        lateArrivalAt = now;
+      }
     }
   }
 
@@ -169,6 +180,11 @@ public final class PipelineObserver {
   /** How long the newest change that has arrived took, roughly. */
   public long delayMillis() {
     return delayMillis;
+  }
+
+  /** Whether the pipeline is late, and has just delivered a change from before this time. */
+  public boolean isWorkingOff(long before, long caughtUpTo) {
+    return lateChangeAt <= before && lateArrivalAt >= caughtUpTo - LATE_ARRIVAL_MILLIS;
   }
 
   /** Whether every change since this time is remembered. */

@@ -9,6 +9,7 @@ import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.Verdict;
 import java.time.Duration;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -210,6 +211,111 @@ class InferredBarrierTest {
     update(2, SimulatedPipeline.Fault.LOSES);
     run.during(10 * MINUTE, () -> {});
     assertThat(run.isLagging()).isTrue();
+  }
+
+  /** One lane has carried two versions of each key before the watch began. */
+  private SimulatedPipeline.Lane startAfterTwoVersions(int rows, boolean heartbeat) {
+    start(rows, 1, heartbeat);
+    IntStream.range(0, 2 * rows).forEach(i -> update(i % rows, SimulatedPipeline.Fault.NONE));
+    SimulatedPipeline.Lane lane = pipeline.lanes.get(0);
+    pipeline.deliver(lane, Integer.MAX_VALUE, run.job.now + pipeline.delayMillis);
+    Stream.of(Side.values()).forEach(run.job::loseSlot);
+    run.expectInSync(MINUTE);
+    return lane;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aVersionThatIsNotKnownIsNoFindingWhileAnotherChangeIsHeldUp(boolean heartbeat) {
+    SimulatedPipeline.Lane lane = startAfterTwoVersions(5, heartbeat);
+    pipeline.replay(lane, 10, 0);
+    pipeline.deliver(lane, 1, run.job.now);
+    stall(Stream.of(lane), 4 * MINUTE);
+    update(-1, SimulatedPipeline.Fault.NONE);
+
+    run.during(3 * MINUTE, () -> {});
+    assertThat(run.isLagging()).isTrue();
+    run.expectInSync(2 * MINUTE);
+  }
+
+  @Test
+  void aSlowReplayOfVersionsThatAreNotKnownRaisesNothing() {
+    SimulatedPipeline.Lane lane = startAfterTwoVersions(200, false);
+    pipeline.replay(lane, 400, 0);
+    stall(Stream.of(lane), 10 * MINUTE);
+
+    while (!lane.isDrained()) {
+      pipeline.deliver(lane, 2, run.job.now);
+      run.during(2000, () -> {});
+    }
+    run.expectInSync(MINUTE);
+  }
+
+  @Test
+  void aRowThatChangesAndComesBackHoldsTheVerdictUntilBothHaveArrived() {
+    start(5, 1, false);
+    run.expectInSync(MINUTE);
+    Row first = pipeline.source.rows.get(key(1));
+    stall(pipeline.lanes.stream(), 30_000);
+    update(1, SimulatedPipeline.Fault.NONE);
+    pipeline.write(key(1), first, SimulatedPipeline.Fault.NONE, run.job.now);
+
+    assertThat(run.expectInSync(MINUTE)).isBetween(29_000L, 33_000L);
+  }
+
+  @Test
+  void aChangeFromBeforeTheWatchIsNotTakenForALaterOneThatWasAltered() {
+    start(5, 1, false);
+    update(1, SimulatedPipeline.Fault.NONE);
+    Stream.of(Side.values()).forEach(run.job::loseSlot);
+    stall(pipeline.lanes.stream(), 5 * MINUTE);
+    run.during(1500, () -> {});
+    update(1, SimulatedPipeline.Fault.NONE);
+    run.during(500, () -> {});
+    pipeline.deliver(pipeline.lanes.get(0), 1, run.job.now);
+
+    run.during(4 * MINUTE, () -> {});
+    assertThat(run.isLagging()).isTrue();
+    run.expectInSync(2 * MINUTE);
+  }
+
+  @Test
+  void aVerdictWaitsForWhatTheLastChangeDidToOtherRows() {
+    start(5, 1, false);
+    run.expectInSync(MINUTE);
+    stall(pipeline.lanes.stream(), 3000);
+    update(1, SimulatedPipeline.Fault.SPILLS);
+    run.job.request = ++run.job.now;
+
+    run.until(
+        "it was found", 3 * MINUTE, () -> {}, () -> run.job.status.verdict() == Verdict.DRIFTED);
+  }
+
+  @Test
+  void aReplayOfVersionsThatRowsHaveComeBackToOvertakesNothing() {
+    start(1500, 1, false);
+    run.expectInSync(MINUTE);
+    List<Row> first = IntStream.range(0, keys).mapToObj(this::row).toList();
+    Runnable writeFirst =
+        () ->
+            IntStream.range(0, keys)
+                .forEach(
+                    id ->
+                        pipeline.write(
+                            key(id), first.get(id), SimulatedPipeline.Fault.NONE, run.job.now));
+    writeFirst.run();
+    IntStream.range(0, keys).forEach(id -> update(id, SimulatedPipeline.Fault.NONE));
+    run.expectInSync(MINUTE);
+
+    stall(pipeline.lanes.stream(), 3 * MINUTE);
+    update(-1, SimulatedPipeline.Fault.NONE);
+    run.during(5000, () -> {});
+    writeFirst.run();
+    run.during(1000, () -> {});
+    pipeline.replay(pipeline.lanes.get(0), 2 * keys, 0);
+    pipeline.deliver(pipeline.lanes.get(0), keys, run.job.now);
+
+    run.expectInSync(4 * MINUTE);
   }
 
   @Test

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 final class PipelineSimulation {
   private static final int STORM_STEPS = 250;
-  private static final long MAX_LAG = 3000;
+  static final long MAX_LAG = 3000;
   private static final long PATIENCE = 40 * MAX_LAG;
 
   final PipelineRun run;

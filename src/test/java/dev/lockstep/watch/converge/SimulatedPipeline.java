@@ -106,6 +106,12 @@ final class SimulatedPipeline extends SimulatedWorld {
    */
   private final Map<Key, Long> goodUntil = new HashMap<>();
 
+  /**
+   * The keys that have had a write from before the watch, which may pass for a later one of the
+   * same version.
+   */
+  private final Set<Key> mistakable = new HashSet<>();
+
   private long unseenChangeAt;
 
   SimulatedPipeline(SplittableRandom random, int laneCount, Style style) {
@@ -204,6 +210,10 @@ final class SimulatedPipeline extends SimulatedWorld {
       row = Row.of(row.get(0), row.get(1) + "?", row.get(2));
     }
     Row old = target.rows.get(key);
+    // A key that has come back to the target's version is awaited for no more than max-lag.
+    boolean givenUp =
+        now - change.at() > PipelineSimulation.MAX_LAG
+            && goodUntil.getOrDefault(key, now) > change.at();
     if (Objects.equals(old, row) && (row == null || !logsNoOps)) {
       return;
     } else if (style == Style.REPLACING && old != null && row != null) {
@@ -211,6 +221,9 @@ final class SimulatedPipeline extends SimulatedWorld {
     }
     events.add(target.write(key, row));
     targetWrittenAt.put(key, now);
+    if (change.at() <= followedSince && !versionsAreUnique) {
+      mistakable.add(key);
+    }
     // A version that the key has again might be taken for that one.
     if (change.at() < startedAt && !Objects.equals(old, row) && row != null && versionsAreUnique) {
       unseenChangeAt = now;
@@ -220,7 +233,7 @@ final class SimulatedPipeline extends SimulatedWorld {
       Key other = Key.of("-" + random.nextInt(1_000_000));
       faulted.add(other);
       events.add(target.write(other, Row.of(other.parts().get(0), "spilt", "")));
-      goodUntil.put(other, change.at());
+      goodUntil.put(other, givenUp ? now : change.at());
     }
   }
 
@@ -311,6 +324,7 @@ final class SimulatedPipeline extends SimulatedWorld {
                     && own.get(own.size() - 1).at() < before
                     && own.stream().map(Change::row).distinct().count() > 1)
         .map(own -> own.get(0).key())
+        .filter(key -> !mistakable.contains(key))
         .toList();
   }
 
@@ -326,10 +340,11 @@ final class SimulatedPipeline extends SimulatedWorld {
 
   @Override
   boolean wasEverWrong(Key key) {
-    // Where every delete is dropped, one that is still on its way is as good as lost.
-    if (dropsDeletes
-        && laneOf(key).changes.stream()
-            .anyMatch(change -> change.row() == null && change.key().equals(key))) {
+    // Where every change of a kind goes wrong, one that is still on its way is as good as lost.
+    if (laneOf(key).changes.stream()
+        .anyMatch(
+            change ->
+                (change.row() == null ? dropsDeletes : garbles) && change.key().equals(key))) {
       faulted.add(key);
     }
     return faulted.contains(key);
