@@ -18,11 +18,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The checklist, and the tables for which a cut-over needs no whole sweep. */
 @Tag("watch")
@@ -185,6 +189,67 @@ class CutoverIT {
     db.source("DROP TABLE t3");
     watch.start();
     watch.expect("extra t 3,2027-01-01");
+  }
+
+  @ParameterizedTest
+  @Tag("mysql")
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '#',
+      value = {
+        "MYSQL_8_4; false; (to_days(day)); to_days('%s')",
+        "MARIADB; true; COLUMNS (day); '%s'"
+      })
+  void aPartitionOfMySqlCostsASweepOfItsOwnRows(
+      Engine engine, boolean trusted, String key, String bound) throws IOException {
+    Scratch source =
+        watch
+            .keep(new LocalMySql(engine, Servers.newFolder(), "--performance-schema=ON"))
+            .create("shop");
+    Scratch target = db.scratch(Side.TARGET);
+    IntFunction<String> before =
+        year ->
+            "PARTITION p%d VALUES LESS THAN (%s)".formatted(year, bound.formatted(year + "-01-01"));
+    String table = "CREATE TABLE t (id int, day date, PRIMARY KEY (id, day))";
+    source.execute(
+        table
+            + " PARTITION BY RANGE "
+            + key
+            + " ("
+            + before.apply(2025)
+            + ", "
+            + before.apply(2026)
+            + ")");
+    target.execute(table);
+    Consumer<String> both = sql -> Stream.of(source, target).forEach(side -> side.execute(sql));
+    both.accept("INSERT INTO t VALUES (1, '2024-12-31'), (2, '2025-01-01'), (3, '2025-12-31')");
+    watch
+        .set("source", "{url: '%s', trust-log: %s}".formatted(source.url(), trusted))
+        .set("tables", "[t]")
+        .withoutPipeline()
+        .startInSync();
+
+    source.execute("ALTER TABLE t ADD PARTITION (" + before.apply(2027) + ")");
+    both.accept("INSERT INTO t VALUES (4, '2026-01-01'), (5, '2026-01-02')");
+    watch.expectInSync();
+    source.execute("ALTER TABLE t DROP PARTITION p2026");
+    watch.expect("extra t 2,2025-01-01", "extra t 3,2025-12-31");
+    target.execute("DELETE FROM t WHERE id IN (2, 3)", "INSERT INTO t VALUES (6, '2027-01-01')");
+    source.execute(
+        "ALTER TABLE t ADD PARTITION (" + before.apply(2028) + ")",
+        "INSERT INTO t VALUES (6, '2027-01-01')");
+    both.accept("DELETE FROM t WHERE id = 5");
+    both.accept("INSERT INTO t VALUES (7, '2020-01-01'), (8, '2020-01-01')");
+    watch.expectInSync();
+    assertThat(sweptRows()).containsExactly("shop.t 3");
+
+    watch.awaitCheckpoint();
+    watch.stop();
+    source.execute("ALTER TABLE t ADD PARTITION (" + before.apply(2029) + ")");
+    both.accept("INSERT INTO t VALUES (9, '2028-01-01')");
+    source.execute("ALTER TABLE t DROP PARTITION p2029");
+    watch.start();
+    watch.expect("extra t 9,2028-01-01");
   }
 
   @Test

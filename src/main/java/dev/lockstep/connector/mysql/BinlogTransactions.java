@@ -56,6 +56,10 @@ final class BinlogTransactions {
           LEAD
               + "(INSERT|UPDATE|DELETE|REPLACE|SELECT|WITH|CALL|DO|ANALYZE|SET\\s+STATEMENT)\\b.*");
 
+  /** No other change can be part of such a statement. */
+  private static final Pattern REPARTITIONS =
+      Pattern.compile(LEAD + "ALTER\\s+TABLE\\s+\\S+\\s+(?:ADD|DROP|REORGANIZE)\\s+PARTITION\\s.*");
+
   private final TableMaps maps;
   private final Consumer<StreamEvent> out;
   private final Set<TableName> touched = new HashSet<>();
@@ -166,7 +170,11 @@ final class BinlogTransactions {
       List.copyOf(touched).forEach(table -> changed(new StreamEvent.Truncated(table)));
     } else if (!statement.equals("COMMIT") && !CHANGES_NO_ROW.matcher(statement).matches()) {
       // Through a trigger or a view, a write that is logged as a statement can reach any table.
-      maps.affectedBy(schema, statement, WRITES_ROWS.matcher(statement).matches())
+      maps.affectedBy(schema, statement, WRITES_ROWS.matcher(statement).matches()).stream()
+          .filter(
+              table ->
+                  !(REPARTITIONS.matcher(statement).matches()
+                      && maps.isLeftToStamps(table, statement)))
           .forEach(table -> changed(new StreamEvent.Truncated(table)));
     }
     open = begun && !statement.equals("COMMIT") && !statement.equals("ROLLBACK");

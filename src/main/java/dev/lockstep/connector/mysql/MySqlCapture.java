@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What a watch needs of a binlog. It keeps nothing on the server. */
@@ -27,11 +28,20 @@ final class MySqlCapture implements ChangeCapture {
   /** The binlog shows nearly every change of definition at once, so the stamps need not. */
   private static final long STAMP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+  private static final String PARTITION_BY = " PARTITION BY ";
+
   private final MySqlDriver server;
   private final Database database;
   private final MySqlCatalog catalog;
   private final WriteCounters counters;
   private final Map<TableName, String> stamps = new HashMap<>();
+
+  /**
+   * The definitions of the partitioned tables when they were stamped. The stream leaves their
+   * partitions to the stamps.
+   */
+  private final Map<TableName, String> partitioned = new HashMap<>();
+
   private long freshUntil = System.nanoTime();
 
   MySqlCapture(MySqlDriver server, Database database, MySqlCatalog catalog) {
@@ -166,8 +176,16 @@ final class MySqlCapture implements ChangeCapture {
 
   @Override
   public Map<TableName, String> stamps(Collection<TableName> tables) {
-    if (System.nanoTime() - freshUntil >= 0) {
+    if (System.nanoTime() - freshUntil >= 0
+        || partitioned.entrySet().stream()
+            .anyMatch(
+                known ->
+                    catalog
+                        .table(known.getKey())
+                        .filter(table -> table.definition().equals(known.getValue()))
+                        .isEmpty())) {
       stamps.clear();
+      partitioned.clear();
       counters.refresh();
       freshUntil = System.nanoTime() + STAMP_NANOS;
     }
@@ -179,9 +197,33 @@ final class MySqlCapture implements ChangeCapture {
     return found;
   }
 
+  /** MariaDB's ids do not show a column that was dropped and added again past the binlog. */
+  @Override
+  public Optional<Partitions> partitions(TableName name, boolean trusted) {
+    String definition = partitioned.get(name);
+    if (definition == null || (!trusted && ServerVersion.of(database).mariaDb())) {
+      return Optional.empty();
+    }
+    List<SchemaObject> objects =
+        new CreateTable(name, definition)
+            .objects().stream().filter(object -> object.aspect() == Aspect.PARTITION).toList();
+    return PartitionBounds.parse(objects, partition -> counters.id(name, partition))
+        .map(
+            bounded ->
+                new Partitions(
+                    Digests.sha256(
+                        List.of(
+                            StringUtils.substringBeforeLast(definition, PARTITION_BY),
+                            objects.get(0).definition())),
+                    bounded));
+  }
+
   private @Nullable String stamp(TableName name) {
-    return catalog
-        .table(name)
+    Optional<MySqlCatalog.Table> found = catalog.table(name);
+    found
+        .filter(table -> table.definition().contains(PARTITION_BY))
+        .ifPresent(table -> partitioned.put(name, table.definition()));
+    return found
         .map(
             table ->
                 table.definition().isEmpty()

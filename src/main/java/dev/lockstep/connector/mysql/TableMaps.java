@@ -28,6 +28,9 @@ final class TableMaps {
   private record Known(
       List<MySqlCatalog.Stored> columns, Map<String, List<BinlogValueDecoder.Cell>> byStorage) {}
 
+  private static final Pattern NEW_PARTITION =
+      Pattern.compile("(?i)[(,]\\s*PARTITION\\s+`?([^\\s`]+)");
+
   private final Database database;
   private final MySqlCatalog catalog;
   private final BinlogValueDecoder cells;
@@ -124,6 +127,20 @@ final class TableMaps {
                 .map(stored -> stored.virtual() ? "" : stored.column().name())
                 .toList()));
     return new Known(columns, new HashMap<>());
+  }
+
+  /**
+   * Whether the table's stamps will show a statement that adds or drops partitions. They will not
+   * if the ids cannot be read, or if a partition that it adds has gone again.
+   */
+  boolean isLeftToStamps(TableName table, String statement) {
+    WriteCounters counters = new WriteCounters(database);
+    counters.refresh();
+    return !counters.id(table).isEmpty()
+        && NEW_PARTITION
+            .matcher(statement)
+            .results()
+            .noneMatch(added -> counters.id(table, added.group(1)).isEmpty());
   }
 
   private static String name(BinlogBuffer body) {

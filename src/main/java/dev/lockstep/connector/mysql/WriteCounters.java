@@ -12,9 +12,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,9 @@ final class WriteCounters {
   private final ReplicationInfo binlog;
   private Map<String, String> ids = Map.of();
 
+  /** By a table's name and a partition's, in lower case. */
+  private Map<String, String> partitionIds = Map.of();
+
   /** Names this run of the server, or is null if it does not count or the user may not ask. */
   private @Nullable String run;
 
@@ -55,23 +60,33 @@ final class WriteCounters {
 
   /** Reads the ids, and the settings, again. */
   void refresh() {
-    ids =
+    List<Map.Entry<String, String>> all =
         binlog
             .unlessDenied(
                 "SELECT * FROM information_schema."
                     + (ServerVersion.of(database).mariaDb() ? "innodb_sys_tables" : "innodb_tables")
                     + " ORDER BY table_id",
-                // A partition is named after its table.
-                row -> Map.entry(row.getString("name").replaceFirst("(?is)#p#.*", ""), idIn(row)))
-            .stream()
-            .flatMap(List::stream)
-            .collect(
-                toMap(Map.Entry::getKey, Map.Entry::getValue, (one, other) -> one + " " + other));
+                row -> Map.entry(row.getString("name"), idIn(row)))
+            .orElse(List.of());
+    // A partition is named after its table, and a subpartition after its partition.
+    ids = merged(all, name -> name.replaceFirst("(?is)#p#.*", ""));
+    partitionIds =
+        merged(all, name -> name.toLowerCase(Locale.ROOT).replaceFirst("(?s)#sp#.*", ""));
     run =
         binlog.unlessDenied(COUNTING, row -> row.getString(1)).stream()
             .flatMap(List::stream)
             .findFirst()
             .orElse(null);
+  }
+
+  private static Map<String, String> merged(
+      List<Map.Entry<String, String>> ids, UnaryOperator<String> whole) {
+    return ids.stream()
+        .collect(
+            toMap(
+                id -> whole.apply(id.getKey()),
+                Map.Entry::getValue,
+                (one, other) -> one + " " + other));
   }
 
   /**
@@ -92,6 +107,19 @@ final class WriteCounters {
    */
   String id(TableName table) {
     return ids.getOrDefault(table.schema() + "/" + table.name(), "");
+  }
+
+  /** The same for one partition. */
+  String id(TableName table, String partition) {
+    return partitionIds.getOrDefault(
+        (table.schema() + "/" + table.name() + "#p#" + partition).toLowerCase(Locale.ROOT), "");
+  }
+
+  /** The counts go on when partitions come and go, and the stamps tell of those. */
+  private String epoch(TableName table) {
+    boolean partitioned =
+        !partitionIds.containsKey((table.schema() + "/" + table.name()).toLowerCase(Locale.ROOT));
+    return run + " " + (partitioned ? "" : id(table));
   }
 
   /** The counts of those tables for which every kind of write leaves a trace. */
@@ -130,7 +158,7 @@ final class WriteCounters {
                 Counted::table,
                 count ->
                     new WriteCount(
-                        run + " " + id(count.table()),
+                        epoch(count.table()),
                         count.writes(),
                         count.accesses(),
                         before.get(),

@@ -164,7 +164,7 @@ final class PostgresCapture implements ChangeCapture {
   }
 
   @Override
-  public Optional<Partitions> partitions(TableName table) {
+  public Optional<Partitions> partitions(TableName table, boolean trusted) {
     return publication.partitions(table);
   }
 

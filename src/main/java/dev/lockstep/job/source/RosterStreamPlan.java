@@ -33,7 +33,7 @@ public final class RosterStreamPlan implements StreamPlan {
   private volatile @Nullable Ledger ledger;
   private Roster roster = Roster.EMPTY;
   private List<TablePair> announced = List.of();
-  private long readAt = System.nanoTime() - REFRESH_NANOS;
+  private long askedAt = System.nanoTime() - REFRESH_NANOS;
 
   public RosterStreamPlan(WatchSpec spec, Side side) {
     this.spec = spec;
@@ -48,9 +48,10 @@ public final class RosterStreamPlan implements StreamPlan {
 
   @Override
   public Optional<Tables> newTables() {
-    if (System.nanoTime() - readAt < REFRESH_NANOS || !(announced.isEmpty() || spec.mayGrow())) {
+    if (System.nanoTime() - askedAt < REFRESH_NANOS || !(announced.isEmpty() || spec.mayGrow())) {
       return Optional.empty();
     }
+    askedAt = System.nanoTime();
     readRoster();
     List<TablePair> pairs =
         roster.with(spec.pairs()).stream()
@@ -87,7 +88,7 @@ public final class RosterStreamPlan implements StreamPlan {
       Ledger open = ledger == null ? spec.openLedger() : ledger;
       ledger = open;
       roster = open.roster(spec.config().scope());
-      readAt = System.nanoTime();
+
     } catch (LockstepException away) {
       throw new IllegalStateException(away);
     }

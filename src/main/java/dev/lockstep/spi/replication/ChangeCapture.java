@@ -67,8 +67,11 @@ public interface ChangeCapture {
   /** A table's stamp, taken apart. {@code rest} covers all but these partitions. */
   record Partitions(String rest, List<Partition> bounded) {}
 
-  /** Empty if any change to the table's partitions is one to the whole table. */
-  default Optional<Partitions> partitions(TableName table) {
+  /**
+   * Empty if any change to the table's partitions is one to the whole table. {@code trusted} is as
+   * for {@link #examine}.
+   */
+  default Optional<Partitions> partitions(TableName table, boolean trusted) {
     return Optional.empty();
   }
 

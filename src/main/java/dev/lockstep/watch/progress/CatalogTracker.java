@@ -282,7 +282,7 @@ final class CatalogTracker {
     Map<String, RowSlice> partitions = new HashMap<>();
     for (Side side : config.loads(pair) ? Set.<Side>of() : withStream) {
       requireNonNull(captures.get(side))
-          .partitions(pair.on(side))
+          .partitions(pair.on(side), config.safeguards().trustedLogs().contains(side))
           .ifPresent(
               found ->
                   PartitionSlices.of(stores, comparison, side, found.bounded())
