@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import dev.lockstep.cli.Ran;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Position;
@@ -25,6 +26,8 @@ import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +41,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the binlog leaves out or says in other ways, on a server of the test's own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -362,6 +366,24 @@ abstract class BinlogContract {
   }
 
   @Test
+  void theDoctorWarnsOfACascadeUnlessItsParentIsWatched(@TempDir Path folder) throws IOException {
+    Scratch copy = server.create(db.name() + "copy");
+    for (Scratch side : List.of(db, copy)) {
+      side.execute(
+          "CREATE TABLE parent (id int PRIMARY KEY)",
+          "CREATE TABLE child (id int PRIMARY KEY, n int, FOREIGN KEY (n) REFERENCES parent (id) ON"
+              + " DELETE SET NULL)");
+    }
+    String sides = "name: w\nsource: '%s'\ntarget: '%s'\n".formatted(db.url(), copy.url());
+    Path alone = Files.writeString(folder.resolve("alone.yaml"), sides + "tables: [child]");
+    Path both = Files.writeString(folder.resolve("both.yaml"), sides + "tables: [child, parent]");
+
+    assertThat(Ran.lockstep("doctor", alone).exits(0).out())
+        .contains("cascading foreign key", "Add that to tables");
+    assertThat(Ran.lockstep("doctor", both).exits(0).out()).doesNotContain("cascading foreign key");
+  }
+
+  @Test
   void theDoctorsRemediesAreEnough() {
     db.execute(
         "CREATE USER app IDENTIFIED BY 'p@s/s%w#rd'", "GRANT SELECT ON " + db.name() + ".* TO app");
@@ -377,12 +399,6 @@ abstract class BinlogContract {
         error -> db.execute(error.replaceFirst(".*Run (GRANT [^;]*|SET GLOBAL [^,]*).*", "$1")));
     assertThat(errors).hasSize(3);
     assertThat(advice(url)).isEmpty();
-
-    db.execute(
-        "CREATE TABLE parent (id int PRIMARY KEY)",
-        "DELETE FROM t",
-        "ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES parent (id) ON DELETE SET NULL");
-    assertThat(advice(url)).singleElement().asString().contains("cascading foreign key");
 
     db.execute("REVOKE ALL ON " + db.name() + ".* FROM app", "GRANT SELECT (id, n) ON t TO app");
     assertThatThrownBy(() -> advice(url)).hasMessageContaining("GRANT SELECT");
