@@ -64,6 +64,8 @@ function card(finding) {
     element('strong', '', finding.table), element('code', '', key),
     element('span', 'quiet', new Date(finding.since).toLocaleString()), open ? button(finding) : ''));
   if (finding.acknowledged) made.append(element('p', 'known', `Acknowledged: ${finding.acknowledged.reason}`));
+  const shards = finding.shards ?? (finding.shard ? [finding.shard] : []);
+  if (shards.length) made.append(element('p', 'quiet', `In ${shards.join(' and ')}`));
   if (open) made.append(finding.only_in ? element('p', '', `The table is only in the ${finding.only_in}.`) : rows(finding));
   return made;
 }

@@ -41,7 +41,7 @@ final class ApiDiffListener implements DiffListener {
         whole.total(table -> table.targetRows()),
         whole.total(table -> table.missing()),
         whole.total(table -> table.extra()),
-        whole.total(table -> table.changed()),
+        whole.total(table -> table.changed() + table.duplicate()),
         List.copyOf(whole.notCompared()),
         List.copyOf(notes));
   }
@@ -87,7 +87,8 @@ final class ApiDiffListener implements DiffListener {
               Finding.Kind.valueOf(finding.kind().name()),
               finding.table(),
               Collections.unmodifiableMap(finding.key()),
-              Collections.unmodifiableMap(columns)));
+              Collections.unmodifiableMap(columns),
+              finding.shards()));
     } catch (InterruptedException cancelled) {
       Thread.currentThread().interrupt();
     }

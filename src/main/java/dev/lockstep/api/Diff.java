@@ -8,9 +8,13 @@ import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.model.spec.Transforms;
+import dev.lockstep.model.spec.UserSql;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -41,6 +45,7 @@ public final class Diff {
   private Filter sourceFilter = Filter.NONE;
   private Filter targetFilter = Filter.NONE;
   private @Nullable String softDelete;
+  private Transforms transforms = Transforms.NONE;
   private int threads = 2;
   private long rowsPerSecond = RowRateLimiter.UNLIMITED;
   private Duration maxLag = DiffRun.Options.MAX_LAG;
@@ -50,6 +55,16 @@ public final class Diff {
   private Diff(Table source, Table target) {
     this.source = source;
     this.target = target;
+    for (Side side : Side.values()) {
+      String query = (side == Side.SOURCE ? source : target).query;
+      transforms =
+          transforms.with(
+              side,
+              new Transforms.OneSide(
+                  query == null ? null : new UserSql(query, "the " + side + "'s query: "),
+                  Map.of(),
+                  List.of()));
+    }
   }
 
   public static Diff of(Table source, Table target) {
@@ -98,6 +113,58 @@ public final class Diff {
   public Diff softDelete(String column) {
     softDelete = column;
     return this;
+  }
+
+  /** Has a column of the target equal an expression over the source's row, in the source's SQL. */
+  @CanIgnoreReturnValue
+  public Diff expect(String column, String sql) {
+    transforms =
+        transforms.with(
+            Side.SOURCE,
+            transforms.source().expecting(column, new UserSql(sql, "expect " + column + ": ")));
+    return this;
+  }
+
+  /** Has a column of the source equal an expression over the target's row, in the target's SQL. */
+  @CanIgnoreReturnValue
+  public Diff targetExpect(String column, String sql) {
+    transforms =
+        transforms.with(
+            Side.TARGET,
+            transforms
+                .target()
+                .expecting(column, new UserSql(sql, "targetExpect " + column + ": ")));
+    return this;
+  }
+
+  /**
+   * Takes only the newest row of each key, on the side that has these columns. Later ones break
+   * ties.
+   */
+  @CanIgnoreReturnValue
+  public Diff latestBy(String... names) {
+    transforms =
+        new Transforms(transforms.source(), transforms.target(), List.of(names), transforms.ages());
+    return this;
+  }
+
+  /**
+   * Compares only the rows whose age, by a column of dates or times, lies within limits. Either may
+   * be null.
+   */
+  @CanIgnoreReturnValue
+  public Diff ages(String updateColumn, @Nullable Duration minAge, @Nullable Duration maxAge) {
+    try {
+      transforms =
+          new Transforms(
+              transforms.source(),
+              transforms.target(),
+              transforms.latestBy(),
+              AgeLimits.of(updateColumn, minAge, maxAge));
+      return this;
+    } catch (LockstepException invalid) {
+      throw new IllegalArgumentException(invalid.getMessage(), invalid);
+    }
   }
 
   /** The ranges to compare at once, from 1 to 256. The default is 2. */
@@ -155,7 +222,8 @@ public final class Diff {
   public Run start() {
     Scope scope =
         new Scope(key, ignored, columns, Map.copyOf(renames), false, sourceFilter, targetFilter)
-            .deletedBy(softDelete);
+            .deletedBy(softDelete)
+            .transformed(transforms);
     try {
       return new Run(
           Stores.open(source.endpoint, target.endpoint, threads + 1),

@@ -6,6 +6,7 @@ import java.util.List;
  * The result of a diff.
  *
  * @param sourceRows those that were compared
+ * @param changed the keys that are duplicates are among them
  * @param notCompared what was left out, and why
  * @param notes what is worth knowing of how it was compared
  */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Column;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
@@ -57,11 +58,35 @@ public final class ColumnMatching {
           target != null
               && ignoredTargets.contains(target)
               && find(Side.SOURCE, target.name()).isEmpty();
-      if (!ignoredSources.contains(source) && !namedOnTarget) {
+      if (!ignoredSources.contains(source)
+          && !namedOnTarget
+          && !(target == null && isUsedUp(Side.SOURCE, source))) {
         matches.add(new Match(source, target));
       }
     }
-    this.surplus = free.stream().filter(column -> !ignoredTargets.contains(column)).toList();
+    this.surplus =
+        free.stream()
+            .filter(column -> !ignoredTargets.contains(column) && !isUsedUp(Side.TARGET, column))
+            .toList();
+  }
+
+  /**
+   * Whether a column serves an expression or tells the latest row, so that the other side need not
+   * have it.
+   */
+  private boolean isUsedUp(Side side, Column column) {
+    Map<String, Derivation.Expression> expressions = definition.on(side).madeBy().expressions();
+    return (!expressions.containsKey(column.name())
+            && expressions.values().stream()
+                .anyMatch(expression -> expression.inputs().contains(column.name())))
+        || latestBy(side).contains(column);
+  }
+
+  /** The columns that tell the newest row of a key. There are none unless the side has them all. */
+  List<Column> latestBy(Side side) {
+    List<String> names = scope.transforms().latestBy();
+    List<Column> found = names.stream().flatMap(name -> find(side, name).stream()).toList();
+    return found.size() == names.size() ? found : List.of();
   }
 
   private void rename(String from, String to, Map<Column, Column> targets, Set<Column> free) {

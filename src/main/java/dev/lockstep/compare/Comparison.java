@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Column;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
@@ -13,11 +14,14 @@ import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.Transforms;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -25,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -64,7 +69,8 @@ public final class Comparison {
             .ifPresent(pair -> comparable.put(match.source(), pair));
       }
     }
-    Optional<List<ColumnPair>> found = chooseKey(comparable.values());
+    Optional<List<ColumnPair>> found =
+        new KeyChooser(definition, matching, comparable.values()).choose();
     Set<Column> picked = matching.picked();
     found.ifPresent(pairs -> pairs.forEach(pair -> picked.add(pair.on(Side.SOURCE))));
     matching.matches().stream()
@@ -85,11 +91,14 @@ public final class Comparison {
     for (Side side : Side.values()) {
       projections.put(
           side,
-          new Projection(
-              definition.on(side),
-              columns.stream().map(pair -> pair.field(side)).toList(),
-              key,
-              filter(side)));
+          TransformChecks.latestOf(
+              new Projection(
+                  definition.on(side),
+                  columns.stream().map(pair -> pair.field(side)).toList(),
+                  key,
+                  filter(side)),
+              matching.latestBy(side),
+              wholeRowKey));
     }
   }
 
@@ -102,49 +111,16 @@ public final class Comparison {
   private void place(ColumnMatching.Match match, @Nullable ColumnPair pair) {
     if (pair != null) {
       columns.add(pair);
-    } else if (match.target() == null) {
+      return;
+    }
+    TransformChecks.requirePartner(definition, match);
+    if (match.target() == null) {
       lacking.add(match.source());
     } else {
       notCompared.add(
           ColumnPair.types(match.source(), match.target())
               + ", which cannot be compared. Ignore it, or compare views that give it one type");
     }
-  }
-
-  private Optional<List<ColumnPair>> chooseKey(Collection<ColumnPair> comparable) {
-    List<String> chosen = definition.pair().scope().key();
-    if (!chosen.isEmpty()) {
-      return Optional.of(
-          named(Side.SOURCE, chosen, comparable)
-              .orElseThrow(
-                  () ->
-                      new LockstepException(
-                          "%s: the key (%s) is not among the compared columns. Choose from: %s"
-                              .formatted(
-                                  table(),
-                                  String.join(", ", chosen),
-                                  comparable.stream()
-                                      .map(ColumnPair::name)
-                                      .collect(joining(", "))))));
-    }
-    return Stream.of(Side.values())
-        .flatMap(
-            side ->
-                definition.on(side).uniqueKeys().stream()
-                    .flatMap(names -> named(side, names, comparable).stream()))
-        .findFirst();
-  }
-
-  private Optional<List<ColumnPair>> named(
-      Side side, List<String> names, Collection<ColumnPair> among) {
-    List<ColumnPair> pairs =
-        names.stream()
-            .flatMap(name -> matching.find(side, name).stream())
-            .flatMap(column -> among.stream().filter(pair -> pair.on(side).equals(column)))
-            .toList();
-    return pairs.size() < names.size()
-        ? Optional.empty()
-        : Optional.of(pairs.stream().distinct().toList());
   }
 
   /** The side's filter, with its columns under that side's exact names. */
@@ -155,7 +131,11 @@ public final class Comparison {
             .scope()
             .filter(side)
             .deletedBy(matching.softDelete(side).map(Column::name).orElse(null));
-    Filter.Window window = filter.window();
+    AgeLimits ages = definition.pair().scope().transforms().ages();
+    Filter.Window window =
+        filter.window() == null && ages != null
+            ? new Filter.Window(ages.column(), null, null)
+            : filter.window();
     if (window == null) {
       return filter;
     }
@@ -172,6 +152,40 @@ public final class Comparison {
               .formatted(table(), own.name(), own.declared(), side));
     }
     return filter.within(new Filter.Window(own.name(), window.from(), window.before()));
+  }
+
+  /** This, with its limits of age counted from now. The clock is asked only if it has any. */
+  public Comparison agedAt(Supplier<Instant> now) {
+    Scope scope = definition.pair().scope();
+    AgeLimits ages = scope.transforms().ages();
+    return ages == null || scope.sourceFilter().window() != null
+        ? this
+        : new Comparison(definition.with(scope.within(ages.at(now.get()))), measuring);
+  }
+
+  /** The comparison of the rows that are too young for this one, if any can be. */
+  public Optional<Comparison> tooYoung() {
+    Scope scope = definition.pair().scope();
+    return Optional.ofNullable(scope.sourceFilter().window())
+        .filter(window -> window.before() != null)
+        .map(
+            window ->
+                new Comparison(
+                    definition.with(
+                        scope.within(new Filter.Window(window.column(), window.before(), null)))));
+  }
+
+  /**
+   * Whether several rows with one key are a duplicate on this side, and not rows to be paired one
+   * by one.
+   */
+  public boolean forbidsRepeats(Side side) {
+    Derivation made = projection(side).table().derivation();
+    return made != null && (made.latest() != null || (made.shards().size() > 1 && !wholeRowKey));
+  }
+
+  public boolean forbidsRepeats() {
+    return forbidsRepeats(Side.SOURCE) || forbidsRepeats(Side.TARGET);
   }
 
   public PairDefinition definition() {
@@ -224,7 +238,8 @@ public final class Comparison {
   /** Whether a range of keys picks the same rows on both sides, and an index finds them. */
   public boolean sortsAlike() {
     Projection source = projection(Side.SOURCE);
-    return source.keyIsIndexed()
+    return (source.keyIsStored() || projection(Side.TARGET).keyIsStored())
+        && source.keyIsIndexed()
         && projection(Side.TARGET).keyIsIndexed()
         && source.keyFields().stream()
             .allMatch(
@@ -245,8 +260,13 @@ public final class Comparison {
                 pair ->
                     Stream.of(Side.values())
                         .map(side -> pair.on(side).name() + " " + pair.on(side).declared()));
+    TablePair tables = definition.pair();
+    Transforms transforms = tables.scope().transforms();
+    // Limits of age stay the same while their window moves with the clock.
     Stream<String> filters =
-        projections.values().stream().map(projection -> StoredText.of(projection.filter()));
+        projections.values().stream()
+            .map(Projection::filter)
+            .map(filter -> StoredText.of(transforms.ages() == null ? filter : filter.within(null)));
     return Digests.sha256(
         Stream.of(
                 Stream.of(definition.target().name().toString(), key.toString()),
@@ -256,7 +276,13 @@ public final class Comparison {
                 notCompared.stream(),
                 Stream.of(definition.pair().scope().leeway())
                     .filter(leeway -> !leeway.equals(ComparisonRules.NONE))
-                    .map(StoredText::of))
+                    .map(StoredText::of),
+                Stream.of(transforms)
+                    .filter(given -> !given.equals(Transforms.NONE))
+                    .map(StoredText::of),
+                Stream.of(tables.sharding().source(), tables.sharding().target())
+                    .filter(shards -> !shards.isEmpty())
+                    .map(StoredText::ofShards))
             .flatMap(part -> part)
             .toList());
   }
@@ -303,6 +329,7 @@ public final class Comparison {
   /** Whether a pair of rows that the diff has handed over differs only within tolerance. */
   public boolean tolerates(Difference difference) {
     return measuring
+        && difference.duplicate() == null
         && difference.source() != null
         && difference.target() != null
         && equal(difference.source(), difference.target());
@@ -313,8 +340,14 @@ public final class Comparison {
     String name = option.name();
     return switch (option.purpose()) {
       case COMPARE -> !matching.pickedBy(name).isEmpty();
-      case IGNORE ->
+      case RANK -> Stream.of(Side.values()).anyMatch(side -> !matching.latestBy(side).isEmpty());
+      case EXPECT ->
           Stream.of(Side.values()).anyMatch(side -> matching.find(side, name).isPresent());
+      case IGNORE ->
+          Stream.of(Side.values())
+                  .flatMap(side -> definition.on(side).madeBy().shards().stream())
+                  .anyMatch(shard -> shard.table().column(name).isPresent())
+              || Stream.of(Side.values()).anyMatch(side -> matching.find(side, name).isPresent());
       case RENAME -> matching.find(Side.SOURCE, name).isPresent();
       case SOFT_DELETE ->
           Stream.of(Side.values()).anyMatch(side -> matching.softDelete(side).isPresent());
@@ -350,6 +383,7 @@ public final class Comparison {
     for (int i = 0; i < columns.size(); i++) {
       columns.get(i).note(key.contains(i)).ifPresent(notes::add);
     }
+    projections.forEach((side, rows) -> TransformChecks.keyCost(side, rows).ifPresent(notes::add));
     Scope scope = definition.pair().scope();
 
     if (scope.columns().isEmpty()) {

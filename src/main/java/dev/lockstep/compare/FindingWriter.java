@@ -4,6 +4,7 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.TablePair;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +37,7 @@ public record FindingWriter(Comparison comparison, boolean values, long maxChars
         source != null && target != null
             ? comparison.differingColumns(source, target)
             : IntStream.range(0, comparison.columns().size())
-                .filter(i -> !comparison.key().contains(i))
+                .filter(i -> !comparison.key().contains(i) && difference.duplicate() == null)
                 .boxed()
                 .toList();
     Map<String, Finding.Values> columns = new LinkedHashMap<>();
@@ -61,12 +62,23 @@ public record FindingWriter(Comparison comparison, boolean values, long maxChars
             false,
             null,
             0,
-            null);
+            null,
+            shardsOf(difference));
     return values
             && fit(
                 columns.values().stream().flatMap(pair -> Stream.of(pair.source(), pair.target())))
         ? finding
         : finding.withoutValues();
+  }
+
+  private List<String> shardsOf(Difference difference) {
+    return comparison.definition().pair().sharding().equals(TablePair.Sharding.NONE)
+        ? List.of()
+        : Stream.of(Side.values())
+            .flatMap(side -> difference.rows(side).stream())
+            .flatMap(row -> Stream.ofNullable(row.shard()))
+            .distinct()
+            .toList();
   }
 
   /** The finding for the columns that the target lacks, with their types on the source. */

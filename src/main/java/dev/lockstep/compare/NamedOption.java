@@ -1,5 +1,6 @@
 package dev.lockstep.compare;
 
+import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Scope;
 import java.util.stream.Stream;
 
@@ -11,7 +12,9 @@ public record NamedOption(Purpose purpose, String name) {
     IGNORE("to ignore"),
     RENAME("to rename"),
     SOFT_DELETE("to mark rows as deleted"),
-    TOLERATE("to give a tolerance or to be unordered");
+    TOLERATE("to give a tolerance or to be unordered"),
+    EXPECT("to expect"),
+    RANK("to tell the latest row");
 
     private final String words;
 
@@ -28,7 +31,11 @@ public record NamedOption(Purpose purpose, String name) {
             scope.renames().keySet().stream().map(name -> new NamedOption(Purpose.RENAME, name)),
             Stream.ofNullable(scope.sourceFilter().softDelete())
                 .map(name -> new NamedOption(Purpose.SOFT_DELETE, name)),
-            scope.leeway().names().map(name -> new NamedOption(Purpose.TOLERATE, name)))
+            scope.leeway().names().map(name -> new NamedOption(Purpose.TOLERATE, name)),
+            Stream.of(Side.values())
+                .flatMap(side -> scope.transforms().on(side).expect().keySet().stream())
+                .map(name -> new NamedOption(Purpose.EXPECT, name)),
+            scope.transforms().latestBy().stream().map(name -> new NamedOption(Purpose.RANK, name)))
         .flatMap(each -> each);
   }
 

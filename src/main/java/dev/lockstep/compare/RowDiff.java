@@ -2,6 +2,7 @@ package dev.lockstep.compare;
 
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -11,13 +12,48 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the rows that share one key, as multisets. */
 public final class RowDiff {
   private RowDiff() {}
 
-  /** Equal rows cancel. Of the rest, pairs are changed, and the surplus is missing or extra. */
+  /**
+   * A key that repeats where it may not is one difference, unless both sides have the very same
+   * rows.
+   */
   public static void compare(
+      Comparison comparison,
+      Key key,
+      List<Row> source,
+      List<Row> target,
+      Consumer<Difference> out) {
+    if (!(source.size() > 1 && comparison.forbidsRepeats(Side.SOURCE))
+        && !(target.size() > 1 && comparison.forbidsRepeats(Side.TARGET))) {
+      compareMultisets(comparison, key, source, target, out);
+      return;
+    }
+    List<Difference> found = new ArrayList<>();
+    compareMultisets(comparison, key, source, target, found::add);
+    found.stream()
+        .filter(difference -> !comparison.tolerates(difference))
+        .findFirst()
+        .ifPresent(
+            first ->
+                out.accept(
+                    new Difference(
+                        key,
+                        example(first.source(), source),
+                        example(first.target(), target),
+                        new Difference.Duplicate(List.copyOf(source), List.copyOf(target)))));
+  }
+
+  private static @Nullable Row example(@Nullable Row unmatched, List<Row> all) {
+    return unmatched != null || all.isEmpty() ? unmatched : all.get(0);
+  }
+
+  /** Equal rows cancel. Of the rest, pairs are changed, and the surplus is missing or extra. */
+  private static void compareMultisets(
       Comparison comparison,
       Key key,
       List<Row> source,

@@ -1,5 +1,7 @@
 package dev.lockstep.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Secret;
@@ -15,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -172,6 +175,20 @@ public record Config(
         + (loading == null
             ? ""
             : " " + loading.dataset() + " " + StoredText.ofTables(loading.tables()));
+  }
+
+  /**
+   * The name under which the watch keeps its slot on one of a side's servers. Two of them may share
+   * a host, where slots must differ.
+   */
+  public String nameOn(Side side, int server) {
+    return server == 0
+        ? name
+        : name
+            + "_"
+            + UUID.nameUUIDFromBytes(on(side).servers().get(server).address().getBytes(UTF_8))
+                .toString()
+                .substring(0, 6);
   }
 
   /** False if the only target is the dataset that is loaded. */

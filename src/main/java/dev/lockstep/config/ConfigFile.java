@@ -13,6 +13,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.model.spec.Transforms;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -20,11 +21,14 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +77,11 @@ public final class ConfigFile {
             .resolveSibling(top.get("state-dir").map(ConfigNode::text).orElse("state"))
             .normalize();
     String name = name(top.require("name"));
-    Endpoint source = endpoint(top.require("source"));
+    Endpoint source = side(top.require("source"));
     Endpoint target =
         loading != null && top.get("target").isEmpty()
             ? loading.dataset()
-            : endpoint(top.require("target"));
+            : side(top.require("target"));
     return new Config(
         name,
         source,
@@ -142,10 +146,13 @@ public final class ConfigFile {
       throw setting.error(
           "give a postgresql:// URL, or take it out to keep the ledger in state-dir");
     }
-    if (source.isPostgres()
-        && ledger.host().equals(source.host())
-        && ledger.port() == source.port()
-        && ledger.database().equals(source.database())) {
+    if (source.servers().stream()
+        .anyMatch(
+            server ->
+                server.isPostgres()
+                    && ledger.host().equals(server.host())
+                    && ledger.port() == server.port()
+                    && ledger.database().equals(server.database()))) {
       throw setting.error(
           "in the source, its tables could join a publication and stop replication. Give it a"
               + " database of its own");
@@ -203,17 +210,48 @@ public final class ConfigFile {
     return setting.text();
   }
 
-  /** The sides whose maps give a flag this value. */
+  /**
+   * The sides that give a flag this value. On a side with several servers, it is true only if it is
+   * so on all.
+   */
   private static Set<Side> sidesWith(ConfigNode.Section top, String flag, boolean value) {
+    Predicate<ConfigNode> given =
+        server ->
+            server.isMap()
+                && new ConfigNode.Section(server, server.entries())
+                    .get(flag)
+                    .filter(setting -> setting.flag() == value)
+                    .isPresent();
     return Stream.of(Side.values())
         .filter(
             side ->
                 top.get(side.toString())
-                    .filter(ConfigNode::isMap)
-                    .flatMap(map -> new ConfigNode.Section(map, map.entries()).get(flag))
-                    .filter(given -> given.flag() == value)
+                    .map(ConfigNode::items)
+                    .filter(
+                        servers ->
+                            value
+                                ? servers.stream().allMatch(given)
+                                : servers.stream().anyMatch(given))
                     .isPresent())
         .collect(toSet());
+  }
+
+  private static Endpoint side(ConfigNode setting) {
+    List<Endpoint.Server> servers = new ArrayList<>();
+    for (ConfigNode server : setting.items()) {
+      Optional<ConfigNode> name =
+          server.isMap()
+              ? new ConfigNode.Section(server, server.entries()).get("name")
+              : Optional.empty();
+      servers.add(
+          new Endpoint.Server(
+              name.map(ConfigNode::text).orElse(Integer.toString(servers.size() + 1)),
+              endpoint(server)));
+    }
+    if (servers.isEmpty()) {
+      throw setting.error("the list is empty. Give a URL");
+    }
+    return setting.parsed("", unused -> Endpoint.ofServers(servers));
   }
 
   private static Endpoint url(ConfigNode setting) {
@@ -226,7 +264,8 @@ public final class ConfigFile {
     if (!setting.isMap()) {
       return url(setting);
     }
-    ConfigNode.Section side = setting.section("url", "user", "password", "stream", "trust-log");
+    ConfigNode.Section side =
+        setting.section("url", "user", "password", "stream", "trust-log", "name");
     return url(side.require("url"))
         .withLogin(
             side.get("user").map(ConfigNode::text).orElse(null),
@@ -303,7 +342,12 @@ public final class ConfigFile {
             "batch-size",
             "every",
             "repair");
-    if (endpoint(top.require("source")).isBilled()) {
+    if (Stream.of("source", "target")
+        .flatMap(side -> top.get(side).stream())
+        .anyMatch(ConfigNode::isList)) {
+      throw setting.error(
+          "a load takes one source and one target, and no list. Give it a config of its own");
+    } else if (endpoint(top.require("source")).isBilled()) {
       throw setting.error("BigQuery cannot be the source of a load. Copy the table there instead");
     }
     Optional<ConfigNode> own = section.get("tables");
@@ -315,18 +359,27 @@ public final class ConfigFile {
             .map(
                 table -> {
                   Scope scope = table.scope();
+                  if (scope.transforms().hasQuery()
+                      || (!otherNames && !scope.transforms().equals(Transforms.NONE))) {
+                    throw own.orElse(setting)
+                        .error(
+                            table.source()
+                                + " would be loaded as it is stored, with no query, expect,"
+                                + " latest-by or age. List the tables to load under"
+                                + " bigquery.tables, without those");
+                  }
                   return new TableSpec(
                       table.source(),
                       otherNames ? null : table.target(),
                       new Scope(
-                          scope.key(),
-                          scope.ignore(),
-                          scope.columns(),
-                          otherNames ? Map.of() : scope.renames(),
-                          false,
-                          scope.sourceFilter(),
-                          Filter.NONE,
-                          scope.leeway()));
+                              scope.key(),
+                              scope.ignore(),
+                              scope.columns(),
+                              otherNames ? Map.of() : scope.renames(),
+                              false,
+                              scope.sourceFilter(),
+                              Filter.NONE)
+                          .allowing(scope.leeway()));
                 })
             .toList(),
         section.get("batch-size").map(ConfigNode::count).orElse(Config.Loading.BATCH_ROWS),

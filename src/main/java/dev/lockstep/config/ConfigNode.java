@@ -1,6 +1,7 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.spec.UserSql;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -47,6 +48,10 @@ record ConfigNode(Path file, EnvironmentSubstitution variables, String key, Node
     return node instanceof MappingNode;
   }
 
+  boolean isList() {
+    return node instanceof SequenceNode;
+  }
+
   private boolean isBlank() {
     return node.getTag().equals(Tag.NULL)
         || (node instanceof ScalarNode scalar && scalar.getValue().isBlank());
@@ -60,6 +65,11 @@ record ConfigNode(Path file, EnvironmentSubstitution variables, String key, Node
   /** The value, with each {@code ${NAME}} taken from the environment. */
   String text() {
     return parsed(written(), variables::inText);
+  }
+
+  /** The same, for SQL that a server may yet refuse. */
+  UserSql sql() {
+    return new UserSql(text(), place(file, node.getStartMark()) + key + ": ");
   }
 
   /** The same for a URL. A variable in its login is text, and is escaped as such. */

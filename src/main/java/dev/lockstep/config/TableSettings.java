@@ -1,18 +1,27 @@
 package dev.lockstep.config;
 
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Tolerance;
+import dev.lockstep.model.spec.Transforms;
+import dev.lockstep.model.spec.UserSql;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code tables} of a config file. */
 final class TableSettings {
+  private static final Pattern WILDCARD = Pattern.compile("(?s)(.*\\.)?\\*");
+
   private TableSettings() {}
 
   static List<TableSpec> tables(ConfigNode setting) {
@@ -30,6 +39,10 @@ final class TableSettings {
     }
     List<TableSpec> specs =
         top.get("tables").map(TableSettings::tables).orElse(List.of(RedisTables.ALL));
+    if (specs.stream().anyMatch(spec -> !spec.scope().transforms().equals(Transforms.NONE))) {
+      throw top.require("tables")
+          .error("Redis takes no expect, query, latest-by, servers or age. Take them out");
+    }
     return top.get("tables")
         .orElse(top.require("source"))
         .parsed("", unused -> RedisTables.of(source, target, specs));
@@ -53,10 +66,20 @@ final class TableSettings {
             "tolerance",
             "rel-tolerance",
             "exact-precision",
-            "unordered");
+            "unordered",
+            "expect",
+            "target-expect",
+            "query",
+            "target-query",
+            "latest-by",
+            "servers",
+            "target-servers",
+            "update-column",
+            "min-age",
+            "max-age");
     String source = table.require("source").text();
     String target = table.get("target").map(ConfigNode::text).orElse(null);
-    if (target != null && source.endsWith("*") && !target.endsWith("*")) {
+    if (target != null && WILDCARD.matcher(source).matches() && !target.endsWith("*")) {
       throw table
           .require("target")
           .error("the source is a whole schema, so the target must be one too, as in copy.*");
@@ -84,8 +107,46 @@ final class TableSettings {
                         tolerance(table, "rel-tolerance"),
                         names(table, "unordered"))
                     .withExactPrecision(
-                        table.get("exact-precision").map(ConfigNode::flag).orElse(false)))
+                        table.get("exact-precision").map(ConfigNode::flag).orElse(false)),
+                new Transforms(
+                    oneSide(table, ""),
+                    oneSide(table, "target-"),
+                    names(table, "latest-by"),
+                    ages(table)))
             .deletedBy(table.get("soft-delete").map(ConfigNode::text).orElse(null)));
+  }
+
+  private static Transforms.OneSide oneSide(ConfigNode.Section table, String prefix) {
+    Map<String, UserSql> expect = new LinkedHashMap<>();
+    table
+        .get(prefix + "expect")
+        .map(ConfigNode::entries)
+        .ifPresent(
+            given ->
+                given.forEach(
+                    (column, sql) -> {
+                      if (new ConfigNode.Section(sql, given).get(column).isEmpty()) {
+                        throw sql.error(
+                            "it has no SQL. Quote an expression that holds a comma or is NULL, as"
+                                + " in {name: 'concat(a, b)'}");
+                      }
+                      expect.put(column, sql.sql());
+                    }));
+    return new Transforms.OneSide(
+        table.get(prefix + "query").map(ConfigNode::sql).orElse(null),
+        expect,
+        names(table, prefix + "servers"));
+  }
+
+  private static @Nullable AgeLimits ages(ConfigNode.Section table) {
+    if (Stream.of("update-column", "min-age", "max-age")
+        .allMatch(key -> table.get(key).isEmpty())) {
+      return null;
+    }
+    ConfigNode column = table.require("update-column");
+    Duration min = table.get("min-age").map(ConfigNode::duration).orElse(null);
+    Duration max = table.get("max-age").map(ConfigNode::duration).orElse(null);
+    return column.parsed(column.text(), name -> AgeLimits.of(name, min, max));
   }
 
   /** As on the command line, or a map from columns to amounts. */

@@ -20,6 +20,7 @@ import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,6 +73,7 @@ public final class DiffRun {
   private final List<String> notCompared = new ArrayList<>();
   private ReplicationWait.@Nullable Goal afterScans;
   private boolean measuring;
+  private @Nullable Instant startedAt;
   private @Nullable RemoteChunkWorkers workers;
 
   public DiffRun(Stores stores, Options options, DiffListener listener) {
@@ -147,7 +149,17 @@ public final class DiffRun {
 
   private Comparison comparison(TablePair pair) {
     return new Comparison(
-        new DerivedColumns(stores, retries.run(() -> stores.describe(pair))).applied(), measuring);
+            new DerivedColumns(stores, retries.run(() -> stores.describe(pair))).applied(),
+            measuring)
+        .agedAt(this::startedAt);
+  }
+
+  /** By the source's clock. */
+  private Instant startedAt() {
+    if (startedAt == null) {
+      startedAt = retries.run(stores.source()::now);
+    }
+    return startedAt;
   }
 
   private void scan(Comparison comparison) {

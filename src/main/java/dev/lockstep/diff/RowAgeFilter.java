@@ -9,11 +9,8 @@ import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.model.Key;
-import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.spec.Filter;
-import dev.lockstep.model.spec.Scope;
 import dev.lockstep.spi.Stores;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -36,17 +33,9 @@ final class RowAgeFilter {
   private final @Nullable Comparison young;
 
   RowAgeFilter(Stores stores, Comparison comparison, BisectOptions.Attempts attempts) {
-    PairDefinition definition = comparison.definition();
-    Scope scope = definition.pair().scope();
-    Filter.Window window = scope.sourceFilter().window();
     this.stores = stores;
     this.attempts = attempts;
-    this.young =
-        window == null || window.before() == null
-            ? null
-            : new Comparison(
-                definition.with(
-                    scope.within(new Filter.Window(window.column(), window.before(), null))));
+    this.young = comparison.tooYoung().orElse(null);
   }
 
   RowCounts compare(Bisector bisector, Chunk chunk, Consumer<Difference> out) {
@@ -99,8 +88,7 @@ final class RowAgeFilter {
             () -> {
               Set<Key> found = new HashSet<>();
               stores
-                  .on(side)
-                  .reader(comparison.projection(side))
+                  .reader(side, comparison.projection(side))
                   .fetch(keys, row -> found.add(comparison.keyOf(row)));
               return found;
             });

@@ -53,8 +53,8 @@ public final class RowRateLimiter {
    * streamed.
    */
   public Bisector bisector(Stores stores, Comparison comparison, BisectOptions method) {
-    TableReader source = stores.source().reader(comparison.projection(Side.SOURCE));
-    TableReader target = stores.target().reader(comparison.projection(Side.TARGET));
+    TableReader source = stores.reader(Side.SOURCE, comparison.projection(Side.SOURCE));
+    TableReader target = stores.reader(Side.TARGET, comparison.projection(Side.TARGET));
     PairDefinition tables = comparison.definition();
     BisectSizes tuning =
         method

@@ -231,6 +231,7 @@ final class TableDiff implements AutoCloseable {
         counts.getOrDefault(Finding.Type.MISSING, 0L),
         counts.getOrDefault(Finding.Type.EXTRA, 0L),
         counts.getOrDefault(Finding.Type.CHANGED, 0L),
+        counts.getOrDefault(Finding.Type.DUPLICATE, 0L),
         comparison().lacking().size());
   }
 

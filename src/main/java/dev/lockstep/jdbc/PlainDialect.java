@@ -8,6 +8,7 @@ import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import java.math.BigInteger;
@@ -96,6 +97,18 @@ public abstract class PlainDialect implements Dialect {
   /** A text, such that it is grouped with another only if every character is the same. */
   public String exact(String text) {
     return text;
+  }
+
+  @Override
+  public final String distinct(Type type, String value) {
+    return type.is(Kind.FLOAT) || (mapping(type).text() == null && type.kind().isPlain())
+        ? value
+        : exact(text(type, value));
+  }
+
+  /** How the engine quotes names and texts. */
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.STANDARD;
   }
 
   /** Any text as SQL, with nothing in it that could end the literal. */

@@ -1,12 +1,17 @@
 package dev.lockstep.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.spi.HostNames;
 import dev.lockstep.spi.Profiler;
 import dev.lockstep.spi.SupportsProfiling;
@@ -131,6 +136,38 @@ public class PlainStore extends SqlStore implements SupportsProfiling {
   @Override
   public final TableSchema describe(TableName table) {
     return catalog.describe(table).orElseThrow(() -> noSuchTable(driver.side(), table));
+  }
+
+  @Override
+  public final SqlToken.Quoting quoting() {
+    return dialect.quoting();
+  }
+
+  @Override
+  protected final List<Column> columnsOf(String select) {
+    return database()
+        .describeResult(
+            "SELECT * FROM (" + select + ") t WHERE 1 = 0",
+            (result, i) -> {
+              int size = result.getPrecision(i);
+              int digits = result.getScale(i);
+              Type type =
+                  dialect.type(
+                      new DeclaredType(
+                          requireNonNullElse(result.getColumnTypeName(i), ""),
+                          result.getColumnType(i),
+                          size <= 0 ? Type.UNLIMITED : size,
+                          digits < 0 || (size <= 0 && digits == 0) ? Type.UNLIMITED : digits));
+              return new Column(
+                  result.getColumnLabel(i),
+                  type,
+                  true,
+                  null,
+                  null,
+                  null,
+                  null,
+                  dialect.emptyIsNull(type));
+            });
   }
 
   /** The table as its queries see it. */

@@ -117,7 +117,9 @@ public final class WatchJob {
 
     DataStream<TableInput> news = poller;
     for (Side side : spec.streamed()) {
-      news = news.union(changes(flink, spec, side));
+      for (int server = 0; server < config.on(side).servers().size(); server++) {
+        news = news.union(changes(flink, spec, side, server));
+      }
     }
     DataStream<TableInput> inputs = sweep.union(news);
     if (config.loading() != null) {
@@ -148,24 +150,28 @@ public final class WatchJob {
   }
 
   private static DataStream<TableInput> changes(
-      StreamExecutionEnvironment flink, WatchSpec spec, Side side) {
-    Endpoint endpoint = spec.config().on(side);
+      StreamExecutionEnvironment flink, WatchSpec spec, Side side, int server) {
+    Endpoint endpoint = spec.config().on(side).servers().get(server);
+    String watch = spec.config().nameOn(side, server);
+    // A further server's cursor stays with its address, wherever that is in the list.
+    String suffix = watch.substring(spec.config().name().length());
     List<TablePair> pairs =
         spec.pairs().stream().filter(pair -> !TablePair.isBeside(pair.on(side))).toList();
-    Set<TableName> tables = pairs.stream().map(pair -> pair.on(side)).collect(toSet());
+    Set<TableName> tables =
+        pairs.stream().flatMap(pair -> pair.streamedOn(side, server).stream()).collect(toSet());
     return flink
         .fromSource(
             new CdcSource(
-                ChangeLogFactory.of(endpoint).log(side, endpoint, spec.config().name(), tables),
-                () -> new RosterStreamPlan(spec, side)),
+                ChangeLogFactory.of(endpoint).log(side, endpoint, watch, tables),
+                () -> new RosterStreamPlan(spec, side, server)),
             WatermarkStrategy.noWatermarks(),
-            side + " changes",
+            side + " changes" + (server == 0 ? "" : " " + (server + 1)),
             Encoding.EVENT.typeInformation())
-        .uid(side + "-changes")
+        .uid(side + "-changes" + suffix)
         .setParallelism(1)
-        .flatMap(new StreamEventRouter(side, pairs), Encoding.ADDRESSED.typeInformation())
+        .flatMap(new StreamEventRouter(side, server, pairs), Encoding.ADDRESSED.typeInformation())
         .name("route")
-        .uid(side + "-route")
+        .uid(side + "-route" + suffix)
         .setParallelism(1);
   }
 

@@ -115,6 +115,7 @@ public final class LoadSync {
         total.applyAsLong(part -> part.missing),
         total.applyAsLong(part -> part.extra),
         total.applyAsLong(part -> part.changed),
+        0,
         0);
   }
 

@@ -210,14 +210,15 @@ public final class LoadedTable {
                 pair.source(),
                 pair.target(),
                 new Scope(
-                    key,
-                    scope.ignore(),
-                    columns,
-                    scope.renames(),
-                    false,
-                    scope.sourceFilter(),
-                    Filter.NONE,
-                    columns.equals(scope.columns()) ? scope.leeway() : ComparisonRules.NONE),
+                        key,
+                        scope.ignore(),
+                        columns,
+                        scope.renames(),
+                        false,
+                        scope.sourceFilter(),
+                        Filter.NONE)
+                    .allowing(
+                        columns.equals(scope.columns()) ? scope.leeway() : ComparisonRules.NONE),
                 pair.byWildcard()),
             found.source(),
             found.target()));

@@ -39,6 +39,16 @@ public record Column(
     return new Column(name, newType, true, null, null, null, sql, false);
   }
 
+  /** A column of a query's result, of which only the type is known. */
+  public static Column ofResult(String name, Type type, @Nullable String collation) {
+    return new Column(name, type, true, null, collation, null);
+  }
+
+  /** These values under another name, in a column that no table stores. */
+  public Column named(String newName) {
+    return new Column(newName, type, nullable, order, collation, null, readAs, emptyIsNull);
+  }
+
   /** The order of text by its code points. */
   public static final String BY_CODE_POINTS = "bytes UTF8";
 

@@ -2,13 +2,16 @@ package dev.lockstep.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.io.Serial;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +19,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param host empty for a database in a file
  * @param port 0 for the store's default
  * @param database a name, or the path of a file; empty for none
+ * @param shards all the servers of a side that has several. The other components are then the first
+ *     one's.
  */
 public record Endpoint(
     String scheme,
@@ -32,8 +38,70 @@ public record Endpoint(
     String database,
     @Nullable String user,
     @Nullable String password,
-    Map<String, String> options)
+    Map<String, String> options,
+    List<Server> shards)
     implements Serializable {
+
+  /** One of a side's servers, under the user's name for it or else its number. */
+  public record Server(String name, Endpoint endpoint) implements Serializable {}
+
+  public Endpoint(
+      String scheme,
+      String host,
+      int port,
+      String database,
+      @Nullable String user,
+      @Nullable String password,
+      Map<String, String> options) {
+    this(scheme, host, port, database, user, password, options, List.of());
+  }
+
+  /**
+   * The side that these servers make together. Fails unless they are of one kind, and all
+   * different.
+   */
+  public static Endpoint ofServers(List<Server> servers) {
+    Endpoint first = servers.get(0).endpoint();
+    if (servers.size() == 1) {
+      return first;
+    }
+    Set<String> seen = new HashSet<>();
+    for (Server server : servers) {
+      Endpoint each = server.endpoint();
+      if (each.isRedis()
+          || each.isFile()
+          || !(each.scheme.equals(first.scheme) || (each.isPostgres() && first.isPostgres()))) {
+        throw new LockstepException(
+            "shards must be databases of one engine, and not Redis or data files");
+      } else if (!seen.add(each.address()) || !seen.add(server.name())) {
+        throw new LockstepException(
+            "two shards have the URL %s or the name %s. Keep one".formatted(each, server.name()));
+      }
+    }
+    return new Endpoint(
+        first.scheme,
+        first.host,
+        first.port,
+        first.database,
+        first.user,
+        null,
+        Map.of(),
+        List.copyOf(servers));
+  }
+
+  /** The same for servers that go by their numbers. */
+  public static Endpoint ofAll(List<Endpoint> endpoints) {
+    return ofServers(
+        IntStream.range(0, endpoints.size())
+            .mapToObj(i -> new Server(Integer.toString(i + 1), endpoints.get(i)))
+            .toList());
+  }
+
+  /** Each of its servers by itself. */
+  public List<Endpoint> servers() {
+    return shards.isEmpty() ? List.of(this) : shards.stream().map(Server::endpoint).toList();
+  }
+
   /** The scheme of DuckDB's databases, and of the files that it reads. */
   public static final String FILES = "duckdb";
 
@@ -193,6 +261,11 @@ public record Endpoint(
    * tells apart two that differ only in an option, such as two jdbc: URLs.
    */
   public String address() {
+    if (!shards.isEmpty()) {
+      return shards.stream()
+          .map(server -> server.name() + "=" + server.endpoint().address())
+          .collect(joining(" "));
+    }
     String selecting = selectingOptions();
     return host + ":" + port + "/" + database + (selecting.isEmpty() ? "" : "#" + selecting);
   }
@@ -216,7 +289,9 @@ public record Endpoint(
 
   /** Whether one query might reach the tables of both. */
   public boolean isOneDatabaseWith(Endpoint other) {
-    return equals(other) || (scheme.equals(BIGQUERY) && other.scheme.equals(BIGQUERY));
+    return shards.isEmpty()
+        && other.shards.isEmpty()
+        && (equals(other) || (scheme.equals(BIGQUERY) && other.scheme.equals(BIGQUERY)));
   }
 
   /** This endpoint with the parts of the login that are given replaced. */
@@ -243,6 +318,9 @@ public record Endpoint(
 
   @Override
   public String toString() {
+    if (!shards.isEmpty()) {
+      return servers().stream().map(Endpoint::toString).collect(joining(", "));
+    }
     if (scheme.equals(JDBC)) {
       return String.join(":", JDBC, host, database);
     }

@@ -2,11 +2,14 @@ package dev.lockstep.model;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.ComparisonRules;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.Shard;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Tolerance;
+import dev.lockstep.model.spec.Transforms;
 import java.util.List;
 import java.util.function.Function;
 
@@ -27,7 +30,7 @@ public final class StoredText {
   }
 
   private static String of(Scope scope) {
-    return "Scope[key=%s, ignore=%s, columns=%s, renames=%s, exactNames=%s, sourceFilter=%s, targetFilter=%s%s]"
+    return "Scope[key=%s, ignore=%s, columns=%s, renames=%s, exactNames=%s, sourceFilter=%s, targetFilter=%s%s%s]"
         .formatted(
             scope.key(),
             scope.ignore(),
@@ -36,7 +39,43 @@ public final class StoredText {
             scope.exactNames(),
             of(scope.sourceFilter()),
             of(scope.targetFilter()),
-            scope.leeway().equals(ComparisonRules.NONE) ? "" : ", leeway=" + of(scope.leeway()));
+            scope.leeway().equals(ComparisonRules.NONE) ? "" : ", leeway=" + of(scope.leeway()),
+            scope.transforms().equals(Transforms.NONE)
+                ? ""
+                : ", transforms=" + of(scope.transforms()));
+  }
+
+  public static String of(Transforms transforms) {
+    AgeLimits ages = transforms.ages();
+    return "Transforms[source=%s, target=%s, latestBy=%s, ages=%s]"
+        .formatted(
+            of(transforms.source()),
+            of(transforms.target()),
+            transforms.latestBy(),
+            ages == null
+                ? null
+                : "Ages[column=%s, min=%s, max=%s]"
+                    .formatted(ages.column(), ages.minMillis(), ages.maxMillis()));
+  }
+
+  /** Where the user wrote it is left out, as moving a line changes nothing. */
+  public static String of(Transforms.OneSide side) {
+    return "Side[query=%s, expect=%s, servers=%s]"
+        .formatted(
+            side.query() == null ? null : side.query().text(),
+            side.expect().entrySet().stream()
+                .map(column -> column.getKey() + "=" + column.getValue().text())
+                .sorted()
+                .toList(),
+            side.servers());
+  }
+
+  public static String ofShards(List<Shard> shards) {
+    return list(
+        shards,
+        shard ->
+            "Shard[server=%s, table=%s, name=%s]"
+                .formatted(shard.server(), shard.table(), shard.name()));
   }
 
   public static String of(Filter filter) {

@@ -2,7 +2,9 @@ package dev.lockstep.model;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table, as its connector describes it.
@@ -11,6 +13,7 @@ import java.util.Optional;
  * @param indexes the columns of each index that can serve a range of keys
  * @param stored false for a view or another table whose rows live elsewhere, where its keys may
  *     repeat
+ * @param derivation null for a table that is read as its catalog has it
  */
 public record TableSchema(
     TableName name,
@@ -18,8 +21,76 @@ public record TableSchema(
     List<List<String>> uniqueKeys,
     List<List<String>> indexes,
     long estimatedRows,
-    boolean stored)
+    boolean stored,
+    @Nullable Derivation derivation)
     implements Serializable {
+
+  public TableSchema(
+      TableName name,
+      List<Column> columns,
+      List<List<String>> uniqueKeys,
+      List<List<String>> indexes,
+      long estimatedRows,
+      boolean stored) {
+    this(name, columns, uniqueKeys, indexes, estimatedRows, stored, null);
+  }
+
+  /** The result of a query, which has no key and no index. */
+  public static TableSchema ofQuery(TableName name, List<Column> columns, String query) {
+    return new TableSchema(
+        name,
+        columns,
+        List.of(),
+        List.of(),
+        0,
+        false,
+        new Derivation(
+            new TableSchema(name, columns, List.of(), List.of(), 0, false),
+            query,
+            Map.of(),
+            null,
+            List.of()));
+  }
+
+  /** Its derivation, or else one that changes nothing. */
+  public Derivation madeBy() {
+    return derivation == null ? Derivation.none(this) : derivation;
+  }
+
+  public Optional<Derivation.Expression> expression(String column) {
+    return derivation == null
+        ? Optional.empty()
+        : Optional.ofNullable(derivation.expressions().get(column));
+  }
+
+  public boolean hasExpression(String column, Derivation.Expression.Form form) {
+    return expression(column).filter(expression -> expression.form() == form).isPresent();
+  }
+
+  /** The stored columns that a column is made of. */
+  public List<String> inputsOf(String column) {
+    return expression(column).map(Derivation.Expression::inputs).orElse(List.of(column));
+  }
+
+  /** This table, with only the newest rows of each key. */
+  public TableSchema keeping(Derivation.Latest latest) {
+    Derivation made = madeBy();
+    return new TableSchema(
+        name,
+        columns,
+        List.of(),
+        indexes,
+        estimatedRows,
+        false,
+        new Derivation(
+            made.base(),
+            made.query(),
+            made.expressions(),
+            latest,
+            made.shards().stream()
+                .map(each -> new Derivation.ShardTable(each.shard(), each.table().keeping(latest)))
+                .toList()));
+  }
 
   /** The column that a name picks, if it picks exactly one. */
   public Optional<Column> column(String written) {
@@ -35,6 +106,7 @@ public record TableSchema(
         uniqueKeys,
         indexes,
         estimatedRows,
-        stored && replacement.readAs() == null);
+        stored && replacement.readAs() == null,
+        derivation);
   }
 }

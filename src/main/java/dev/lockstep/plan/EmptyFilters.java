@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
@@ -92,10 +93,11 @@ public record EmptyFilters(Stores stores) {
           .takeWhile(Optional::isPresent)
           .anyMatch(page -> page.orElseThrow().size() > 0);
     }
+    PairDefinition tables = stores.describe(pair);
     return Stream.of(Side.values())
         .anyMatch(
             side -> {
-              TableSchema table = stores.on(side).describe(pair.on(side));
+              TableSchema table = tables.on(side);
               return hasRows(side, table, table.columns().get(0), filter.apply(side));
             });
   }
@@ -106,8 +108,9 @@ public record EmptyFilters(Stores stores) {
 
   private boolean hasRows(Side side, TableSchema table, Column any, Filter filter) {
     return stores
-        .on(side)
-        .reader(new Projection(table, List.of(Projection.Field.asStored(any)), List.of(0), filter))
+        .reader(
+            side,
+            new Projection(table, List.of(Projection.Field.asStored(any)), List.of(0), filter))
         .hasRows();
   }
 }

@@ -6,6 +6,7 @@ import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.NamedOption;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.spec.Scope;
@@ -103,15 +104,27 @@ public final class TablePlanner {
     // A file has the name of its path, and one file may have several paths.
     boolean namesCount =
         !stores.source().isImmutable() || stores.source() instanceof SupportsTimeTravel;
+    Map<Stores, Boolean> sameServers = new HashMap<>();
     List<TablePair> alike =
         pairs.stream()
             .filter(
                 pair ->
-                    (!namesCount || pair.source().equals(pair.target()))
-                        && isSymmetric(pair.scope()))
+                    isSymmetric(pair.scope())
+                        && pair.legs().stream()
+                            .anyMatch(
+                                leg ->
+                                    (!namesCount
+                                            || pair.scope().transforms().hasQuery()
+                                            || leg.pair().source().equals(leg.pair().target()))
+                                        && sameServers.computeIfAbsent(
+                                            stores.between(leg.sourceServer(), leg.targetServer()),
+                                            two ->
+                                                two.source()
+                                                    .identity()
+                                                    .equals(two.target().identity()))))
             .toList();
     Map<TablePair, String> refused = new LinkedHashMap<>();
-    if (!alike.isEmpty() && stores.source().identity().equals(stores.target().identity())) {
+    if (!alike.isEmpty()) {
       String why =
           "%s is the very same table on both sides%s, so it could only be equal. Check the URLs and the names"
               .formatted(
@@ -126,25 +139,34 @@ public final class TablePlanner {
     return scope.sourceFilter().equals(scope.targetFilter())
         && scope.renames().entrySet().stream()
             .allMatch(names -> names.getKey().equals(names.getValue()))
-        && scope.leeway().custom().isEmpty();
+        && scope.leeway().custom().isEmpty()
+        && (!scope.transforms().hasSql()
+            || StoredText.of(scope.transforms().source())
+                .equals(StoredText.of(scope.transforms().target())));
   }
 
   /** Refuses the pairs whose options match nothing, among the options that are to be checked. */
   private static Pairing withOptionsChecked(
       Pairing pairing, Function<TablePair, Comparison> compare, Predicate<NamedOption> checked) {
     Map<TablePair, Comparison> tables = new LinkedHashMap<>();
+    Map<TablePair, String> refused = new LinkedHashMap<>();
     for (TablePair pair : pairing.twoSided()) {
       try {
-        if (NamedOption.in(pair.scope()).findAny().isPresent()) {
+        if (NamedOption.in(pair.scope()).findAny().isPresent()
+            || pair.scope().transforms().hasSql()) {
           tables.put(pair, compare.apply(pair));
         }
       } catch (UnavailableException away) {
         throw away;
       } catch (LockstepException unfit) {
-        // It fails again when its turn comes, and is reported then.
+        // Any other fails again when its turn comes, and is reported then.
+        if (pair.scope().transforms().hasSql()) {
+          refused.put(pair, unfit.getMessage());
+        }
       }
     }
-    return pairing.refusing(unmatchedOptions(tables, checked));
+    refused.putAll(unmatchedOptions(tables, checked));
+    return pairing.refusing(refused);
   }
 
   /**

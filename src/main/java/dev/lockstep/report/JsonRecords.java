@@ -129,6 +129,11 @@ public final class JsonRecords {
                 sides.put("source", values.source()).put("target", values.target());
               }
             });
+    if (finding.shards().size() == 1) {
+      json.put("shard", finding.shards().get(0));
+    } else if (!finding.shards().isEmpty()) {
+      finding.shards().forEach(json.putArray("shards")::add);
+    }
     if (finding.onlyIn() != null) {
       json.put("only_in", finding.onlyIn().toString());
     }
@@ -183,6 +188,9 @@ public final class JsonRecords {
         .put("missing", summary.total(DiffSummary.Table::missing))
         .put("extra", summary.total(DiffSummary.Table::extra))
         .put("changed", summary.total(DiffSummary.Table::changed));
+    if (summary.total(DiffSummary.Table::duplicate) > 0) {
+      json.put("duplicate", summary.total(DiffSummary.Table::duplicate));
+    }
   }
 
   private static void put(ObjectNode json, WatchStatus status) {
@@ -328,7 +336,10 @@ public final class JsonRecords {
         json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
         evidence(json),
         json.path("rounds").asInt(),
-        json.has("only_in") ? EnumSpelling.parse(Side.class, json.path("only_in").asText()) : null);
+        json.has("only_in") ? EnumSpelling.parse(Side.class, json.path("only_in").asText()) : null,
+        json.has("shard")
+            ? List.of(json.path("shard").asText())
+            : json.path("shards").valueStream().map(JsonNode::asText).toList());
   }
 
   public static WatchStatus readStatus(String text) {

@@ -79,6 +79,12 @@ record ReportOutliner(ReportOptions view, boolean whole) {
         .repeats()
         .forEach(
             repeats -> blocks.add(new ReportBlock.Warning(ReportPhrases.repeats(table, repeats))));
+    if (table.rows().duplicate() > 0) {
+      blocks.add(
+          new ReportBlock.Warning(
+              "Keys that are in two shards, or whose latest rows tie: "
+                  + number(table.rows().duplicate())));
+    }
     if (!table.lacking().isEmpty()) {
       blocks.add(
           new ReportBlock.Warning(
@@ -102,6 +108,7 @@ record ReportOutliner(ReportOptions view, boolean whole) {
       blocks.add(columns(table));
     }
     list(blocks, "Likely causes", table.causes().stream().map(ReportPhrases::cause).toList());
+    list(blocks, "If this is meant, say so in the config or with flags", table.suggestions());
     if (whole && table.spread() != null) {
       blocks.add(
           new ReportBlock.Heading("Where the differences lie, by " + table.spread().column()));

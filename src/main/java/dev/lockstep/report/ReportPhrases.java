@@ -162,6 +162,8 @@ final class ReportPhrases {
           amount == 0
               ? "all fractional digits were lost"
               : "fractional digits were lost, leaving " + amount;
+      case MULTIPLIED -> format("the target is %,d times the source", amount);
+      case DIVIDED -> format("the target is the source divided by %,d", amount);
       case MISSING_RUN -> "form one run of keys";
     };
   }

@@ -1,5 +1,8 @@
 package dev.lockstep.report;
 
+import com.fasterxml.jackson.databind.node.IntNode;
+import org.apache.commons.lang3.function.TriConsumer;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -41,7 +44,12 @@ public final class SavedReport {
   public static JsonNode write(DiffReport report) {
     ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", TYPE);
     json.setAll(MAPPER.<ObjectNode>valueToTree(report));
-    return json.put(CHECKSUM, checksum(json));
+    forLaterFields(json, (holder, field, none) -> {
+  if (holder.path(field).toString().equals(none.toString())) {
+    holder.remove(field);
+  }
+});
+return json.put(CHECKSUM, checksum(json));
   }
 
   public static DiffReport read(Path file) {
@@ -61,7 +69,7 @@ public final class SavedReport {
       if (!json.path(CHECKSUM).asText().equals(checksum(json))) {
         throw unusable(file, "is damaged: its content does not match its checksum");
       }
-      return MAPPER.treeToValue(json, DiffReport.class);
+      forLaterFields(json, ObjectNode::putIfAbsent); return MAPPER.treeToValue(json, DiffReport.class);
     } catch (JsonProcessingException invalid) {
       throw unusable(
           file,
@@ -76,6 +84,16 @@ public final class SavedReport {
           "cannot read " + file + ": " + ExceptionUtils.getMessage(failure), failure);
     }
   }
+
+  /** Visits the fields that are saved only where they are set, each with the value that it has otherwise. */
+private static void forLaterFields(JsonNode json, TriConsumer<ObjectNode, String, JsonNode> visit) {
+  for (JsonNode table : json.path("tables")) {
+    if (table instanceof ObjectNode fields) {
+      visit.accept(fields, "suggestions", MAPPER.createArrayNode());
+      fields.findParents("tolerated").forEach(counts -> visit.accept((ObjectNode) counts, "duplicate", IntNode.valueOf(0)));
+    }
+  }
+}
 
   private static String checksum(ObjectNode json) {
     try {

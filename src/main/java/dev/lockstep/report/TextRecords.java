@@ -112,6 +112,7 @@ public final class TextRecords {
             format("%-8s", resolved ? "resolved" : EnumSpelling.of(finding.kind())),
             finding.table(),
             key,
+            finding.shards().isEmpty() ? "" : "in " + String.join(" and ", finding.shards()),
             lead + columns)
         .filter(part -> !part.isEmpty())
         .collect(joining("  "));
@@ -181,7 +182,7 @@ public final class TextRecords {
       case MISSING -> name + ": " + value(values.source(), 0);
       case EXTRA -> name + ": " + value(values.target(), 0);
       case SCHEMA -> name + " (" + values.source() + ")";
-      case CHANGED -> {
+      case CHANGED, DUPLICATE -> {
         // Long values are shown from just before they part.
         int parting =
             Arrays.mismatch(
@@ -219,7 +220,7 @@ public final class TextRecords {
     for (DiffSummary.Table table : summary.tables()) {
       lines.add(
           format(
-              "%s: %,d source rows, %,d target rows; %,d missing, %,d extra, %,d changed (%s"
+              "%s: %,d source rows, %,d target rows; %,d missing, %,d extra, %,d changed%s (%s"
                   + " fingerprint)",
               table.table(),
               table.sourceRows(),
@@ -227,6 +228,7 @@ public final class TextRecords {
               table.missing(),
               table.extra(),
               table.changed(),
+              table.duplicate() == 0 ? "" : format(", %,d duplicate", table.duplicate()),
               EnumSpelling.of(table.fingerprint())));
     }
     summary.notCompared().forEach(what -> lines.add("not compared: " + what));

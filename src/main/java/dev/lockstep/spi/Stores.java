@@ -1,12 +1,18 @@
 package dev.lockstep.spi;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.derived.PairDescriber;
 import dev.lockstep.spi.replication.Barrier;
-import dev.lockstep.spi.replication.SupportsReplication;
+import dev.lockstep.spi.shard.ServerGroup;
+import dev.lockstep.spi.shard.ShardedBarrier;
+import dev.lockstep.spi.shard.ShardedReader;
 import dev.lockstep.spi.write.SupportsLoading;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.Warehouse;
@@ -20,18 +26,22 @@ import java.util.stream.Stream;
 public record Stores(Store source, Store target) implements AutoCloseable {
   /** Opens both, with at most so many connections to each. */
   public static Stores open(Endpoint source, Endpoint target, int connections) {
-    Connector sourceConnector = connector(source);
-    Connector targetConnector = connector(target);
+    // Neither is opened unless both have a connector.
+    Stream.of(source, target).forEach(Stores::connector);
     return new Stores(
-        sourceConnector.open(Side.SOURCE, source, connections),
-        targetConnector.open(Side.TARGET, target, connections));
+        open(Side.SOURCE, source, connections), open(Side.TARGET, target, connections));
   }
 
   /** Opens one by itself. */
   public static Store open(Side side, Endpoint endpoint, int connections) {
-    return connector(endpoint).open(side, endpoint, connections);
+    return endpoint.shards().isEmpty()
+        ? connector(endpoint).open(side, endpoint, connections)
+        : new ServerGroup(
+            endpoint.servers().stream().map(server -> open(side, server, connections)).toList(),
+            endpoint.shards().stream().map(Endpoint.Server::name).toList());
   }
 
+  @CanIgnoreReturnValue
   private static Connector connector(Endpoint endpoint) {
     List<String> known = new ArrayList<>();
     for (Connector connector : ServiceLoader.load(Connector.class, Stores.class.getClassLoader())) {
@@ -49,8 +59,53 @@ public record Stores(Store source, Store target) implements AutoCloseable {
     return side == Side.SOURCE ? source : target;
   }
 
+  /** Each of a side's servers by itself. */
+  public List<Store> servers(Side side) {
+    return on(side) instanceof ServerGroup group ? group.servers() : List.of(on(side));
+  }
+
+  /** One server of each side. They are closed with these stores. */
+  public Stores between(int sourceServer, int targetServer) {
+    return new Stores(
+        servers(Side.SOURCE).get(sourceServer), servers(Side.TARGET).get(targetServer));
+  }
+
+  private Stream<Store> allServers() {
+    return Stream.of(Side.values()).flatMap(side -> servers(side).stream());
+  }
+
+  /** Reads one side of a pair, whichever shards it has. */
+  public TableReader reader(Side side, Projection projection) {
+    List<Derivation.ShardTable> shards = projection.table().madeBy().shards();
+    return shards.isEmpty()
+        ? on(side).reader(projection)
+        : new ShardedReader(
+            shards.stream()
+                .map(each -> servers(side).get(each.shard().server()).reader(projection.of(each)))
+                .toList(),
+            shards.stream().map(each -> each.shard().label()).toList());
+  }
+
+  /** One for each shard of one side of a pair. Fails if its differences cannot be explained. */
+  public List<TableInspector> inspectors(Side side, Projection projection) {
+    List<Derivation.ShardTable> shards = projection.table().madeBy().shards();
+    return shards.isEmpty()
+        ? List.of(profiler(side).inspector(projection))
+        : shards.stream()
+            .map(
+                each ->
+                    only(side, each.shard().server()).profiler(side).inspector(projection.of(each)))
+            .toList();
+  }
+
+  /** These stores, with one of a side's servers in place of them all. */
+  public Stores only(Side side, int server) {
+    Store one = servers(side).get(server);
+    return side == Side.SOURCE ? new Stores(one, target) : new Stores(source, one);
+  }
+
   public List<String> caveats() {
-    return Stream.of(source, target).flatMap(store -> store.caveat().stream()).distinct().toList();
+    return allServers().flatMap(store -> store.caveat().stream()).distinct().toList();
   }
 
   public Stores spendingFrom(BillingBudget budget) {
@@ -58,9 +113,9 @@ public record Stores(Store source, Store target) implements AutoCloseable {
     return this;
   }
 
-  /** Those of the two that have an ability. */
+  /** The servers that have an ability. */
   public <T extends Store> List<T> supporting(Class<T> ability) {
-    return Stream.of(source, target).filter(ability::isInstance).map(ability::cast).toList();
+    return allServers().filter(ability::isInstance).map(ability::cast).toList();
   }
 
   /** Has all later reads see the tables as of one new moment, where that holds nothing open. */
@@ -70,9 +125,7 @@ public record Stores(Store source, Store target) implements AutoCloseable {
 
   /** The barrier of the engine's own replication from the source into the target. */
   public Barrier barrier() {
-    return target instanceof SupportsReplication replica
-        ? replica.barrierFrom(source)
-        : Barrier.NONE;
+    return new ShardedBarrier(this);
   }
 
   /** Empty for a pair of tables that hold rows. */
@@ -112,14 +165,16 @@ public record Stores(Store source, Store target) implements AutoCloseable {
   }
 
   private <T extends Store> T require(Side side, Class<T> ability, String otherwise) {
-    if (!ability.isInstance(on(side))) {
+    if (on(side) instanceof ServerGroup) {
+      throw ServerGroup.needsOneServer();
+    } else if (!ability.isInstance(on(side))) {
       throw new LockstepException("the " + side + " " + otherwise);
     }
     return ability.cast(on(side));
   }
 
   public PairDefinition describe(TablePair pair) {
-    return new PairDefinition(pair, source.describe(pair.source()), target.describe(pair.target()));
+    return PairDescriber.describe(this, pair);
   }
 
   @Override

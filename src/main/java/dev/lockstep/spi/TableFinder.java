@@ -6,10 +6,15 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.schema.SqlToken;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the names that a user wrote into tables of one store, as it was when this was made. */
@@ -32,6 +37,76 @@ public final class TableFinder {
   /** Whether the name stands for every table of a schema. */
   public static boolean isWildcard(String written) {
     return written.equals("*") || written.endsWith(".*");
+  }
+
+  /**
+   * Whether the name stands for the shards of one table, as {@code orders_*} and {@code
+   * shop_*.orders} do.
+   */
+  public static boolean isPattern(String written) {
+    Matcher parts = NAME.matcher(written);
+    return !isWildcard(written)
+        && parts.matches()
+        && Stream.of(parts.group(1), parts.group(2))
+            .anyMatch(part -> part != null && part.contains("*") && unquoted(part).equals(part));
+  }
+
+  /**
+   * The tables that a pattern matches, each with the text that its asterisks stand for. Views and
+   * partitions are left out.
+   */
+  public Map<TableName, String> findMatches(String pattern) {
+    TableName parts = asWritten(pattern);
+    Pattern form =
+        Pattern.compile(
+            glob(parts.schema()) + "\0" + glob(parts.name()),
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    Map<TableName, String> found = new LinkedHashMap<>();
+    for (Store.Entry entry : entries) {
+      boolean bare = parts.schema().isEmpty();
+      Matcher match =
+          form.matcher((bare ? "" : entry.name().schema()) + "\0" + entry.name().name());
+      if (entry.baseTable() && (!bare || entry.place() == Store.Place.DEFAULT) && match.matches()) {
+        found.put(
+            entry.name(),
+            IntStream.rangeClosed(1, match.groupCount())
+                .mapToObj(match::group)
+                .collect(joining(".")));
+      }
+    }
+    return found;
+  }
+
+  private static String glob(String part) {
+    return Stream.of(part.split("\\*+", -1)).map(Pattern::quote).collect(joining("(.*)"));
+  }
+
+  /** The name in its parts, with no schema unless it has one. */
+  public static TableName asWritten(String written) {
+    Matcher parts = NAME.matcher(written);
+    return parts.matches()
+        ? new TableName(
+            parts.group(1) == null ? "" : unquoted(parts.group(1)), unquoted(parts.group(2)))
+        : new TableName("", written);
+  }
+
+  /** The tables whose names a query holds. A column that is named like a table passes for one. */
+  public List<TableName> namedIn(List<SqlToken> query) {
+    return IntStream.range(0, query.size())
+        .filter(
+            i ->
+                query.get(i).isName()
+                    && i > 0
+                    && Stream.of("from", "join", ",", "(", "only").anyMatch(query.get(i - 1)::is))
+        .mapToObj(
+            i ->
+                i + 2 < query.size() && query.get(i + 1).is(".")
+                    ? new TableName(query.get(i).text(), query.get(i + 2).text())
+                    : new TableName("", query.get(i).text()))
+        .distinct()
+        .flatMap(name -> lookFor(name.toString()).stream())
+        .distinct()
+        .toList();
   }
 
   /** The one table that a name picks. */

@@ -147,6 +147,16 @@ public interface Dialect {
   /** A canonical value, to compare with the column; empty if the column cannot hold it. */
   Optional<Sql> literal(Column column, String value);
 
+  /** The same as a value of exactly the column's type, for an expression to work on. */
+  default Optional<Sql> typedLiteral(Column column, String value) {
+    return literal(column, value);
+  }
+
+  /** Something to group by, which two values share only if they are the same. */
+  default String distinct(Type type, String value) {
+    return text(type, value);
+  }
+
   /** Whether equality on a text column takes no account of case. */
   default boolean ignoresCase(Column column) {
     return false;

@@ -3,9 +3,10 @@ package dev.lockstep.sql;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Column;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
-import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.Filter;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -14,11 +15,36 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One side's table in a query, with its filter applied. */
-public record FilteredTable(Dialect dialect, Projection projection) {
+/**
+ * One side's table in a query, as its derivation makes it and with its filter applied.
+ *
+ * @param required conditions that every row meets, and that the store demands all the same
+ */
+public record FilteredTable(Dialect dialect, Projection projection, List<String> required) {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS").withZone(ZoneOffset.UTC);
+
+  public FilteredTable(Dialect dialect, Projection projection) {
+    this(dialect, projection, List.of());
+  }
+
+  /** Selects all of a table's query, or else an expression over its rows. */
+  public static String probe(
+      Dialect dialect, TableSchema table, @Nullable String expression, List<String> required) {
+    // In a condition, an aggregate or a function that returns a set is an error, as it should be.
+    String value = expression == null ? "*" : "(" + dialect.condition(expression) + "\n)";
+    return "SELECT %s FROM %s%s"
+        .formatted(
+            expression == null ? value : value + " AS lockstep_value",
+            origin(dialect, table),
+            where(
+                Stream.concat(
+                        required.stream(),
+                        Stream.of(value + " IS NULL").filter(unused -> expression != null))
+                    .toList()));
+  }
 
   /** For a {@code FROM} clause, under the name {@code t}. */
   public String from() {
@@ -27,13 +53,11 @@ public record FilteredTable(Dialect dialect, Projection projection) {
 
   /** The same, with a hidden column of the table. */
   public String from(Optional<String> hidden) {
-    TableName table = projection.table().name();
-    List<String> conditions = conditions();
-    if (projection.fields().stream().anyMatch(field -> field.column().readAs() != null)) {
-      return "(SELECT %s FROM (SELECT * FROM %s WHERE %s) AS source) t"
+    List<Column> columns = projection.fields().stream().map(Projection.Field::column).toList();
+    if (columns.stream().anyMatch(column -> column.readAs() != null)) {
+      return "(SELECT %s FROM %s) t"
           .formatted(
-              projection.fields().stream()
-                  .map(Projection.Field::column)
+              columns.stream()
                   .map(
                       column ->
                           (column.readAs() == null
@@ -41,43 +65,95 @@ public record FilteredTable(Dialect dialect, Projection projection) {
                                   : dialect.condition(column.readAs()) + " AS ")
                               + dialect.quote(column.name()))
                   .collect(joining(", ")),
-              dialect.aliased(table, dialect.quote(table.name())),
-              conditions.isEmpty() ? "true" : String.join(" AND ", conditions));
+              whole("source"));
     }
-    if (conditions.isEmpty()) {
-      return dialect.aliased(table, "t");
-    }
-    // In a subquery, the user's condition sees the table under its own name.
-    String columns =
-        Stream.concat(
-                projection.fields().stream().map(field -> dialect.quote(field.column().name())),
-                hidden.stream())
-            .collect(joining(", "));
-    return "(SELECT %s FROM %s WHERE %s) t"
-        .formatted(
-            columns,
-            dialect.aliased(table, dialect.quote(table.name())),
-            String.join(" AND ", conditions));
+    return isAsStored()
+        ? dialect.aliased(projection.table().name(), "t")
+        : "(" + rows(columns, hidden) + ") t";
   }
 
   /** All of the table's columns and the rows that its filter lets through, under some name. */
   public String whole(String alias) {
-    TableName table = projection.table().name();
-    return conditions().isEmpty()
-        ? dialect.aliased(table, alias)
-        : "(SELECT * FROM %s WHERE %s) AS %s"
-            .formatted(
-                dialect.aliased(table, dialect.quote(table.name())),
-                String.join(" AND ", conditions()),
-                alias);
+    if (isAsStored()) {
+      return dialect.aliased(projection.table().name(), alias);
+    }
+    return "(%s) AS %s"
+        .formatted(
+            projection.table().derivation() == null
+                ? "SELECT * FROM " + origin() + where(conditions())
+                : rows(projection.table().columns(), Optional.empty()),
+            alias);
+  }
+
+  private boolean isAsStored() {
+    return projection.table().derivation() == null && conditions().isEmpty();
+  }
+
+  private String rows(List<Column> columns, Optional<String> hidden) {
+    Derivation.Latest latest = projection.table().madeBy().latest();
+    return latest != null
+        ? new LatestRowsSql(this, latest).select(columns)
+        : "SELECT "
+            + listed(columns)
+            + hidden.map(name -> ", " + name).orElse("")
+            + " FROM "
+            + origin()
+            + where(conditions());
+  }
+
+  /** The user's SQL sees the table under its own name. */
+  String origin() {
+    return origin(dialect, projection.table());
+  }
+
+  private static String origin(Dialect dialect, TableSchema table) {
+    String query = table.madeBy().query();
+    String name = dialect.quote(table.name().name());
+    return query == null
+        ? dialect.aliased(table.name(), name)
+        : "(" + dialect.condition(query) + "\n) " + name;
+  }
+
+  static String where(List<String> conditions) {
+    return conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions);
+  }
+
+  /** What a query of the origin selects to get these columns. */
+  public String listed(List<Column> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                stored(column)
+                    + (projection.table().expression(column.name()).isPresent()
+                        ? " AS " + dialect.quote(column.name())
+                        : ""))
+        .distinct()
+        .collect(joining(", "));
+  }
+
+  /** A column, in terms of the table as it is stored. */
+  public String stored(Column column) {
+    return projection
+        .table()
+        .expression(column.name())
+        .map(
+            expression ->
+                expression.form() == Derivation.Expression.Form.ALIAS
+                    ? dialect.quote(expression.inputs().get(0))
+                    : "(" + dialect.condition(expression.sql()) + "\n)")
+        .orElseGet(() -> dialect.quote(column.name()));
   }
 
   /** This, for a statement that binds nothing. */
   public FilteredTable unbound() {
-    return new FilteredTable(dialect.unbound(), projection);
+    return new FilteredTable(dialect.unbound(), projection, required);
   }
 
   public List<String> conditions() {
+    return Stream.concat(required.stream(), filters().stream()).toList();
+  }
+
+  List<String> filters() {
     Filter filter = projection.filter();
     List<String> conditions = new ArrayList<>();
     if (filter.where() != null) {
@@ -90,7 +166,7 @@ public record FilteredTable(Dialect dialect, Projection projection) {
     Filter.Window window = filter.window();
     if (window != null) {
       Column column = projection.table().column(window.column()).orElseThrow();
-      String time = dialect.asMoment(column.type(), dialect.quote(window.column()));
+      String time = dialect.asMoment(column.type(), stored(column));
       Stream.ofNullable(window.from())
           .forEach(from -> conditions.add(time + " >= " + timestamp(from)));
       Stream.ofNullable(window.before())
@@ -105,7 +181,7 @@ public record FilteredTable(Dialect dialect, Projection projection) {
 
   /** The condition that a column does not mark its row as deleted. */
   private String isLive(Column mark) {
-    String value = dialect.quote(mark.name());
+    String value = stored(mark);
     String text = "lower(" + dialect.text(mark.type(), value) + ")";
     String deleted =
         switch (mark.kind()) {

@@ -1,5 +1,7 @@
 package dev.lockstep.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
@@ -7,22 +9,29 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
+import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.SupportsQueries;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.replication.SupportsHeartbeat;
 import dev.lockstep.spi.write.ResultTable;
 import dev.lockstep.sql.connection.Database;
+import dev.lockstep.sql.read.RowDecoder;
 import dev.lockstep.sql.read.SqlReader;
 import dev.lockstep.sql.write.SqlResultTable;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What every store that speaks SQL does in the same way. */
-public abstract class SqlStore implements SupportsHeartbeat, SupportsQueries {
+public abstract class SqlStore
+    implements SupportsHeartbeat, SupportsQueries, SupportsDerivedTables {
   private final Side side;
   private final Database database;
   private final Dialect dialect;
@@ -66,6 +75,52 @@ public abstract class SqlStore implements SupportsHeartbeat, SupportsQueries {
         row ->
             LocalDateTime.parse(row.getString(1).strip().replace(' ', 'T'))
                 .toInstant(ZoneOffset.UTC));
+  }
+
+  @Override
+  public final List<Column> columnsOf(TableSchema table, @Nullable String expression) {
+    return columnsOf(FilteredTable.probe(dialect, table, expression, List.of()));
+  }
+
+  /** The columns of a query, which is not to be run. */
+  protected abstract List<Column> columnsOf(String select);
+
+  @Override
+  public final List<Row> evaluate(Projection expressions, List<Column> inputs, List<Row> rows) {
+    FilteredTable relation = new FilteredTable(dialect, expressions);
+    List<Sql> given = new ArrayList<>();
+    for (Row row : rows) {
+      given.add(
+          Sql.join(
+                  ", ",
+                  IntStream.range(0, inputs.size())
+                      .mapToObj(
+                          i ->
+                              dialect
+                                  .typedLiteral(inputs.get(i), requireNonNull(row.get(i)))
+                                  .orElseThrow(
+                                      () ->
+                                          new LockstepException(
+                                              "column "
+                                                  + inputs.get(i).name()
+                                                  + " has a value that SQL cannot spell"))
+                                  .within("", " AS " + dialect.quote(inputs.get(i).name())))
+                      .toList())
+              .within("SELECT " + given.size() + " AS lockstep_place, ", ""));
+    }
+    // The expressions come first in the text, and bind nothing.
+    return database.listReadOnly(
+        Sql.join(" UNION ALL ", given)
+            .within(
+                "SELECT %s FROM (SELECT lockstep_place, %s FROM ("
+                    .formatted(
+                        relation.selected(expressions.fields()),
+                        relation.listed(
+                            expressions.fields().stream().map(Projection.Field::column).toList())),
+                ") "
+                    + dialect.quote(expressions.table().name().name())
+                    + ") t ORDER BY lockstep_place"),
+        new RowDecoder(relation, expressions.fields())::asStored);
   }
 
   /** For the subclasses that support writes. */

@@ -20,6 +20,7 @@ import dev.lockstep.watch.inference.PipelineObserver;
 import dev.lockstep.watch.pipeline.ConnectorChecks;
 import dev.lockstep.watch.pipeline.PipelineBarrier;
 import dev.lockstep.watch.progress.BarrierTracker;
+import dev.lockstep.watch.progress.SideCapture;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -35,7 +36,7 @@ final class BarrierChecks {
   private final Config config;
   private final Stores stores;
   private final List<Comparison> tables;
-  private final Map<Side, Set<TableName>> sweptOnly = new EnumMap<>(Side.class);
+  private final Map<Side, Set<TablePair>> sweptOnly = new EnumMap<>(Side.class);
   private final List<DoctorAdvice> advice = new ArrayList<>();
 
   /** {@code streamed} are the sides that have a change stream. */
@@ -44,13 +45,7 @@ final class BarrierChecks {
     this.stores = stores;
     this.tables = tables;
     streamed.forEach(
-        side ->
-            sweptOnly.put(
-                side,
-                stores
-                    .on(side)
-                    .capture(config.name())
-                    .sweptOnly(tables.stream().map(table -> table.projection(side)).toList())));
+        side -> sweptOnly.put(side, new SideCapture(stores, config, side).sweptOnly(tables)));
   }
 
   List<DoctorAdvice> run() {
@@ -83,9 +78,25 @@ final class BarrierChecks {
    */
   private boolean checkConnectors() {
     Config.Connect connect = config.pipeline().connect();
+    List<Comparison> carried =
+        tables.stream()
+            .filter(table -> !table.definition().pair().scope().transforms().hasQuery())
+            .toList();
+    if (connect != null
+        && carried.stream()
+            .anyMatch(
+                table ->
+                    !table.definition().on(Side.SOURCE).madeBy().shards().isEmpty()
+                        || !table.definition().on(Side.TARGET).madeBy().shards().isEmpty())) {
+      add(
+          Level.ERROR,
+          "pipeline.connect follows one table to one table, and so does not go with shards. Use a"
+              + " heartbeat or pipeline.max-delay");
+      return false;
+    }
     try {
       advice.addAll(
-          connect == null ? List.of() : ConnectorChecks.run(connect, stores.source(), tables));
+          connect == null ? List.of() : ConnectorChecks.run(connect, stores.source(), carried));
       return true;
     } catch (UnavailableException away) {
       add(Level.WARNING, "%s. There is no verdict meanwhile", away.getMessage());
@@ -130,7 +141,7 @@ final class BarrierChecks {
     }
     Set<Side> streamed =
         sweptOnly.keySet().stream()
-            .filter(side -> !requireNonNull(sweptOnly.get(side)).contains(pair.on(side)))
+            .filter(side -> !requireNonNull(sweptOnly.get(side)).contains(pair))
             .collect(toSet());
     boolean inferred = barrier.isInferredFrom(streamed, config);
     String unstreamed =
@@ -139,7 +150,8 @@ final class BarrierChecks {
             : (streamed.isEmpty()
                 ? "neither side streams it"
                 : "the " + streamed.iterator().next().other() + " does not stream it");
-    String beside = inferred ? ", or overtaken, whichever comes first" : "";
+    String beside =
+        inferred && !pair.hasSeveralShards() ? ", or overtaken, whichever comes first" : "";
     switch (barrier.basis()) {
       case ENGINE, PIPELINE ->
           add(
@@ -158,7 +170,14 @@ final class BarrierChecks {
               beside,
               requireNonNull(config.pipeline().maxDelay()).toSeconds());
       case NONE -> {
-        if (inferred) {
+        if (inferred && pair.hasSeveralShards()) {
+          add(
+              Level.WARNING,
+              "%s has no barrier, and one shard's changes say nothing of another's. So a change"
+                  + " that never arrives stays overdue, and is no finding. Set pipeline.max-delay,"
+                  + " or a heartbeat with pipeline.ordered",
+              pair.id());
+        } else if (inferred) {
           add(
               Level.OK,
               "%s will have the evidence overtaken: it has no barrier, and both sides stream it",

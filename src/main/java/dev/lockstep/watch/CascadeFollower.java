@@ -152,6 +152,8 @@ public final class CascadeFollower {
                             new ChangeDecoder(
                                 comparison(parent),
                                 side,
+                                0,
+                                change.table(),
                                 layouts.getOrDefault(change.table(), List.of())))
                     .keys(change);
             if (keys.isEmpty()) {

@@ -13,7 +13,7 @@ import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.SchemaDifference;
 import dev.lockstep.model.result.SequenceState;
 import dev.lockstep.model.result.WatchStatus;
-import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.Shard;
 import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Store;
@@ -105,8 +105,14 @@ public final class CutoverCheck {
 
   private static void notePosition(Stores stores, Side side, Map<Side, String> positions) {
     try {
-      if (stores.on(side) instanceof SupportsSchemaObjects store) {
-        store.printedPosition().ifPresent(position -> positions.put(side, position));
+      for (Store server : stores.servers(side)) {
+        if (server instanceof SupportsSchemaObjects store) {
+          store
+              .printedPosition()
+              .ifPresent(
+                  position ->
+                      positions.merge(side, position, (before, next) -> before + ", " + next));
+        }
       }
     } catch (LockstepException away) {
       // The other parts of the checklist say so.
@@ -117,7 +123,11 @@ public final class CutoverCheck {
   private static Checklist.Part<String> unwatched(Config config, Stores stores) {
     Set<TableName> watched =
         TablePlanner.pairWatch(config, stores).pairs().stream()
-            .map(TablePair::source)
+            .flatMap(
+                pair ->
+                    Stream.concat(
+                        Stream.of(pair.source()),
+                        pair.shards(Side.SOURCE).stream().map(Shard::table)))
             .collect(toCollection(HashSet::new));
     Set<String> schemas = watched.stream().map(TableName::schema).collect(toSet());
     Stream.ofNullable(config.heartbeat())

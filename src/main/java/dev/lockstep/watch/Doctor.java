@@ -1,14 +1,19 @@
 package dev.lockstep.watch;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.load.LoadedTable;
+import dev.lockstep.model.Derivation;
+import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.Shard;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.Pairing;
@@ -24,6 +29,7 @@ import dev.lockstep.spi.write.Warehouse;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.notify.KafkaTopicAdmin;
+import dev.lockstep.watch.progress.SideCapture;
 import dev.lockstep.watch.progress.TargetWithDataset;
 import dev.lockstep.watch.sweep.Sweeper;
 import java.nio.file.Files;
@@ -34,7 +40,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Checks that a config can be watched, and without harm. It changes nothing. */
 public final class Doctor {
@@ -100,39 +108,77 @@ public final class Doctor {
   }
 
   private void checkStream(Side side) {
-    ChangeCapture capture = stores.on(side).capture(config.name());
+    SideCapture capture = new SideCapture(stores, config, side);
+    List<ChangeCapture> servers = capture.servers();
     Optional<String> absence =
         config.unstreamed().contains(side)
             ? Optional.of("the config says so")
-            : capture.absence(
-                pairs.stream()
-                    .map(pair -> pair.on(side))
-                    .filter(table -> !TablePair.isBeside(table))
-                    .distinct()
-                    .toList());
-    if (absence.isEmpty()) {
-      streamed.add(side);
-      advice.addAll(
-          capture.examine(
-              Stream.concat(
-                      comparisons.stream().map(table -> table.projection(side)),
-                      side == Side.SOURCE ? loaded.stream() : Stream.empty())
-                  .toList(),
-              config.safeguards().trustedLogs().contains(side)));
-      return;
-    }
-    add(
-        Level.WARNING,
-        "the %s has no stream, so only sweeps see its changes and cutover waits for a fresh one:"
-            + " %s",
-        side,
-        absence.get());
-    if (capture.exists()) {
+            : IntStream.range(0, servers.size())
+                .boxed()
+                .flatMap(
+                    server ->
+                        servers
+                            .get(server)
+                            .absence(capture.tablesOn(server, pairs))
+                            .map(why -> at(side, server) + why)
+                            .stream())
+                .findFirst();
+    if (absence.isPresent()) {
       add(
           Level.WARNING,
-          "the %s still keeps its log for an earlier stream of this watch. Run lockstep reset",
+          "the %s has no stream, so only sweeps see its changes and cutover waits for a fresh one:"
+              + " %s",
+          side,
+          absence.get());
+      if (servers.stream().anyMatch(ChangeCapture::exists)) {
+        add(
+            Level.WARNING,
+            "the %s still keeps its log for an earlier stream of this watch. Run lockstep reset",
+            side);
+      }
+      return;
+    }
+    streamed.add(side);
+    comparisons.forEach(
+        table ->
+            capture
+                .obstacle(table)
+                .ifPresent(
+                    why ->
+                        add(
+                            Level.NOTE,
+                            "%s on the %s will be swept, not streamed: %s",
+                            table.table(),
+                            side,
+                            why)));
+    for (int server = 0; server < servers.size(); server++) {
+      for (DoctorAdvice each :
+          servers
+              .get(server)
+              .examine(
+                  Stream.concat(
+                          capture.streamedOn(server, comparisons).stream(),
+                          side == Side.SOURCE ? loaded.stream() : Stream.empty())
+                      .toList(),
+                  config.safeguards().trustedLogs().contains(side))) {
+        add(each.level(), "%s%s", at(side, server), each.text());
+      }
+    }
+    if (servers.size() > 1
+        && servers.get(0).canBeBypassed()
+        && !config.safeguards().trustedLogs().contains(side)) {
+      add(
+          Level.WARNING,
+          "on the %s's several servers, a write under sql_log_bin = 0 is seen only by a sweep, so"
+              + " cutover waits for a fresh one. If none is made, give each trust-log: true",
           side);
     }
+  }
+
+  /** Begins what is said of one of a side's several servers. */
+  private String at(Side side, int server) {
+    List<Endpoint.Server> shards = config.on(side).shards();
+    return shards.isEmpty() ? "" : "server " + shards.get(server).name() + ": ";
   }
 
   private void checkTables() {
@@ -223,8 +269,15 @@ public final class Doctor {
     }
     for (Side side : Side.values()) {
       // Looking up no keys meets every missing grant, and reads nothing.
-      stores.on(side).reader(table.projection(side)).lookUp(List.of(), (row, version) -> {});
-      if (!table.wholeRowKey() && !table.projection(side).keyIsIndexed()) {
+      Projection rows = table.projection(side);
+      stores.reader(side, rows).lookUp(List.of(), (row, version) -> {});
+      boolean isTold =
+          rows.table().madeBy().query() != null
+              || rows.keyNames().stream()
+                  .anyMatch(
+                      name ->
+                          rows.table().hasExpression(name, Derivation.Expression.Form.COMPUTED));
+      if (!table.wholeRowKey() && !rows.keyIsIndexed() && !isTold) {
         add(
             Level.WARNING,
             "%s has no index on its key on the %s, so rounds may scan it. Create one on (%s)",
@@ -243,6 +296,25 @@ public final class Doctor {
         table.definition().target().name(),
         table.wholeRowKey() ? "whole rows" : "(" + String.join(", ", table.keyNames()) + ")",
         EnumSpelling.of(chunks.fingerprint()));
+    for (Side side : Side.values()) {
+      List<Shard> shards = table.definition().pair().shards(side);
+      if (shards.size() > 1) {
+        add(
+            Level.OK,
+            "%s has %d shards on the %s: %s",
+            table.table(),
+            shards.size(),
+            side,
+            StringUtils.abbreviate(shards.stream().map(Shard::label).collect(joining(", ")), 400));
+      }
+    }
+    if (table.definition().pair().scope().transforms().ages() != null) {
+      add(
+          Level.WARNING,
+          "%s has limits of age, so no verdict covers the rows beyond them. Take them out before"
+              + " you cut over",
+          table.table());
+    }
     chunks.note().ifPresent(note -> add(Level.NOTE, "%s: %s", table.table(), note));
     table
         .notCompared()

@@ -10,6 +10,8 @@ import dev.lockstep.watch.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param locator see {@link Capture#locator}; null if the stream keeps nothing there
  * @param heartbeat the table in which it has a row, if any
+ * @param watch the name that those bear
  */
 record ResourceLocation(
     Side side,
@@ -29,12 +32,13 @@ record ResourceLocation(
     String database,
     @Nullable String user,
     @Nullable String locator,
-    @Nullable String heartbeat) {
+    @Nullable String heartbeat,
+    String watch) {
   private static final String MEMO = "sites";
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  static ResourceLocation of(Config config, Side side, @Nullable String locator) {
-    Endpoint at = config.on(side);
+  static ResourceLocation of(Config config, Side side, int server, @Nullable String locator) {
+    Endpoint at = config.on(side).servers().get(server);
     return new ResourceLocation(
         side,
         at.scheme(),
@@ -43,7 +47,18 @@ record ResourceLocation(
         at.database(),
         at.user(),
         locator,
-        side == Side.SOURCE ? config.heartbeat() : null);
+        side == Side.SOURCE ? config.heartbeat() : null,
+        config.nameOn(side, server));
+  }
+
+  /** Every server of both sides. */
+  static List<ResourceLocation> configured(Config config) {
+    return Stream.of(Side.values())
+        .flatMap(
+            side ->
+                IntStream.range(0, config.on(side).servers().size())
+                    .mapToObj(server -> of(config, side, server, null)))
+        .toList();
   }
 
   static List<ResourceLocation> recorded(Ledger ledger) {
@@ -64,10 +79,18 @@ record ResourceLocation(
             .toString());
   }
 
-  /** Whether the config still has this database on this side. */
+  /** Whether the config still has this database on this side, and under this name. */
   boolean isIn(Config config) {
-    Endpoint now = config.on(side);
-    return now.host().equals(host) && now.port() == port && now.database().equals(database);
+    return serverIn(config)
+        .filter(now -> config.nameOn(side, config.on(side).servers().indexOf(now)).equals(watch))
+        .isPresent();
+  }
+
+  private Optional<Endpoint> serverIn(Config config) {
+    return config.on(side).servers().stream()
+        .filter(
+            now -> now.host().equals(host) && now.port() == port && now.database().equals(database))
+        .findFirst();
   }
 
   /**
@@ -75,17 +98,18 @@ record ResourceLocation(
    * same.
    */
   Endpoint endpoint(Config config) {
-    Endpoint now = config.on(side);
+    Endpoint now = config.on(side).servers().get(0);
     boolean sameKind = now.scheme().equals(scheme);
-    return isIn(config)
-        ? now
-        : new Endpoint(
-            scheme,
-            host,
-            port,
-            database,
-            user,
-            sameKind && Objects.equals(now.user(), user) ? now.password() : null,
-            sameKind ? now.options() : Map.of());
+    return serverIn(config)
+        .orElseGet(
+            () ->
+                new Endpoint(
+                    scheme,
+                    host,
+                    port,
+                    database,
+                    user,
+                    sameKind && Objects.equals(now.user(), user) ? now.password() : null,
+                    sameKind ? now.options() : Map.of()));
   }
 }

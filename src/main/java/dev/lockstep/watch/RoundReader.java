@@ -2,6 +2,7 @@ package dev.lockstep.watch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
@@ -33,7 +34,17 @@ public record RoundReader(Stores stores) {
       Map<Key, Map<String, Finding.Values>> details = new HashMap<>();
       Optional<Keyspace> keyspace = KeyspaceAdapter.of(stores, read.comparison());
       if (keyspace.isEmpty()) {
-        read.sides().forEach(side -> found.put(side, lookUp(read, side, bytes)));
+        Comparison comparison = read.comparison().agedAt(stores.source()::now);
+        read.sides().forEach(side -> found.put(side, lookUp(read, comparison, side, bytes)));
+        // A row that is too young on either side is not compared, though its old version may not
+        // be.
+        comparison
+            .tooYoung()
+            .ifPresent(
+                young ->
+                    Stream.of(Side.values())
+                        .flatMap(side -> lookUp(read, young, side, bytes).keySet().stream())
+                        .forEach(key -> found.values().forEach(rows -> rows.remove(key))));
       } else {
         Stream.of(Side.values()).forEach(side -> found.put(side, new HashMap<>()));
         keyspace
@@ -62,12 +73,12 @@ public record RoundReader(Stores stores) {
     }
   }
 
-  private Map<Key, RoundRead.Found> lookUp(RoundRead read, Side side, AtomicLong bytes) {
+  private Map<Key, RoundRead.Found> lookUp(
+      RoundRead read, Comparison comparison, Side side, AtomicLong bytes) {
     Set<Key> wanted = new HashSet<>(read.keys());
     Map<Key, RoundRead.Found> found = new HashMap<>();
     stores
-        .on(side)
-        .reader(read.comparison().projection(side))
+        .reader(side, comparison.projection(side))
         .lookUp(
             wanted,
             (row, version) -> {

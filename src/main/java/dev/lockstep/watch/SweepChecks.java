@@ -3,12 +3,12 @@ package dev.lockstep.watch;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
-import dev.lockstep.model.TableName;
-import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.watch.progress.CascadePlan;
 import dev.lockstep.watch.progress.RowCondition;
+import dev.lockstep.watch.progress.SideCapture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -27,16 +27,12 @@ final class SweepChecks {
     }
     List<Comparison> followed = new ArrayList<>(tables);
     for (Side side : streamed) {
-      Set<TableName> swept =
-          stores
-              .on(side)
-              .capture(config.name())
-              .sweptOnly(tables.stream().map(table -> table.projection(side)).toList());
-      followed.removeIf(table -> swept.contains(table.definition().on(side).name()));
+      Set<TablePair> swept = new SideCapture(stores, config, side).sweptOnly(tables);
+      followed.removeIf(table -> swept.contains(table.definition().pair()));
     }
     List<DoctorAdvice> advice = new ArrayList<>();
     CascadePlan.of(
-            followed,
+            followed.stream().filter(table -> table.definition().pair().isPlain()).toList(),
             (table, side) ->
                 stores
                     .on(side)
@@ -58,16 +54,16 @@ final class SweepChecks {
                 streamed.stream()
                     .anyMatch(
                         side ->
-                            !table.projection(side).filter().equals(Filter.NONE)
-                                && !RowCondition.dependsOnTheRowAlone(
-                                    table.projection(side), stores.on(side))))
+                            !RowCondition.dependsOnTheRowAlone(
+                                table.projection(side), stores.servers(side).get(0))))
         .forEach(
             table ->
                 advice.add(
                     DoctorAdvice.of(
                         DoctorAdvice.Level.WARNING,
-                        "%s has a filter that may depend on more than the row, such as the clock or"
-                            + " another table, so cutover waits for a fresh sweep",
+                        "%s has a filter or an expression that may depend on more than the row,"
+                            + " such as the clock or another table, so cutover waits for a fresh"
+                            + " sweep",
                         table.table())));
     return advice;
   }

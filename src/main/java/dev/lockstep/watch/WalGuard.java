@@ -5,6 +5,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.watch.progress.SideCapture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -37,20 +38,26 @@ public final class WalGuard implements AutoCloseable {
   }
 
   public void check() {
-    for (Side side : spec.streamed()) {
-      try {
-        ChangeCapture capture = stores.on(side).capture(spec.config().name());
-        long held = capture.heldBytes().orElse(0);
-        if (held > spec.config().safeguards().maxWalBytes()) {
-          capture.release();
-          LOG.warn(
-              "The {}'s slot kept {}, which is past max-wal, so it was given up",
-              side,
-              ByteSizes.print(held));
-        }
-      } catch (LockstepException failure) {
-        LOG.debug("The {}'s slot could not be checked", side, failure);
+    spec.streamed()
+        .forEach(
+            side ->
+                new SideCapture(stores, spec.config(), side)
+                    .servers()
+                    .forEach(capture -> check(side, capture)));
+  }
+
+  private void check(Side side, ChangeCapture capture) {
+    try {
+      long held = capture.heldBytes().orElse(0);
+      if (held > spec.config().safeguards().maxWalBytes()) {
+        capture.release();
+        LOG.warn(
+            "The {}'s slot kept {}, which is past max-wal, so it was given up",
+            side,
+            ByteSizes.print(held));
       }
+    } catch (LockstepException failure) {
+      LOG.debug("The {}'s slot could not be checked", side, failure);
     }
   }
 

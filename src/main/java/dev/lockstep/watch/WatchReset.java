@@ -4,7 +4,6 @@ import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
-import dev.lockstep.model.Side;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
@@ -44,13 +43,11 @@ public final class WatchReset {
       LedgerLocator.requireUnattended(config, ledger);
       Stream.concat(
               ResourceLocation.recorded(ledger).stream(),
-              Stream.of(Side.values()).map(side -> ResourceLocation.of(config, side, null)))
+              ResourceLocation.configured(config).stream())
           .distinct()
           .forEach(site -> at(site, store -> clear(site, store)));
-      for (Side side : Side.values()) {
-        at(
-            ResourceLocation.of(config, side, null),
-            store -> store.capture(config.name()).leftover().ifPresent(left::add));
+      for (ResourceLocation site : ResourceLocation.configured(config)) {
+        at(site, store -> store.capture(site.watch()).leftover().ifPresent(left::add));
       }
       deliverFindings(ledger);
       if (left.isEmpty() || forget) {
@@ -86,7 +83,7 @@ public final class WatchReset {
         site.isIn(config)
             ? "the " + site.side()
             : "the former " + site.side() + ", " + site.endpoint(config);
-    ChangeCapture capture = store.capture(config.name());
+    ChangeCapture capture = store.capture(site.watch());
     capture.remove(
         Optional.ofNullable(site.locator()),
         what -> notes.accept("removed " + what + " on " + where));
@@ -94,7 +91,7 @@ public final class WatchReset {
     if (heartbeat != null) {
       new TableFinder(site.side(), store)
           .lookFor(heartbeat)
-          .map(table -> SupportsHeartbeat.require(store).heartbeat(table, config.name()))
+          .map(table -> SupportsHeartbeat.require(store).heartbeat(table, site.watch()))
           .filter(row -> !row.read().equals(Position.NONE))
           .ifPresent(
               row -> {

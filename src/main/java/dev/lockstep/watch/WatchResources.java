@@ -9,6 +9,7 @@ import dev.lockstep.spi.replication.SessionRelease;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.notify.KafkaTopicAdmin;
+import dev.lockstep.watch.progress.SideCapture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,18 +52,19 @@ public final class WatchResources {
     }
     record(streamed);
     for (Side side : streamed) {
-      ChangeCapture capture = capture(side);
-      if (!capture.exists()) {
-        created.add(capture);
+      for (ChangeCapture capture : captures(side)) {
+        if (!capture.exists()) {
+          created.add(capture);
+        }
+        await(
+            CompletableFuture.runAsync(capture::start),
+            () ->
+                waiting.accept(
+                    "the "
+                        + side
+                        + "'s stream cannot start until the transactions open there have ended,"
+                        + " such as a subscription's first copy"));
       }
-      await(
-          CompletableFuture.runAsync(capture::start),
-          () ->
-              waiting.accept(
-                  "the "
-                      + side
-                      + "'s stream cannot start until the transactions open there have ended, such"
-                      + " as a subscription's first copy"));
     }
   }
 
@@ -70,13 +72,17 @@ public final class WatchResources {
   private void record(Set<Side> streamed) {
     try (Ledger ledger = LedgerLocator.open(config)) {
       for (Side side : Side.values()) {
-        ResourceLocation site =
-            ResourceLocation.of(
-                config,
-                side,
-                streamed.contains(side) ? capture(side).locator().orElse(null) : null);
-        if (site.locator() != null || site.heartbeat() != null) {
-          site.record(ledger);
+        List<ChangeCapture> servers = captures(side);
+        for (int server = 0; server < servers.size(); server++) {
+          ResourceLocation site =
+              ResourceLocation.of(
+                  config,
+                  side,
+                  server,
+                  streamed.contains(side) ? servers.get(server).locator().orElse(null) : null);
+          if (site.locator() != null || site.heartbeat() != null) {
+            site.record(ledger);
+          }
         }
       }
     }
@@ -113,10 +119,11 @@ public final class WatchResources {
   }
 
   void requireFree(Side side) {
-    SessionRelease.requireFreeSlot(config.name(), side, capture(side)::inUse);
+    captures(side)
+        .forEach(capture -> SessionRelease.requireFreeSlot(config.name(), side, capture::inUse));
   }
 
-  private ChangeCapture capture(Side side) {
-    return stores.on(side).capture(config.name());
+  private List<ChangeCapture> captures(Side side) {
+    return new SideCapture(stores, config, side).servers();
   }
 }

@@ -6,14 +6,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.TablePair;
-import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.report.RecordFormat;
 import dev.lockstep.spi.Stores;
-import dev.lockstep.spi.TableFinder;
 import dev.lockstep.watch.converge.ConvergerSettings;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
 import dev.lockstep.watch.ledger.Outbox;
+import dev.lockstep.watch.progress.WatchedTables;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +46,7 @@ public record WatchSpec(
 
   /** Whether tables can join while it runs. */
   public boolean mayGrow() {
-    return config.tables().stream().map(TableSpec::source).anyMatch(TableFinder::isWildcard);
+    return config.tables().stream().anyMatch(WatchedTables::mayGrow);
   }
 
   /** This, with the tables that have joined. */

@@ -13,6 +13,7 @@ public final class Benchmarks {
       List.of(
           "diff",
           "summary",
+          "transforms",
           "backlog",
           "watch",
           "debezium",
@@ -40,8 +41,8 @@ public final class Benchmarks {
     List<String> numbers = Stream.of(arguments).filter(word -> !SUITES.contains(word)).toList();
     if (numbers.size() > 2 || !numbers.stream().allMatch(word -> word.matches("[1-9]\\d{0,8}"))) {
       System.err.println(
-          "usage: bin/bench [diff] [summary] [backlog] [watch] [debezium] [cutover] [load] [redis]"
-              + " [clickhouse] [ROWS [RUNS]]");
+          "usage: bin/bench [diff] [summary] [transforms] [backlog] [watch] [debezium] [cutover]"
+              + " [load] [redis] [clickhouse] [ROWS [RUNS]]");
       System.exit(2);
     }
     long rows = numbers.isEmpty() ? 10_000_000 : Long.parseLong(numbers.get(0));
@@ -60,6 +61,7 @@ public final class Benchmarks {
         switch (suite) {
           case "diff" -> new DiffBenchmark(suite, rows, runs).run();
           case "summary" -> new DiffBenchmark(suite, rows, runs).runSummary();
+          case "transforms" -> new DiffBenchmark(suite, rows, runs).runTransforms();
           case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
           case "debezium" -> DebeziumBenchmark.compareConfigs();
           case "cutover" -> CutoverBenchmark.run(rows, runs);

@@ -76,7 +76,7 @@ record ClickHouseBenchmark(long rows, int runs) {
                         .tables())
                 .containsExactly(
                     new DiffSummary.Table(
-                        "public.t", Fingerprint.PORTABLE, rows, rows, 0, 0, 0, 0)));
+                        "public.t", Fingerprint.PORTABLE, rows, rows, 0, 0, 0, 0, 0)));
     entrants.put(
         "bin/lockstep diff",
         () ->

@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Measures {@code diff} as a whole process, beside reladiff, two floors and {@code summary}. */
@@ -139,6 +140,55 @@ final class DiffBenchmark {
                 "summary", () -> meter.ofProcess(command, line -> line.contains(verdict), 1))));
   }
 
+  /** Equal rows: as they are, through two expressions, and from four shards. */
+  void runTransforms() throws Exception {
+    create(Orders.BIGINT, "plain", rows, source, target);
+    String key = "ALTER TABLE %s ADD PRIMARY KEY (id)";
+    source
+        .database()
+        .execute(
+            "CREATE TABLE legacy AS SELECT id, quantity, (amount * 100)::int AS cents, upper(code)"
+                + " AS code, note, at, paid, score FROM plain",
+            key.formatted("legacy"));
+    for (int shard = 0; shard < 4; shard++) {
+      source
+          .database()
+          .execute(
+              "CREATE TABLE shard_%d AS SELECT * FROM plain WHERE id %% 4 = %1$d".formatted(shard),
+              key.formatted("shard_" + shard));
+    }
+    source.database().execute("VACUUM (FREEZE, ANALYZE)");
+    settle(source);
+    Meter meter = new Meter(source, target);
+    BiFunction<String, List<String>, Entrant> entrant =
+        (name, words) ->
+            new Entrant(
+                name,
+                () ->
+                    meter.ofProcess(
+                        Stream.concat(
+                                Stream.of(
+                                    "bin/lockstep",
+                                    "diff",
+                                    source.database().url(),
+                                    words.get(0),
+                                    target.database().url(),
+                                    "plain"),
+                                words.stream().skip(1))
+                            .toList(),
+                        0));
+    measure(
+        "PostgreSQL to PostgreSQL, equal",
+        rows,
+        List.of(
+            entrant.apply("diff", List.of("plain")),
+            entrant.apply(
+                "two expressions",
+                List.of(
+                    "legacy", "--expect", "amount=cents / 100.0", "--expect", "code=lower(code)")),
+            entrant.apply("four shards", List.of("shard_*"))));
+  }
+
   private void measureAllWrong(Meter meter, String table, long count) throws Exception {
     target
         .database()
@@ -241,13 +291,16 @@ final class DiffBenchmark {
         "%-22s %8s %11s %13s %13s %12s %11s%n",
         "", "wall", "client CPU", "database CPU", "rows scanned", "bytes moved", "peak memory");
     costs.forEach((name, all) -> print(name, Meter.Cost.median(all), count));
-    if (costs.containsKey("summary")) {
-      System.out.printf(
-          Locale.ROOT,
-          "summary takes %.2f times as long as diff%n",
-          Meter.Cost.median(costs.get("summary")).wall()
-              / Meter.Cost.median(costs.get("diff")).wall());
-    }
+    costs.keySet().stream()
+        .filter(name -> costs.containsKey("diff") && !name.equals("diff"))
+        .forEach(
+            name ->
+                System.out.printf(
+                    Locale.ROOT,
+                    "%s: %.2f times as long as diff%n",
+                    name,
+                    Meter.Cost.median(costs.get(name)).wall()
+                        / Meter.Cost.median(costs.get("diff")).wall()));
     if (costs.containsKey("reladiff")) {
       Meter.Cost peer = Meter.Cost.median(costs.get("reladiff"));
       costs.keySet().stream()

@@ -244,6 +244,7 @@ class RepairIT {
                   new Repair(
                           stores,
                           suspects,
+                          0,
                           false,
                           new Repair.Listener() {
                             @Override

@@ -80,7 +80,7 @@ class SummaryIT {
   void figuresAreThoseWorkedOutOnPaper() {
     fillByHand();
     Ran summary = Ran.between("summary", source, target).exits(1);
-    assertThat(summary.table().rows()).isEqualTo(new TableReport.Rows(10, 10, 4, 1, 5, 1, 1));
+    assertThat(summary.table().rows()).isEqualTo(new TableReport.Rows(10, 10, 4, 1, 5, 1, 1, 0));
     ColumnFigures.Unit number = ColumnFigures.Unit.NUMBER;
     assertThat(summary.column("x"))
         .isEqualTo(
@@ -148,10 +148,10 @@ class SummaryIT {
     assertThat(all.buckets())
         .extracting(TableReport.Bucket::value, TableReport.Bucket::rows)
         .containsExactly(
-            tuple("south", new TableReport.Rows(5, 4, 2, 1, 2, 1, 0)),
-                tuple("north", new TableReport.Rows(3, 3, 1, 0, 2, 0, 0)),
-            tuple("west", new TableReport.Rows(0, 1, 0, 0, 0, 0, 1)),
-                tuple(null, new TableReport.Rows(2, 2, 1, 0, 1, 0, 0)));
+            tuple("south", new TableReport.Rows(5, 4, 2, 1, 2, 1, 0, 0)),
+                tuple("north", new TableReport.Rows(3, 3, 1, 0, 2, 0, 0, 0)),
+            tuple("west", new TableReport.Rows(0, 1, 0, 0, 0, 0, 1, 0)),
+                tuple(null, new TableReport.Rows(2, 2, 1, 0, 1, 0, 0, 0)));
     assertThat(all.buckets().get(1).gaps().mean()).isEqualTo("1.25");
     Ran top = Ran.between("breakdown", source, target, "--dimension", "region", "--limit", "1");
     assertThat(top.table().rows().differing()).isEqualTo(7);
@@ -186,7 +186,7 @@ class SummaryIT {
     source.fill("t", "k int, v int", Stream.of("1, 1", "1, 1", "1, 2", "2, 5", "2, 6", "3, 0"));
     target.fill("t", "k int, v int", Stream.of("1, 2", "1, 1", "2, 6", "2, 9", "3, 0", "3, 0"));
     Ran summary = Ran.between("summary", source, target, "--keys=k").exits(1);
-    assertThat(summary.table().rows()).isEqualTo(new TableReport.Rows(6, 6, 4, 0, 1, 1, 1));
+    assertThat(summary.table().rows()).isEqualTo(new TableReport.Rows(6, 6, 4, 0, 1, 1, 1, 0));
     assertThat(summary.column("v").gaps().max()).isEqualTo("4");
     assertThat(summary.table().repeats())
         .containsExactly(
@@ -308,7 +308,8 @@ class SummaryIT {
                 tolerated,
                 beyond,
                 one.size() - pairs,
-                other.size() - pairs));
+                other.size() - pairs,
+                0));
     ColumnFigures x = summary.column("x");
     assertThat(List.of(x.beyond(), x.within(), x.nulls(), x.gaps().count()))
         .containsExactly(beyond, tolerated, nulls, gaps.getCount());

@@ -12,6 +12,7 @@ import com.google.api.services.bigquery.model.JobStatistics2;
 import com.google.api.services.bigquery.model.JobStatistics3;
 import com.google.api.services.bigquery.model.JobStatus;
 import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -230,13 +231,14 @@ public final class Project {
     JobConfigurationQuery query = job.getConfiguration().getQuery();
     if (Boolean.TRUE.equals(job.getConfiguration().getDryRun())) {
       Statement statement = statement(query.getQuery(), new HashMap<>(), false);
-      statement.analyze();
+      List<TableFieldSchema> fields = statement.analyze();
       return job.setStatus(new JobStatus().setState("DONE"))
           .setStatistics(
               new JobStatistics()
                   .setCreationTime(System.currentTimeMillis())
                   .setQuery(
                       new JobStatistics2()
+                          .setSchema(fields.isEmpty() ? null : new TableSchema().setFields(fields))
                           .setTotalBytesProcessed(statement.bytes())
                           .setReferencedTables(statement.tables())));
     }

@@ -127,8 +127,8 @@ final class Statement {
     return bytes;
   }
 
-  void analyze() {
-    Zeta.analyze(sql, read);
+  List<TableFieldSchema> analyze() {
+    return Zeta.analyze(sql, read);
   }
 
   /** What it writes is left among the uncommitted rows. */

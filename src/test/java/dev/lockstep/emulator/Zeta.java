@@ -97,16 +97,17 @@ final class Zeta {
         });
   }
 
-  /** Fails if a statement is not valid. */
-  static void analyze(String sql, Map<String, Rows> tables) {
+  /** Fails if a statement is not valid. Returns the fields of a query that can be run here. */
+  static List<TableFieldSchema> analyze(String sql, Map<String, Rows> tables) {
     Map<String, Rows> empty = new HashMap<>(tables);
     empty.replaceAll((name, table) -> new Rows(table.fields(), List.of()));
 
     // The analyzer alone knows functions that cannot be run here, but cannot send back a deep tree.
-    var unused =
-        sql.startsWith("SELECT") && !NOT_RUNNABLE.matcher(sql).find()
-            ? query(sql, empty)
-            : over(empty, contents -> Analyzer.analyzeStatement(sql, OPTIONS, CATALOG));
+    if (sql.startsWith("SELECT") && !NOT_RUNNABLE.matcher(sql).find()) {
+      return query(sql, empty).fields();
+    }
+    var unused = over(empty, contents -> Analyzer.analyzeStatement(sql, OPTIONS, CATALOG));
+    return List.of();
   }
 
   private static synchronized <T> T over(

@@ -19,7 +19,8 @@ class SavedReportTest {
     DiffReport report = SavedReport.read(VERSION_1);
     assertThat(Launch.json(SavedReport.write(report).toString()))
         .isEqualTo(Launch.json(Files.readString(VERSION_1)));
-    assertThat(report.tables().get(0).rows()).isEqualTo(new TableReport.Rows(5, 4, 2, 1, 2, 1, 0));
+    assertThat(report.tables().get(0).rows())
+        .isEqualTo(new TableReport.Rows(5, 4, 2, 1, 2, 1, 0, 0));
     assertThat(
             ReportFormat.VERBOSE.render(
                 report, new ReportOptions(false, ReportOptions.Order.TABLE), null))

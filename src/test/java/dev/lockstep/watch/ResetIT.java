@@ -75,7 +75,8 @@ class ResetIT {
     startAndStop();
     try (Ledger ledger = LedgerLocator.open(watch.config())) {
       int closed = Servers.freePort();
-      new ResourceLocation(Side.TARGET, "postgresql", "127.0.0.1", closed, "gone", "app", "1", null)
+      new ResourceLocation(
+              Side.TARGET, "postgresql", "127.0.0.1", closed, "gone", "app", "1", null, db.name)
           .record(ledger);
     }
     reset().isRefused("/gone", "former target", "--forget");

@@ -69,6 +69,15 @@ public final class CutoverCommand implements Callable<Integer> {
               + ". Name a file that ends in .html, in a folder that may be written");
     }
     Config config = argument.read();
+    config.tables().stream()
+        .filter(table -> table.scope().transforms().ages() != null)
+        .forEach(
+            table ->
+                Console.note(
+                    "note: "
+                        + table.source()
+                        + " has limits of age, and the verdict says nothing of the rows beyond"
+                        + " them"));
     if (rowsOnly) {
       try (WatchClient watch = new WatchClient(config)) {
         WatchStatus status = watch.cutover(timeout, WatchClient.AFTER_DRIFT, Console::note);

@@ -10,6 +10,7 @@ import dev.lockstep.cli.output.Console;
 import dev.lockstep.cli.output.DiffOutput;
 import dev.lockstep.cli.output.DiffTerminal;
 import dev.lockstep.cli.output.RepairTerminal;
+import dev.lockstep.cli.output.SqlScriptPrinter;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.lag.ReplicationWait;
 import dev.lockstep.diff.repair.Repair;
@@ -105,12 +106,7 @@ public final class RepairCommand extends ComparingCommand {
   }
 
   private void requireRepairable(TableArguments.Request request) {
-    if (request.tables().stream()
-        .anyMatch(table -> table.scope().targetFilter().softDelete() != null)) {
-      throw new LockstepException(
-          "repair would remove rows that should only be marked, so it takes no soft-delete column."
-              + " Mend the copy through its pipeline");
-    }
+
     if (findings
         && (method.limit != Long.MAX_VALUE || times.minAge != null || times.maxAge != null)) {
       throw new LockstepException(
@@ -204,7 +200,8 @@ public final class RepairCommand extends ComparingCommand {
                 + TextRecords.write(status).lines().findFirst().orElse(""));
         return apply ? verdictOf(watch) : ExitStatus.of(status.verdict());
       }
-      long differing = mend(request, stores, suspects).stillDiffering();
+      long differing =
+          mend(request, stores, suspects).stream().mapToLong(Repair::stillDiffering).sum();
       Console.note("keys of the findings that differ now: " + differing);
       return differing + unmendable > 0 ? ExitStatus.DIFFERENT : verdictOf(watch);
     }
@@ -222,13 +219,24 @@ public final class RepairCommand extends ComparingCommand {
   }
 
   @CanIgnoreReturnValue
-  private Repair mend(TableArguments.Request request, Stores stores, RepairCandidates suspects) {
+  private List<Repair> mend(
+      TableArguments.Request request, Stores stores, RepairCandidates suspects) {
+    return suspects.targetServers().stream()
+        .map(server -> mend(request, stores, suspects, server))
+        .toList();
+  }
+
+  private Repair mend(
+      TableArguments.Request request, Stores stores, RepairCandidates suspects, int server) {
+    if (!apply && !request.target().shards().isEmpty()) {
+      SqlScriptPrinter.comment("on " + request.target().servers().get(server));
+    }
     RepairTerminal terminal =
         new RepairTerminal(
             !apply || verbose,
             request.values(),
-            stores.writable(Side.TARGET).writeOperations().settings());
-    Repair repair = new Repair(stores, suspects, fireTriggers, terminal);
+            stores.only(Side.TARGET, server).writable(Side.TARGET).writeOperations().settings());
+    Repair repair = new Repair(stores, suspects, server, fireTriggers, terminal);
     if (apply
         && !replicationIsDead
         && !repair.awaitReplication(new ReplicationWait(stores, repairLag(request)))) {

@@ -151,7 +151,8 @@ abstract class ReportingCommand extends ComparingCommand {
         deltaColumn,
         buckets,
         maxPercent,
-        Math.min(MAX_SAMPLES, requireNonNullElse(maxShown, SAMPLES)));
+        Math.min(MAX_SAMPLES, requireNonNullElse(maxShown, SAMPLES)),
+        method.toOptions(request, interactive).rateLimiter());
   }
 
   private int run(

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.command;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.cli.ExitStatus;
@@ -12,7 +13,9 @@ import dev.lockstep.model.result.SequenceState;
 import dev.lockstep.plan.Pairing;
 import dev.lockstep.report.ChecklistText;
 import dev.lockstep.spi.Stores;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** {@code repair --sequences}. */
@@ -24,23 +27,26 @@ final class SequenceRepair {
     if (!pairing.problems().isEmpty()) {
       throw new LockstepException(String.join("\n", pairing.problems()));
     }
-    SequenceCheck check = new SequenceCheck(stores, pairing.twoSided());
-    List<SequenceCheck.Advance> advances = check.advances(headroom);
-    for (SequenceCheck.Advance advance : advances) {
+    List<SequenceCheck> checks = SequenceCheck.ofEachServer(stores, pairing.twoSided());
+    Map<SequenceCheck.Advance, SequenceCheck> advances = new LinkedHashMap<>();
+    checks.forEach(
+        check -> check.advances(headroom).forEach(advance -> advances.put(advance, check)));
+    for (SequenceCheck.Advance advance : advances.keySet()) {
       String move = "%s: from %s to %s".formatted(advance.sequence(), advance.from(), advance.to());
       if (!apply || verbose) {
         SqlScriptPrinter.comment(move);
         SqlScriptPrinter.statements(advance.statements());
       }
       if (apply) {
-        check.apply(advance);
+        requireNonNull(advances.get(advance)).apply(advance);
         Console.note("moved " + move);
       }
     }
     List<SequenceState> states =
-        (apply ? new SequenceCheck(stores, pairing.twoSided()) : check).states();
+        SequenceCheck.states(
+            apply ? SequenceCheck.ofEachServer(stores, pairing.twoSided()) : checks);
     Set<String> mended =
-        advances.stream()
+        advances.keySet().stream()
             .filter(unused -> !apply)
             .map(SequenceCheck.Advance::sequence)
             .collect(toSet());

@@ -160,6 +160,8 @@ public final class TableArguments {
   @Option(names = "--run", paramLabel = "NAME", description = "The run of that file to use.")
   @Nullable String run;
 
+  @Mixin TransformOptions transforms = new TransformOptions();
+
   @Mixin TableCheckOptions bigQuery = new TableCheckOptions();
 
   /** Also sets those of the command's options that the run file gives and the flags do not. */
@@ -169,7 +171,7 @@ public final class TableArguments {
         && arguments.size() == 1
         && !Endpoint.isUrl(arguments.get(0))
         && !Endpoint.isDataFile(arguments.get(0))) {
-      if (!scope().equals(Scope.WHOLE)) {
+      if (!scope().equals(Scope.WHOLE) || transforms.hasShards()) {
         throw new LockstepException(
             "the options that choose columns and rows do not go with a config file. Set them on its"
                 + " tables");
@@ -185,8 +187,8 @@ public final class TableArguments {
     }
     SideArguments sides = flagged.orElseGet(() -> sides(command));
     return new Request(
-        sides.source(),
-        sides.target(),
+        transforms.withShards(Side.SOURCE, sides.source()),
+        transforms.withShards(Side.TARGET, sides.target()),
         List.of(new TableSpec(sides.sourceTable(), sides.targetTable(), scope())),
         null);
   }
@@ -254,7 +256,8 @@ public final class TableArguments {
             caseSensitive,
             filter(where, sourceOnly),
             filter(targetWhere == null ? where : targetWhere, targetOnly))
-        .deletedBy(softDelete);
+        .deletedBy(softDelete)
+        .transformed(transforms.toTransforms());
   }
 
   /** A condition may end in a comment. */

@@ -19,7 +19,7 @@ public record CountOutput(RecordFormat format, @Nullable String name) implements
       return;
     }
     if (summary.notCompared().isEmpty()) {
-      System.out.println(summary.total(table -> table.missing() + table.extra() + table.changed()));
+      System.out.println(summary.total(DiffSummary.Table::differing));
     }
     DiffOutput.super.summary(summary);
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.report.TextRecords;
 import java.util.ArrayList;
@@ -38,12 +39,11 @@ public final class ReladiffRowOutput implements DiffOutput {
     }
     StringBuilder lines = new StringBuilder();
     for (Side side : Side.values()) {
-      if (difference.on(side) != null) {
+      for (Row row : difference.rows(side)) {
         String sign = side == Side.SOURCE ? "-" : "+";
         String before = json ? "[\"" + sign + "\", [" : sign + " ";
         for (int column : order) {
-          String value =
-              comparison.columns().get(column).shown(side, difference.value(side, column));
+          String value = comparison.columns().get(column).shown(side, row.get(column));
           lines.append(before).append(printed(value));
           before = ", ";
         }

@@ -63,7 +63,7 @@ public final class ReladiffStatsOutput implements DiffOutput {
     long targets = summary.total(DiffSummary.Table::targetRows);
     long missing = summary.total(DiffSummary.Table::missing);
     long extra = summary.total(DiffSummary.Table::extra);
-    long changed = summary.total(DiffSummary.Table::changed);
+    long changed = summary.total(table -> table.changed() + table.duplicate());
     long unchanged = sources - missing - changed;
     if (!summary.notCompared().isEmpty() || summary.bytesBilled() != null) {
       DiffOutput.super.summary(summary);

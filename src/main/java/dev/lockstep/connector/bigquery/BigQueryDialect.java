@@ -94,6 +94,12 @@ record BigQueryDialect(BigQueryService service, @Nullable Long asOf) implements 
         .map(Sql::of);
   }
 
+  /** Text keeps its column's collation. */
+  @Override
+  public String distinct(Type type, String value) {
+    return "CAST(" + text(type, value) + " AS BYTES)";
+  }
+
   /** A range has no literal here, so it is found by its text. */
   @Override
   public boolean isAmbiguous(Column column, String value) {

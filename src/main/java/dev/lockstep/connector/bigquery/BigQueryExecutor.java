@@ -36,7 +36,7 @@ record BigQueryExecutor(BigQueryStore store) implements SqlExecutor {
     Function<List<@Nullable String>, Row> decoder = BigQueryReader.decoder(fields);
     store
         .queries()
-        .run(store.service().id(relation.projection().table().name()).getDataset(), query.text())
+        .run(store.datasetOf(relation.projection().table()), query.text())
         .forEach(
             selected -> {
               List<@Nullable String> values = new ArrayList<>(decoder.apply(selected).values());

@@ -12,7 +12,6 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
-import dev.lockstep.model.spec.Filter;
 import dev.lockstep.spi.Checksum;
 import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
@@ -62,7 +61,7 @@ final class BigQueryReader implements TableReader {
   }
 
   String dataset() {
-    return store.service().id(projection.table().name()).getDataset();
+    return store.datasetOf(projection.table());
   }
 
   /** The moment that this reader's checksums and scans all see. */
@@ -75,21 +74,11 @@ final class BigQueryReader implements TableReader {
 
   /** The table at a moment. A view, or a table whose rows are elsewhere, has only the present. */
   FilteredTable relation(@Nullable Long moment) {
-    Filter filter = projection.filter();
-    List<String> conditions = new ArrayList<>(store.partitionFilters().of(projection.table()));
-    if (filter.where() != null) {
-      conditions.add("(" + filter.where() + "\n)");
-    }
     return new FilteredTable(
-        new BigQueryDialect(store.service(), projection.table().stored() ? moment : null),
-        new Projection(
-            projection.table(),
-            projection.fields(),
-            projection.key(),
-            new Filter(
-                conditions.isEmpty() ? null : String.join(" AND ", conditions),
-                filter.window(),
-                filter.softDelete())));
+        new BigQueryDialect(
+            store.service(), projection.table().madeBy().base().stored() ? moment : null),
+        projection,
+        store.requiredBy(projection.table()));
   }
 
   @Override

@@ -19,10 +19,12 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.SupportsTimeTravel;
 import dev.lockstep.spi.TableFinder;
 import dev.lockstep.spi.TableReader;
@@ -32,6 +34,7 @@ import dev.lockstep.spi.write.SupportsLoading;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.Warehouse;
 import dev.lockstep.spi.write.WriteOperations;
+import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.write.SqlWriteOperations;
 import java.math.BigInteger;
@@ -44,7 +47,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One dataset, or every dataset of a project. */
 final class BigQueryStore
-    implements SupportsWrites, SupportsLoading, SupportsBilling, SupportsTimeTravel {
+    implements SupportsWrites,
+        SupportsLoading,
+        SupportsBilling,
+        SupportsTimeTravel,
+        SupportsDerivedTables {
   private final BigQueryService service;
   private final QueryRunner queries;
   private final PartitionFilters partitionFilters;
@@ -69,10 +76,6 @@ final class BigQueryStore
 
   QueryRunner queries() {
     return queries;
-  }
-
-  PartitionFilters partitionFilters() {
-    return partitionFilters;
   }
 
   private List<String> datasets() {
@@ -145,6 +148,36 @@ final class BigQueryStore
   @Override
   public TableReader reader(Projection projection) {
     return new BigQueryReader(this, projection);
+  }
+
+  /** The one in whose location the queries of a table run. A query's own name is in none. */
+  String datasetOf(TableSchema table) {
+    return table.madeBy().query() == null ? service.id(table.name()).getDataset() : someDataset();
+  }
+
+  /** The conditions that a table demands on its partitions. A query must have its own. */
+  List<String> requiredBy(TableSchema table) {
+    return table.madeBy().query() == null ? partitionFilters.of(table.madeBy().base()) : List.of();
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.MYSQL;
+  }
+
+  @Override
+  public List<Column> columnsOf(TableSchema table, @Nullable String expression) {
+    return queries
+        .dryRun(
+            datasetOf(table),
+            FilteredTable.probe(
+                new BigQueryDialect(service, null), table, expression, requiredBy(table)))
+        .getSchema()
+        .getFields()
+        .stream()
+        .map(TypeMapping::column)
+        .map(column -> Column.ofResult(column.name(), column.type(), column.collation()))
+        .toList();
   }
 
   @Override

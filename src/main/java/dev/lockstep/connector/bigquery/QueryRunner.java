@@ -61,14 +61,17 @@ final class QueryRunner {
 
   /** The most that a query would be billed, by a dry run. Fails if the query is not valid. */
   long estimate(String dataset, String sql) {
-    JobInfo dryRun = JobInfo.of(service.newJobId(dataset), configure(sql).setDryRun(true).build());
-    JobStatistics.QueryStatistics statistics =
-        service.call(client -> client.create(dryRun)).getStatistics();
+    JobStatistics.QueryStatistics statistics = dryRun(dataset, sql);
     long bytes = requireNonNullElse(statistics.getTotalBytesProcessed(), 0L);
     int tables = requireNonNullElse(statistics.getReferencedTables(), List.of()).size();
     return bytes == 0
         ? 0
         : Math.max((bytes + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE, Math.max(1, tables) * MIN_BILLED);
+  }
+
+  JobStatistics.QueryStatistics dryRun(String dataset, String sql) {
+    JobInfo job = JobInfo.of(service.newJobId(dataset), configure(sql).setDryRun(true).build());
+    return service.call(client -> client.create(job)).getStatistics();
   }
 
   /** Runs a query whose columns are all scalars. */

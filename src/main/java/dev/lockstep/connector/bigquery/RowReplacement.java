@@ -57,7 +57,7 @@ final class RowReplacement {
         "FROM %s AS lockstep_old WHERE %s"
             .formatted(
                 dialect.table(table),
-                store.partitionFilters().of(store.describe(table)).stream()
+                store.requiredBy(store.describe(table)).stream()
                     .map(condition -> condition + " AND ")
                     .collect(joining()));
     String replacedRows =

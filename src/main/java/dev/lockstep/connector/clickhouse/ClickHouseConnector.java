@@ -37,6 +37,8 @@ public final class ClickHouseConnector implements Connector {
           Map.entry("group_by_overflow_mode", "throw"),
           Map.entry("skip_unavailable_shards", "0"),
           Map.entry("use_query_cache", "0"),
+          // An expression that takes a column's name must still see the stored column.
+          Map.entry("prefer_column_name_to_alias", "1"),
           Map.entry("output_format_decimal_trailing_zeros", "0"),
           // The texts of so many rows stay in the processor's cache while they are hashed.
           Map.entry("max_block_size", "4096"),

@@ -9,6 +9,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.write.LiteralFormatter;
 import java.util.Optional;
@@ -39,6 +40,11 @@ final class ClickHouseDialect extends ArrayTextDialect {
   public Type type(DeclaredType declared) {
     Matcher wrapped = WRAPPED.matcher(declared.name());
     return wrapped.matches() ? type(declared.named(wrapped.group(1))) : super.type(declared);
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.MYSQL;
   }
 
   Type asBytes(Type string) {

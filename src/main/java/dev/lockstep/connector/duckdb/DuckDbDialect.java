@@ -142,9 +142,14 @@ record DuckDbDialect(@Nullable Supplier<String> file) implements Dialect {
         + ") AS BIGINT)";
   }
 
+  @Override
+  public String distinct(Type type, String value) {
+    return "encode(" + text(type, value) + ")";
+  }
+
   /** Bytes are compared, since text keeps its column's collation. */
   @Override
   public String identical(Type type, String one, String other) {
-    return "encode(" + text(type, one) + ") IS NOT DISTINCT FROM encode(" + text(type, other) + ")";
+    return distinct(type, one) + " IS NOT DISTINCT FROM " + distinct(type, other);
   }
 }

@@ -16,6 +16,7 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.write.ResultTable;
@@ -215,6 +216,23 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
             .findFirst()
             .orElse(0L);
     return new TableSchema(table, columns, keys, keys, rows, !definition.isEmpty());
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.STANDARD;
+  }
+
+  @Override
+  protected List<Column> columnsOf(String select) {
+    return database()
+        .list(
+            Sql.of("DESCRIBE " + select),
+            row ->
+                Column.ofResult(
+                    row.getString("column_name"),
+                    TypeMapping.describe(row.getString("column_type")),
+                    null));
   }
 
   private <T> List<T> ofTable(

@@ -54,6 +54,12 @@ final class MySqlDialect implements Dialect {
     return TypeMapping.of(column.type()).literal(column, value);
   }
 
+  /** Groups go by only the start of a long text, and take no account of the spaces that end it. */
+  @Override
+  public String distinct(Type type, String value) {
+    return digest(text(type, value));
+  }
+
   @Override
   public boolean ignoresCase(Column column) {
     return String.valueOf(column.collation()).endsWith("_ci");

@@ -80,6 +80,8 @@ record MySqlDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     // It would take braces in a name for a JDBC escape.
     chosen.put(PropertyKey.processEscapeCodesForPrepStmts, "false");
     chosen.put(PropertyKey.jdbcCompliantTruncation, "false");
+    // A query's TINYINT(1) would be described as a BIT.
+    chosen.put(PropertyKey.tinyInt1isBit, "false");
     chosen.put(PropertyKey.useLocalSessionState, "true");
     chosen.put(PropertyKey.connectionTimeZone, "UTC");
     chosen.put(PropertyKey.connectionAttributes, "program_name:lockstep");

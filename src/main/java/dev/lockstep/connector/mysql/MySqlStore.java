@@ -1,10 +1,12 @@
 package dev.lockstep.connector.mysql;
 
+import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.model.schema.Sequence;
 import dev.lockstep.model.schema.SqlToken;
@@ -95,6 +97,26 @@ final class MySqlStore extends SqlStore
   @Override
   public TableSchema describe(TableName table) {
     return catalog.describe(table);
+  }
+
+  @Override
+  protected List<Column> columnsOf(String select) {
+    return new MySqlQueries(database()).columnsOf(select);
+  }
+
+  @Override
+  public List<String> volatileAmong(List<String> functions) {
+    return new MySqlQueries(database()).volatileAmong(functions);
+  }
+
+  @Override
+  public boolean isIndexed(TableSchema table, String expression, Type type) {
+    return new MySqlQueries(database()).isIndexed(table.name(), expression);
+  }
+
+  @Override
+  public boolean filtersBeneathWindows() {
+    return true;
   }
 
   @Override

@@ -40,7 +40,11 @@ final class KeyArrays {
   private final List<String> columns = new ArrayList<>();
   private final List<Match> matches = new ArrayList<>();
 
-  KeyArrays(List<Projection.Field> fields, boolean indexed) {
+  private final boolean intoSubquery;
+
+  /** {@code intoSubquery} is whether the rows come from one that the planner cannot flatten. */
+  KeyArrays(List<Projection.Field> fields, boolean indexed, boolean intoSubquery) {
+    this.intoSubquery = intoSubquery;
     for (Projection.Field field : fields) {
       String column = "t." + Sql.quote(field.column().name());
       match(columns.size(), column, field, indexed).ifPresent(matches::add);
@@ -120,7 +124,20 @@ final class KeyArrays {
                           values(possible, match)))
               .toList());
     }
-    return given(possible).within("(" + each(Match::stored) + ") IN (", ")");
+    // A join is not pushed beneath a window or a grouping, but a test against an array is.
+    return Sql.join(
+        " AND ",
+        Stream.concat(
+                Stream.of(given(possible).within("(" + each(Match::stored) + ") IN (", ")")),
+                matches.stream()
+                    .filter(match -> intoSubquery)
+                    .map(
+                        match ->
+                            Sql.of(
+                                "%s = ANY(ARRAY(SELECT %s FROM unnest(?::text[]) AS k(v)))"
+                                    .formatted(match.stored(), match.given("v")),
+                                values(possible, match).stream().distinct().toList())))
+            .toList());
   }
 
   private Sql given(List<Key> keys) {

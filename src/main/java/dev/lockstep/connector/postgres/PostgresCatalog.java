@@ -140,7 +140,7 @@ WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
             .stream()
             .findFirst()
             .orElseThrow(() -> SqlStore.noSuchTable(side, name));
-    TypeCatalog types = new TypeCatalog(database, name);
+    TypeCatalog types = TypeCatalog.ofColumns(database, name);
     Map<Long, String> collations = Collations.of(database, name);
     List<Column> columns =
         database.list(about(table, COLUMNS), row -> column(row, types, collations));

@@ -57,6 +57,11 @@ final class PostgresDialect implements Dialect {
     return Optional.of(Sql.of("?::text::" + TypeMapping.of(column.type()).sqlName(), value));
   }
 
+  @Override
+  public Optional<Sql> typedLiteral(Column column, String value) {
+    return Optional.of(Sql.of("?::text::" + condition(column.declared()), value));
+  }
+
   /**
    * The driver takes a question mark, which is an operator on JSON, for a parameter unless doubled.
    */

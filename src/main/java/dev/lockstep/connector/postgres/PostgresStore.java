@@ -1,10 +1,12 @@
 package dev.lockstep.connector.postgres;
 
+import dev.lockstep.model.Column;
 import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.model.schema.Sequence;
 import dev.lockstep.model.schema.SqlToken;
@@ -137,8 +139,34 @@ final class PostgresStore extends SqlStore
         database(),
         relation,
         new PostgresRangeQueries(database(), relation),
-        (fields, keys) -> new KeyArrays(fields, projection.keyIsIndexed()).of(keys, database()),
+        (fields, keys) ->
+            new KeyArrays(
+                    fields,
+                    projection.keyIsIndexed(),
+                    projection.table().madeBy().latest() != null
+                        || projection.table().madeBy().query() != null)
+                .of(keys, database()),
         new PostgresHash(database(), relation));
+  }
+
+  @Override
+  protected List<Column> columnsOf(String select) {
+    return new PostgresQueries(database()).columnsOf(select);
+  }
+
+  @Override
+  public List<String> volatileAmong(List<String> functions) {
+    return new PostgresQueries(database()).volatileAmong(functions);
+  }
+
+  @Override
+  public boolean isIndexed(TableSchema table, String expression, Type type) {
+    return new PostgresQueries(database()).isIndexed(table, expression, type);
+  }
+
+  @Override
+  public boolean filtersBeneathWindows() {
+    return true;
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
+import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
@@ -10,11 +11,14 @@ import java.util.Map;
 
 /** Describes types from the catalog. */
 final class TypeCatalog {
-  /** Every type that a table's columns are made of, however deeply. */
+  private static final String OF_COLUMNS =
+      "SELECT atttypid FROM wanted JOIN pg_attribute ON attrelid = wanted.oid WHERE attnum > 0";
+
+  /** Every type that some types are made of, however deeply. */
   private static final String USED =
       """
       , used(type) AS (
-        SELECT atttypid FROM wanted JOIN pg_attribute ON attrelid = wanted.oid WHERE attnum > 0
+        %s
         UNION SELECT part FROM used JOIN pg_type t ON t.oid = type, LATERAL (
           VALUES (typelem), (typbasetype)
           UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0) AS parts(part))
@@ -30,10 +34,21 @@ final class TypeCatalog {
 
   private final Map<Long, Entry> entries = new HashMap<>();
 
-  TypeCatalog(Database database, TableName table) {
+  static TypeCatalog ofColumns(Database database, TableName table) {
+    return new TypeCatalog(
+        database, PostgresCatalog.about(List.of(table), USED.formatted(OF_COLUMNS)));
+  }
+
+  static TypeCatalog ofTypes(Database database, List<String> oids) {
+    return new TypeCatalog(
+        database,
+        PostgresCatalog.about(List.of(), USED.formatted("SELECT unnest(?::text[])::oid"), oids));
+  }
+
+  private TypeCatalog(Database database, Sql query) {
     database
         .list(
-            PostgresCatalog.about(List.of(table), USED),
+            query,
             row ->
                 Map.entry(
                     row.getLong("oid"),

@@ -1,5 +1,8 @@
 package dev.lockstep.connector.postgres;
 
+import java.util.UUID;
+
+
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
@@ -63,6 +66,15 @@ enum TypeMapping {
         "hashint4extended(numeric_cmp($v, 0), hash_numeric_extended($v, $r))";
 
     /**
+     * The same beside one that has no precision, such as a quotient, whose zeros at the end must
+     * not count.
+     */
+    static final String MIXED_NUMERIC =
+        "CASE WHEN $v = 'Infinity' THEN $r WHEN $v = '-Infinity' THEN $r ELSE "
+            + BOUNDED_NUMERIC
+            + " END";
+
+    /**
      * This hash folds too. A bin of 2^32 microseconds is the upper half of a time since 2000.
      * Before that, some versions bin wrongly, and the seconds tell apart the times that the hash
      * confuses.
@@ -119,7 +131,10 @@ enum TypeMapping {
     if (mapping == INTEGER && size < Integer.SIZE) {
       return Hash.SMALL_INTEGER;
     }
-    return mapping == NUMERIC && size != Type.UNLIMITED ? Hash.BOUNDED_NUMERIC : mapping.hash;
+    if (mapping == NUMERIC && Math.min(type.size(), counterpart.size()) != Type.UNLIMITED) {
+      return size == Type.UNLIMITED ? Hash.MIXED_NUMERIC : Hash.BOUNDED_NUMERIC;
+    }
+    return mapping.hash;
   }
 
   int precision(int modifier) {

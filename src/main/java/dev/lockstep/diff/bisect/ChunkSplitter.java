@@ -5,6 +5,7 @@ import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
 import dev.lockstep.spi.AdaptiveBatchSize;
 import dev.lockstep.spi.TableReader;
 import java.util.ArrayDeque;
@@ -26,7 +27,10 @@ final class ChunkSplitter {
   private final BisectSizes tuning;
   private final BisectOptions.Attempts attempts;
 
-  /** The side whose keys say where to cut: the source, unless the target is far larger. */
+  /**
+   * The side whose keys say where to cut: the source, unless the target is far larger, or alone can
+   * list its keys in order.
+   */
   private final TableReader guide;
 
   private final TableReader other;
@@ -39,7 +43,10 @@ final class ChunkSplitter {
   ChunkSplitter(
       Comparison comparison, TableReader source, TableReader target, BisectOptions method) {
     PairDefinition tables = comparison.definition();
-    boolean bySource = tables.target().estimatedRows() <= 2 * tables.source().estimatedRows();
+    boolean bySource =
+        !comparison.projection(Side.TARGET).keyIsStored()
+            || (comparison.projection(Side.SOURCE).keyIsStored()
+                && tables.target().estimatedRows() <= 2 * tables.source().estimatedRows());
     this.comparison = comparison;
     this.tuning = method.tuning();
     this.attempts = method.attempts();

@@ -1,11 +1,11 @@
 package dev.lockstep.diff.bisect;
 
-import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.PortableFingerprint;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.TableReader;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,9 @@ record FingerprintChoice(Fingerprint fingerprint, Optional<String> note) {
       return portable;
     }
     if (wanted == Fingerprint.STREAMED
-        || (wanted == Fingerprint.JOIN && source.joinTo(target).isPresent())) {
+        || (wanted == Fingerprint.JOIN
+            && !comparison.forbidsRepeats()
+            && source.joinTo(target).isPresent())) {
       return wanted;
     }
     boolean hashAlike = source.checksumScheme().equals(target.checksumScheme());
@@ -60,7 +62,13 @@ record FingerprintChoice(Fingerprint fingerprint, Optional<String> note) {
               + ": the native fingerprint needs the same engine, column types and encoding on both"
               + " sides. Use --fingerprint portable or streamed");
     }
-    boolean rounds = comparison.columns().stream().anyMatch(ColumnPair::rounds);
+    // SQL gives a value more digits than it uses, so its type does not show that a copy rounds.
+    TableSchema original = comparison.definition().source();
+    boolean rounds =
+        original.madeBy().query() == null
+            && comparison.columns().stream()
+                .anyMatch(
+                    column -> column.rounds() && original.expression(column.name()).isEmpty());
     if (wanted == Fingerprint.NATIVE || (hashAlike && !rounds && source.hashesCheaply())) {
       return Fingerprint.NATIVE;
     }

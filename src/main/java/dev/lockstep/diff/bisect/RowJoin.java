@@ -48,6 +48,11 @@ public final class RowJoin implements AutoCloseable {
    */
   private final boolean cancelsInOrder;
 
+  /**
+   * A duplicate is told by all the rows of its key, so none may cancel before the others have come.
+   */
+  private final boolean keepsAll;
+
   private final Deque<Row> waiting = new ArrayDeque<>();
   private final long memoryBytes;
   private final int depth;
@@ -65,6 +70,7 @@ public final class RowJoin implements AutoCloseable {
     this.comparison = comparison;
     this.memoryBytes = memoryBytes;
     this.depth = depth;
+    this.keepsAll = comparison.forbidsRepeats();
     this.cancelsInOrder =
         comparison.columns().stream().noneMatch(ColumnPair::isLoose)
             || (comparison.projection(Side.SOURCE).keyIsUnique()
@@ -108,7 +114,7 @@ public final class RowJoin implements AutoCloseable {
     sourceRows++;
     waiting.addLast(row);
     heldBytes += row.weight();
-    if (heldBytes > memoryBytes || spilled() || !cancelsInOrder) {
+    if (heldBytes > memoryBytes || spilled() || !cancelsInOrder || keepsAll) {
       groupAll();
     }
   }
@@ -151,7 +157,8 @@ public final class RowJoin implements AutoCloseable {
     }
     Group group =
         groups.computeIfAbsent(key, unused -> new Group(new ArrayList<>(0), new ArrayList<>(1)));
-    if (group.source().size() == 1
+    if (!keepsAll
+        && group.source().size() == 1
         && group.target().isEmpty()
         && comparison.cancels(group.source().get(0), row)) {
       groups.remove(key);

@@ -1,5 +1,7 @@
 package dev.lockstep.diff.bisect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.ValuesCodec;
@@ -13,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in a temporary file that only its owner can read, and that goes when closed or killed. */
@@ -37,6 +40,7 @@ public final class RowSpillFile implements RowJoin.Rows, AutoCloseable {
                 new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel))));
       }
       ValuesCodec.write(row.values(), file.out());
+      file.out().writeUTF(requireNonNullElse(row.shard(), ""));
       rows++;
     } catch (IOException failure) {
       throw failed(failure);
@@ -54,7 +58,8 @@ public final class RowSpillFile implements RowJoin.Rows, AutoCloseable {
           new DataInputStream(
               new BufferedInputStream(Channels.newInputStream(file.channel().position(0))));
       for (long i = 0; i < rows; i++) {
-        action.accept(new Row(ValuesCodec.read(in)));
+        action.accept(
+            new Row(ValuesCodec.read(in), StringUtils.defaultIfEmpty(in.readUTF(), null)));
       }
     } catch (IOException failure) {
       throw failed(failure);

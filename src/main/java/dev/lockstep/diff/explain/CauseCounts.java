@@ -1,7 +1,6 @@
 package dev.lockstep.diff.explain;
 
 import dev.lockstep.compare.ColumnPart;
-import dev.lockstep.compare.GapMeasure;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.result.TableReport;
 import java.util.ArrayList;
@@ -39,8 +38,12 @@ final class CauseCounts {
     return rows >= 2 && rows * 4 >= of;
   }
 
-  void add(Key key, @Nullable String source, @Nullable String target, List<GapMeasure.Gap> gaps) {
-    for (CausePatterns.Match match : CausePatterns.of(part, source, target, gaps)) {
+  void add(
+      Key key,
+      @Nullable String source,
+      @Nullable String target,
+      List<CausePatterns.Match> matches) {
+    for (CausePatterns.Match match : matches) {
       Fit fit = fits.get(match);
       if (fit == null || ReportValueFormatter.KEYS.compare(key, fit.key) < 0) {
         TableReport.Values values = ReportValueFormatter.abridged(source, target);

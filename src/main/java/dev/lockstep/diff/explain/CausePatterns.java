@@ -12,6 +12,8 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -27,6 +29,9 @@ final class CausePatterns {
   private static final int MAX_HOURS = 26;
 
   private static final int MAX_DIGITS = 18;
+  private static final int MAX_ANY_FACTOR = 1024;
+  private static final Set<Long> LARGE_FACTORS =
+      Set.of(3600L, 10_000L, 86_400L, 100_000L, 1_000_000L, 1L << 20, 100_000_000L, 1_000_000_000L);
   private static final Charset WINDOWS = Charset.forName("windows-1252");
   private static final char REPLACEMENT = 0xfffd;
 
@@ -113,7 +118,9 @@ final class CausePatterns {
   }
 
   private static List<Match> ofNumbers(BigDecimal source, BigDecimal target) {
-    List<Match> rounded = roundings(source, target);
+    List<Match> rounded = new ArrayList<>(roundings(source, target));
+    factor(source, target).ifPresent(times -> rounded.add(new Match(Pattern.MULTIPLIED, times)));
+    factor(target, source).ifPresent(times -> rounded.add(new Match(Pattern.DIVIDED, times)));
     // A float prints as its shortest digits, or as those of the double that holds it.
     float single = source.floatValue();
     double found = target.doubleValue();
@@ -124,6 +131,16 @@ final class CausePatterns {
           .toList();
     }
     return rounded;
+  }
+
+  /** Each factor that is met is counted, so a large one counts only if it is a change of units. */
+  private static OptionalInt factor(BigDecimal from, BigDecimal to) {
+    long times = Math.round(to.doubleValue() / from.doubleValue());
+    return times >= 2
+            && (times <= MAX_ANY_FACTOR || LARGE_FACTORS.contains(times))
+            && from.multiply(BigDecimal.valueOf(times)).compareTo(to) == 0
+        ? OptionalInt.of((int) times)
+        : OptionalInt.empty();
   }
 
   private static List<Match> ofTimes(BigDecimal source, BigDecimal target) {

@@ -23,6 +23,9 @@ final class ColumnStatistics {
     long within;
     long nulls;
 
+    /** The rules that fit every difference so far. */
+    List<ExpectRule> rules = List.of();
+
     PartTally(ColumnPart part) {
       this.part = part;
       this.causes = new CauseCounts(part);
@@ -36,7 +39,15 @@ final class ColumnStatistics {
       } else {
         beyond++;
         nulls += (source == null) != (target == null) ? 1 : 0;
-        causes.add(key, source, target, found);
+        List<CausePatterns.Match> matches = CausePatterns.of(part, source, target, found);
+        causes.add(key, source, target, matches);
+        if (beyond == 1 || !rules.isEmpty()) {
+          List<ExpectRule> fitting = ExpectRule.fitting(matches, source, target);
+          rules =
+              beyond == 1 || rules.equals(fitting)
+                  ? fitting
+                  : rules.stream().filter(fitting::contains).toList();
+        }
       }
     }
   }
@@ -99,6 +110,20 @@ final class ColumnStatistics {
                     unlessZero(tally.part.absolute()),
                     unlessZero(tally.part.relative())))
         .toList();
+  }
+
+  ColumnPair column() {
+    return column;
+  }
+
+  /** The rules that fit all of its differences, if it has several and is read as a whole. */
+  List<ExpectRule> rules() {
+    return parts.size() == 1
+            && parts.get(0).beyond > 1
+            && column.isPlain()
+            && column.on(Side.SOURCE).readAs() == null
+        ? parts.get(0).rules
+        : List.of();
   }
 
   List<TableReport.Cause> causes() {

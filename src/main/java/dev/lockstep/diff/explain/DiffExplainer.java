@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.DifferenceCollector;
+import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.spi.Stores;
@@ -22,6 +23,7 @@ public final class DiffExplainer implements DifferenceCollector, AutoCloseable {
    * @param oneDatabase whether a query can reach both tables
    * @param maxPercent past this share of differing rows, columns are not measured
    * @param samples the most rows of each kind to show
+   * @param rateLimiter caps the pass that tries a suggested rule
    */
   public record Options(
       boolean values,
@@ -30,7 +32,8 @@ public final class DiffExplainer implements DifferenceCollector, AutoCloseable {
       @Nullable String deltaColumn,
       long buckets,
       @Nullable Double maxPercent,
-      int samples) {}
+      int samples,
+      RowRateLimiter rateLimiter) {}
 
   private final Stores stores;
   private final Options options;

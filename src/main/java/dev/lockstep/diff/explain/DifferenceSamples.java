@@ -44,7 +44,8 @@ final class DifferenceSamples {
   }
 
   List<TableReport.Sample> finish() {
-    return Stream.of(Finding.Type.CHANGED, Finding.Type.MISSING, Finding.Type.EXTRA)
+    return Stream.of(
+            Finding.Type.CHANGED, Finding.Type.MISSING, Finding.Type.EXTRA, Finding.Type.DUPLICATE)
         .flatMap(kind -> Stream.ofNullable(kept.get(kind)))
         .flatMap(Collection::stream)
         .map(this::sample)
@@ -62,7 +63,9 @@ final class DifferenceSamples {
         cells.add(
             new TableReport.Cell(
                 column.name(),
-                difference.kind() == Finding.Type.CHANGED && !column.equal(source, target),
+                difference.source() != null
+                    && difference.target() != null
+                    && !column.equal(source, target),
                 showing.values()
                     ? ReportValueFormatter.abridged(
                         column.shown(Side.SOURCE, source), column.shown(Side.TARGET, target))

@@ -100,7 +100,7 @@ final class DifferingKeys implements AutoCloseable {
   }
 
   /** By the key's first column. It is null if nothing differs, or the keys have no order. */
-  TableReport.@Nullable Spread spread(TableInspector source) {
+  TableReport.@Nullable Spread spread(List<TableInspector> source) {
     if (count == 0
         || comparison.wholeRowKey()
         || !comparison.projection(Side.SOURCE).keyFields().stream()
@@ -108,7 +108,7 @@ final class DifferingKeys implements AutoCloseable {
       return null;
     }
     Stream.of(true, false)
-        .flatMap(rising -> source.next(null, rising).stream())
+        .flatMap(rising -> source.stream().flatMap(shard -> shard.next(null, rising).stream()))
         .forEach(end -> axis.include(comparison.keyOfParts(end).parts().get(0)));
     int steps = axis.steps(MAX_STEPS);
     long[][] counts = new long[steps][Finding.Type.values().length];
@@ -122,7 +122,7 @@ final class DifferingKeys implements AutoCloseable {
   }
 
   private static int slot(Finding.Type kind) {
-    return kind == Finding.Type.CHANGED ? 0 : kind == Finding.Type.MISSING ? 1 : 2;
+    return kind == Finding.Type.MISSING ? 1 : kind == Finding.Type.EXTRA ? 2 : 0;
   }
 
   /**
@@ -137,7 +137,7 @@ final class DifferingKeys implements AutoCloseable {
                     field.column().order() != null
                         && field.column().order().equals(field.counterpart().order())
                         && ValueConversion.of(field) == ValueConversion.NONE);
-    if (drawn.size() < 2 || !sortAlike) {
+    if (drawn.size() < 2 || !sortAlike || comparison.definition().pair().hasSeveralShards()) {
       return Optional.empty();
     }
     Key median =
@@ -151,7 +151,7 @@ final class DifferingKeys implements AutoCloseable {
       return Optional.empty();
     }
     TableInspector target =
-        stores.profiler(Side.TARGET).inspector(comparison.projection(Side.TARGET));
+        stores.inspectors(Side.TARGET, comparison.projection(Side.TARGET)).get(0);
     Key below = target.next(median, false).map(comparison::keyOfParts).orElse(null);
     Key above = target.next(median, true).map(comparison::keyOfParts).orElse(null);
     if (!admits(stores, Side.SOURCE, below)
@@ -160,7 +160,7 @@ final class DifferingKeys implements AutoCloseable {
       return Optional.empty();
     }
     TableInspector source =
-        stores.profiler(Side.SOURCE).inspector(comparison.projection(Side.SOURCE));
+        stores.inspectors(Side.SOURCE, comparison.projection(Side.SOURCE)).get(0);
     long run = Math.min(missing, source.count(below, above));
     return run < 2 || run * 2 <= missing
         ? Optional.empty()
@@ -185,7 +185,7 @@ final class DifferingKeys implements AutoCloseable {
   }
 
   private boolean admits(Stores stores, Side side, @Nullable Key bound) {
-    return bound == null || stores.on(side).reader(comparison.projection(side)).admits(bound);
+    return bound == null || stores.reader(side, comparison.projection(side)).admits(bound);
   }
 
   @Override

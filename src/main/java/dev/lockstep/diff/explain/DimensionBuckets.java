@@ -45,7 +45,8 @@ final class DimensionBuckets {
   private final Map<Optional<String>, Bucket> buckets = new HashMap<>();
 
   /** Fails if the options name a column that cannot serve. */
-  DimensionBuckets(Comparison comparison, DiffExplainer.Options options, TableInspector source) {
+  DimensionBuckets(
+      Comparison comparison, DiffExplainer.Options options, List<TableInspector> source) {
     List<Integer> columns = IntStream.range(0, comparison.columns().size()).boxed().toList();
     this.comparison = comparison;
     this.shown = options.buckets();
@@ -71,10 +72,12 @@ final class DimensionBuckets {
         options.deltaColumn() == null
             ? null
             : pick("--delta-col", options.deltaColumn(), measurable, each -> each.part().name());
-    source.group(
-        comparison.columns().get(dimension).field(Side.SOURCE),
-        MAX + 1,
-        (value, rows) -> bucket(value.get(0)).sourceRows += rows);
+    source.forEach(
+        shard ->
+            shard.group(
+                comparison.columns().get(dimension).field(Side.SOURCE),
+                MAX + 1,
+                (value, rows) -> bucket(value.get(0)).sourceRows += rows));
   }
 
   private static <T> T pick(

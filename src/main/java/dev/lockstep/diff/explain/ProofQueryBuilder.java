@@ -40,6 +40,10 @@ record ProofQueryBuilder(Stores stores, Comparison comparison, boolean oneDataba
 
   /** {@code identical} tells for each column whether no pair of rows differs in it. */
   TableReport.Proof prove(List<Boolean> identical, boolean keysRepeat, DifferingKeys keys) {
+    if (Stream.of(Side.values())
+        .anyMatch(side -> !comparison.definition().on(side).madeBy().shards().isEmpty())) {
+      return none("no one query can read all the shards");
+    }
     boolean joins =
         oneDatabase
             && !keysRepeat

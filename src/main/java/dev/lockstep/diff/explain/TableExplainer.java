@@ -1,6 +1,7 @@
 package dev.lockstep.diff.explain;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
@@ -17,6 +18,7 @@ import dev.lockstep.spi.TableInspector;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -51,8 +53,11 @@ final class TableExplainer implements AutoCloseable {
     this.buckets =
         options.dimension() == null
             ? null
-            : new DimensionBuckets(comparison, options, inspector(Side.SOURCE));
-    this.sourceRows = options.maxPercent() == null ? 0 : inspector(Side.SOURCE).count(null, null);
+            : new DimensionBuckets(comparison, options, inspectors(Side.SOURCE));
+    this.sourceRows =
+        options.maxPercent() == null
+            ? 0
+            : inspectors(Side.SOURCE).stream().mapToLong(shard -> shard.count(null, null)).sum();
   }
 
   void add(Difference difference, boolean tolerated) {
@@ -75,6 +80,7 @@ final class TableExplainer implements AutoCloseable {
 
   TableReport finish(DiffSummary.Table counts, boolean complete) {
     List<String> notes = new ArrayList<>(comparison.notes());
+    comparison.definition().pair().scope().transforms().inWords().forEach(notes::add);
     List<TableReport.Cause> causes = new ArrayList<>();
     List<ColumnFigures> figures = List.of();
     if (measuring) {
@@ -106,7 +112,7 @@ final class TableExplainer implements AutoCloseable {
         notes,
         figures,
         causes,
-        complete ? keys.spread(inspector(Side.SOURCE)) : null,
+        complete ? keys.spread(inspectors(Side.SOURCE)) : null,
         buckets == null || !complete ? null : buckets.finish(),
         samples.finish(),
         complete && measuring
@@ -118,15 +124,29 @@ final class TableExplainer implements AutoCloseable {
             : new TableReport.Proof(
                 List.of(),
                 List.of(),
-                List.of("not every row was measured, so no column is known to be equal")));
+                List.of("not every row was measured, so no column is known to be equal")),
+        complete && measuring ? suggestions() : List.of());
+  }
+
+  private List<String> suggestions() {
+    return new RuleSuggester(stores, comparison, options.rateLimiter())
+        .suggest(
+            columns.stream()
+                .filter(column -> !column.rules().isEmpty())
+                .collect(
+                    toMap(
+                        ColumnStatistics::column,
+                        ColumnStatistics::rules,
+                        (one, same) -> one,
+                        LinkedHashMap::new)));
   }
 
   private Optional<TableReport.Repeats> repeats(Side side) {
     Projection projection = comparison.projection(side);
-    if (comparison.wholeRowKey() || projection.keyIsEnforced()) {
+    if (comparison.wholeRowKey() || projection.keyIsEnforced() || comparison.forbidsRepeats(side)) {
       return Optional.empty();
     }
-    TableInspector.Repeats found = inspector(side).repeats();
+    TableInspector.Repeats found = inspectors(side).get(0).repeats();
     return found.keys() == 0
         ? Optional.empty()
         : Optional.of(
@@ -171,6 +191,14 @@ final class TableExplainer implements AutoCloseable {
                 column ->
                     !comparison.lacking().contains(column)
                         && comparison.columns().stream()
+                            .noneMatch(
+                                pair ->
+                                    comparison
+                                        .definition()
+                                        .source()
+                                        .inputsOf(pair.name())
+                                        .contains(column.name()))
+                        && comparison.columns().stream()
                             .noneMatch(pair -> pair.on(Side.SOURCE).equals(column)))
             .map(Column::name)
             .toList();
@@ -180,8 +208,8 @@ final class TableExplainer implements AutoCloseable {
     return left;
   }
 
-  private TableInspector inspector(Side side) {
-    return stores.profiler(side).inspector(comparison.projection(side));
+  private List<TableInspector> inspectors(Side side) {
+    return stores.inspectors(side, comparison.projection(side));
   }
 
   @Override

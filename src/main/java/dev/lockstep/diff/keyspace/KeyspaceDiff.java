@@ -270,6 +270,7 @@ public final class KeyspaceDiff implements AutoCloseable {
         kinds.getOrDefault(Finding.Type.MISSING, 0L),
         kinds.getOrDefault(Finding.Type.EXTRA, 0L),
         kinds.getOrDefault(Finding.Type.CHANGED, 0L),
+        0,
         0);
   }
 

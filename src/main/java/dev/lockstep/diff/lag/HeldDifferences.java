@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.RowDiff;
 import dev.lockstep.diff.bisect.RowSpillFile;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
-import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.mutable.MutableLong;
@@ -24,6 +24,9 @@ final class HeldDifferences implements AutoCloseable {
   private static final int BATCH_KEYS = 4000;
 
   private static final long BATCH_BYTES = 8 << 20;
+
+  /** No shard has this label. */
+  private static final String END = "\0";
 
   private final Comparison comparison;
   private final RowSpillFile file = new RowSpillFile();
@@ -42,35 +45,37 @@ final class HeldDifferences implements AutoCloseable {
     return count <= BATCH_KEYS && bytes <= BATCH_BYTES;
   }
 
-  /** It is kept as one row: its kind, its key, and the values of the sides that have any. */
+  /**
+   * It is kept as its rows, followed by one that holds its key and how many of them are the
+   * source's.
+   */
   void add(Difference difference) {
-    List<@Nullable String> values = new ArrayList<>(List.of(difference.kind().name()));
-    values.addAll(difference.key().parts());
-    Stream.of(difference.source(), difference.target())
-        .filter(Objects::nonNull)
-        .forEach(row -> values.addAll(row.values()));
-    file.add(new Row(values));
+    List<@Nullable String> end = new ArrayList<>(difference.key().parts());
+    end.add(Integer.toString(difference.rows(Side.SOURCE).size()));
+    Stream.of(Side.values()).flatMap(side -> difference.rows(side).stream()).forEach(file::add);
+    file.add(new Row(end, END));
     count++;
     bytes += difference.weight();
   }
 
   void forEach(Consumer<Difference> action) {
-    int keyEnd = 1 + comparison.key().size();
-    int width = comparison.columns().size();
+    int width = comparison.key().size();
+    List<Row> rows = new ArrayList<>();
     file.forEach(
         stored -> {
-          List<@Nullable String> values = stored.values();
-          Finding.Type kind = Finding.Type.valueOf(requireNonNull(values.get(0)));
-          action.accept(
-              new Difference(
-                  new Key(new ArrayList<>(values.subList(1, keyEnd))),
-                  kind == Finding.Type.EXTRA ? null : row(values, keyEnd, width),
-                  kind == Finding.Type.MISSING ? null : row(values, values.size() - width, width)));
+          if (!END.equals(stored.shard())) {
+            rows.add(stored);
+            return;
+          }
+          int sources = Integer.parseInt(requireNonNull(stored.get(width)));
+          RowDiff.compare(
+              comparison,
+              new Key(new ArrayList<>(stored.values().subList(0, width))),
+              rows.subList(0, sources),
+              rows.subList(sources, rows.size()),
+              action);
+          rows.clear();
         });
-  }
-
-  private static Row row(List<@Nullable String> values, int from, int width) {
-    return new Row(new ArrayList<>(values.subList(from, from + width)));
   }
 
   /** Hands over a few thousand keys at a time, each with all its differences. */

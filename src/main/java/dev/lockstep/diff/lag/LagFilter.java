@@ -256,8 +256,8 @@ public final class LagFilter implements AutoCloseable {
 
   private static RowCounts rowsIn(List<Difference> differences) {
     return new RowCounts(
-        differences.stream().filter(each -> each.source() != null).count(),
-        differences.stream().filter(each -> each.target() != null).count());
+        differences.stream().mapToLong(each -> each.rows(Side.SOURCE).size()).sum(),
+        differences.stream().mapToLong(each -> each.rows(Side.TARGET).size()).sum());
   }
 
   /** What to add to the rows that the diff counted, so that they agree with what was reported. */

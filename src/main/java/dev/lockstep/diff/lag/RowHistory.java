@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,14 +133,19 @@ final class RowHistory {
     wrong.andNot(restless);
     Row source = latest.get(0).source();
     Row target = latest.get(0).target();
-    if (wrong.isEmpty() || !everMoved || latest.size() > 1 || source == null || target == null) {
+    if (wrong.isEmpty()
+        || !everMoved
+        || latest.size() > 1
+        || latest.get(0).duplicate() != null
+        || source == null
+        || target == null) {
       return wrong.isEmpty() ? List.of() : latest;
     }
     List<@Nullable String> values = new ArrayList<>(source.values());
     comparison.differingColumns(source, target).stream()
         .filter(column -> !wrong.get(column))
         .forEach(column -> values.set(column, target.get(column)));
-    return List.of(new Difference(key, new Row(values), target));
+    return List.of(new Difference(key, new Row(values, source.shard()), target));
   }
 
   /** The differences as last read, whatever they may be due to. */
@@ -169,6 +173,6 @@ final class RowHistory {
 
   /** Where rows share a key, those that have an equal twin are left out. */
   private static List<Row> rows(List<Difference> differences, Side side) {
-    return differences.stream().flatMap(each -> Stream.ofNullable(each.on(side))).toList();
+    return differences.stream().flatMap(each -> each.rows(side).stream()).toList();
   }
 }

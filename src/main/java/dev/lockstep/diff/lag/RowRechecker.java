@@ -102,8 +102,7 @@ final class RowRechecker {
         () -> {
           Map<Key, List<Row>> found = new HashMap<>();
           stores
-              .on(side)
-              .reader(comparison.projection(side))
+              .reader(side, comparison.projection(side))
               .fetch(
                   rows.keySet(),
                   row -> {

@@ -31,9 +31,18 @@ final class WriteDetector {
   }
 
   private WriteActivity now(Side side) {
-    return stores.on(side) instanceof SupportsWriteDetection store
-        ? store.activity(pair.on(side))
-        : WriteActivity.UNKNOWN;
+    return pair.shards(side).stream()
+        .flatMap(
+            shard ->
+                shard.tables().stream()
+                    .map(
+                        table ->
+                            stores.servers(side).get(shard.server())
+                                    instanceof SupportsWriteDetection store
+                                ? store.activity(table)
+                                : WriteActivity.UNKNOWN))
+        .reduce(WriteActivity::plus)
+        .orElseThrow();
   }
 
   /** Whether nothing at all has been written on a side's server. */

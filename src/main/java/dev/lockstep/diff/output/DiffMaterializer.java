@@ -72,8 +72,7 @@ public final class DiffMaterializer implements ResultTableWriter {
     List<Difference> equal = new ArrayList<>();
     try {
       stores
-          .source()
-          .reader(comparison.projection(Side.SOURCE))
+          .reader(Side.SOURCE, comparison.projection(Side.SOURCE))
           .scan(
               new RowSelection.Everything(),
               row -> {
@@ -90,7 +89,7 @@ public final class DiffMaterializer implements ResultTableWriter {
     } catch (Full full) {
       cut = true;
     }
-    TableReader target = stores.target().reader(comparison.projection(Side.TARGET));
+    TableReader target = stores.reader(Side.TARGET, comparison.projection(Side.TARGET));
     for (List<Difference> batch : batches(equal)) {
       Map<Key, List<Row>> copies = new HashMap<>();
       target.lookUp(
@@ -111,7 +110,8 @@ public final class DiffMaterializer implements ResultTableWriter {
   @Override
   public String write(Stores stores, Comparison comparison) {
     if (Stream.of(Side.values())
-        .anyMatch(side -> comparison.definition().on(side).name().equals(name))) {
+        .anyMatch(
+            side -> comparison.definition().pair().tablesOn(side, 0).anyMatch(name::equals))) {
       throw new LockstepException(
           name + " is being compared, so it will not be replaced. Choose another name");
     }

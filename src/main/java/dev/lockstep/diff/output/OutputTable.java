@@ -155,6 +155,11 @@ public abstract sealed class OutputTable implements ResultTableWriter {
 
     @Override
     public void begin(Comparison comparison) {
+      if (comparison.projection(destination().side()).table().derivation() != null) {
+        throw new LockstepException(
+            "--write-diffs copies a table's rows as they are stored, and these are made by SQL or"
+                + " of shards. Use --output-table");
+      }
       boolean findable =
           !comparison.wholeRowKey()
               && comparison.projection(destination().side()).keyFields().stream()

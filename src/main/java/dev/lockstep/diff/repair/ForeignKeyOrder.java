@@ -70,9 +70,8 @@ final class ForeignKeyOrder {
               sorted(
                   table,
                   Side.SOURCE,
-                  Stream.concat(
-                          table.keys(Finding.Type.CHANGED).stream(),
-                          table.keys(Finding.Type.MISSING).stream())
+                  Stream.of(Finding.Type.CHANGED, Finding.Type.MISSING, Finding.Type.DUPLICATE)
+                      .flatMap(kind -> table.keys(kind).stream())
                       .toList(),
                   own)));
       List<Key> extra =

@@ -51,25 +51,40 @@ public final class Repair {
   private final boolean fireTriggers;
   private final Listener listener;
 
-  /** {@code fireTriggers} has it write as any client does, and not as replication would. */
-  public Repair(Stores stores, RepairCandidates suspects, boolean fireTriggers, Listener listener) {
+  /**
+   * @param server the one among the target's whose tables it repairs
+   * @param fireTriggers has it write as any client does, and not as replication would
+   */
+  public Repair(
+      Stores stores,
+      RepairCandidates suspects,
+      int server,
+      boolean fireTriggers,
+      Listener listener) {
     this.stores = stores;
-    this.target = stores.writable(Side.TARGET).writeOperations();
+    this.target = stores.only(Side.TARGET, server).writable(Side.TARGET).writeOperations();
     List<WriteOperations.ForeignKey> foreignKeys = target.foreignKeys();
     this.tables =
         suspects.tables().stream()
-            .map(table -> new TableRepairer(stores, table, foreignKeys))
+            .filter(table -> table.targetServer() == server)
+            .map(table -> new TableRepairer(stores, target, table, foreignKeys))
             .toList();
     this.steps = ForeignKeyOrder.of(tables, foreignKeys);
     this.triggers = new TriggerPolicy(target.triggers(), tables, fireTriggers);
     this.fireTriggers = fireTriggers;
     this.listener = listener;
-    if (tables.stream().anyMatch(table -> table.pair().source().equals(table.target()))
-        && stores.source().identity().equals(stores.target().identity())) {
+    if (tables.stream().anyMatch(table -> readsWhatItWrites(table, server))) {
       throw new LockstepException(
           "the source and the target are one table, so a repair would change its own source. Check"
               + " the URLs and the names");
     }
+  }
+
+  private boolean readsWhatItWrites(TableRepairer table, int server) {
+    return table.pair().shards(Side.SOURCE).stream()
+        .filter(shard -> shard.tables().contains(table.target()))
+        .map(shard -> stores.between(shard.server(), server))
+        .anyMatch(two -> two.source().identity().equals(two.target().identity()));
   }
 
   /**
@@ -80,7 +95,17 @@ public final class Repair {
     List<TableRepairer> replicated =
         tables.stream().filter(table -> replication.carrier(table.pair()).isPresent()).toList();
     tables.forEach(
-        table -> requireNoOtherReplication(table.pair(), replicated.contains(table), replication));
+        table ->
+            table
+                .pair()
+                .legs()
+                .forEach(
+                    leg ->
+                        requireNoOtherReplication(
+                            stores.between(leg.sourceServer(), leg.targetServer()),
+                            leg.pair(),
+                            replicated.contains(table),
+                            replication)));
     if (replicated.isEmpty()) {
       return true;
     }
@@ -94,8 +119,8 @@ public final class Repair {
   /**
    * Refuses where replication may collide with the repair, and there is no telling when it cannot.
    */
-  private void requireNoOtherReplication(
-      TablePair pair, boolean hasBarrier, ReplicationWait replication) {
+  private static void requireNoOtherReplication(
+      Stores stores, TablePair pair, boolean hasBarrier, ReplicationWait replication) {
     Optional<String> risk =
         new ReplicationWait(
                 new Stores(/* source= */ stores.target(), /* target= */ stores.source()),

@@ -8,6 +8,7 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.Digests;
 import dev.lockstep.compare.FindingWriter;
 import dev.lockstep.diff.DifferenceCollector;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
@@ -37,14 +38,27 @@ public final class RepairCandidates implements DifferenceCollector {
    */
   record Suspect(Finding.Type kind, @Nullable Long seen) {}
 
-  record Table(Comparison comparison, Map<Key, Suspect> keys) {}
+  record Table(Comparison comparison, Map<Key, Suspect> keys) {
+    int targetServer() {
+      return comparison.definition().pair().shards(Side.TARGET).get(0).server();
+    }
+  }
 
   private final Map<String, Table> tables = new LinkedHashMap<>();
   private int count;
 
   @Override
   public void begin(Comparison comparison) {
-    if (!comparison.definition().target().stored()) {
+    Derivation made = comparison.projection(Side.TARGET).table().madeBy();
+    if (made.latest() != null || made.shards().size() > 1) {
+      throw new LockstepException(
+          comparison.definition().target().name()
+              + (made.latest() != null
+                  ? " keeps every version of a row, and only its pipeline knows what to append."
+                      + " Have that send the rows again"
+                  : " has several shards, and no rule says which of them a row belongs in. Give"
+                      + " each an entry with its where"));
+    } else if (!comparison.definition().target().stored()) {
       throw new LockstepException(
           comparison.definition().target().name()
               + " is not a plain table, so it cannot be repaired. Name the table that holds its"
@@ -109,6 +123,11 @@ public final class RepairCandidates implements DifferenceCollector {
     if (earlier != null && earlier.kind() != suspect.kind()) {
       keys.put(key, new Suspect(Finding.Type.CHANGED, null));
     }
+  }
+
+  /** The target's servers that have a key to repair, by their places among its URLs. */
+  public List<Integer> targetServers() {
+    return tables().stream().map(Table::targetServer).distinct().sorted().toList();
   }
 
   public boolean isEmpty() {

@@ -8,16 +8,19 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.RowDiff;
 import dev.lockstep.compare.TargetValueConverter;
 import dev.lockstep.compare.ValueConversion;
+import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.Transforms;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.write.RepairStatementBuilder;
 import dev.lockstep.spi.write.TriggerCatalog;
@@ -25,6 +28,7 @@ import dev.lockstep.spi.write.WriteOperations;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -53,35 +57,50 @@ final class TableRepairer {
 
   private final WriteChecks checks;
 
+  /**
+   * Null unless the target marks its deleted rows. The mark is then the last field of {@link
+   * #asStored}.
+   */
+  private final @Nullable SoftDeleteMark mark;
+
+  /** An editor that sees the marked rows too. */
+  private final RepairStatementBuilder pastMark;
+
   /** By key, the digest of the source's rows before the wait for replication. */
   private final Map<Key, Long> pinned = new HashMap<>();
 
   TableRepairer(
-      Stores stores, RepairCandidates.Table table, List<WriteOperations.ForeignKey> foreignKeys) {
+      Stores stores,
+      WriteOperations writes,
+      RepairCandidates.Table table,
+      List<WriteOperations.ForeignKey> foreignKeys) {
     this.stores = stores;
     this.comparison = widened(table.comparison());
     this.suspects = table.keys();
     Projection target = comparison.projection(Side.TARGET);
+    Optional<Column> marker =
+        Optional.ofNullable(target.filter().softDelete()).flatMap(target.table()::column);
     this.asStored =
         new Projection(
             target.table(),
-            target.fields().stream()
-                .map(field -> Projection.Field.asStored(field.column()))
+            Stream.concat(target.fields().stream().map(Projection.Field::column), marker.stream())
+                .map(Projection.Field::asStored)
                 .toList(),
             target.key(),
             target.filter());
+    this.mark = marker.map(column -> new SoftDeleteMark(stores, asStored, column)).orElse(null);
+    this.pastMark = writes.statementBuilder(withMarked(), List.of());
     this.referring =
         foreignKeys.stream().filter(key -> key.parent().equals(target.table().name())).toList();
-    this.editor =
-        stores.writable(Side.TARGET).writeOperations().statementBuilder(asStored, referring);
+    this.editor = writes.statementBuilder(asStored, referring);
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
-    this.checks =
-        new WriteChecks(
-            stores.writable(Side.TARGET).writeOperations(),
-            asStored,
-            table.comparison(),
-            foreignKeys);
+    this.checks = new WriteChecks(writes, asStored, table.comparison(), foreignKeys);
+  }
+
+  private Projection withMarked() {
+    return new Projection(
+        asStored.table(), asStored.fields(), asStored.key(), asStored.filter().deletedBy(null));
   }
 
   WriteChecks checks() {
@@ -100,11 +119,24 @@ final class TableRepairer {
     boolean oneCondition =
         Objects.equals(scope.sourceFilter().where(), scope.targetFilter().where());
     Function<Side, Filter> rest =
-        side -> oneCondition ? Filter.NONE : new Filter(scope.filter(side).where(), null);
+        side ->
+            new Filter(
+                oneCondition ? null : scope.filter(side).where(),
+                null,
+                scope.filter(side).softDelete());
+    Transforms transforms = scope.transforms();
     return new Comparison(
         comparison
             .definition()
-            .with(scope.filtered(rest.apply(Side.SOURCE), rest.apply(Side.TARGET))));
+            .with(
+                scope
+                    .filtered(rest.apply(Side.SOURCE), rest.apply(Side.TARGET))
+                    .transformed(
+                        new Transforms(
+                            transforms.source(),
+                            transforms.target(),
+                            transforms.latestBy(),
+                            null))));
   }
 
   Comparison comparison() {
@@ -127,9 +159,14 @@ final class TableRepairer {
         .flatMap(
             kind ->
                 switch (kind) {
-                  case MISSING -> Stream.of(TriggerCatalog.Event.INSERT);
-                  case EXTRA -> Stream.of(TriggerCatalog.Event.DELETE);
-                  case CHANGED, SCHEMA ->
+                  case MISSING ->
+                      mark == null
+                          ? Stream.of(TriggerCatalog.Event.INSERT)
+                          : Stream.of(TriggerCatalog.Event.INSERT, TriggerCatalog.Event.UPDATE);
+                  case EXTRA ->
+                      Stream.of(
+                          mark == null ? TriggerCatalog.Event.DELETE : TriggerCatalog.Event.UPDATE);
+                  case CHANGED, SCHEMA, DUPLICATE ->
                       asStored.keyIsUnique()
                           ? Stream.of(TriggerCatalog.Event.UPDATE)
                           : Stream.of(TriggerCatalog.Event.values());
@@ -168,8 +205,7 @@ final class TableRepairer {
     Map<Key, List<Row>> found = new HashMap<>();
     keys.forEach(key -> found.put(key, new ArrayList<>()));
     stores
-        .on(side)
-        .reader(projection)
+        .reader(side, projection)
         .fetch(
             keys,
             row ->
@@ -184,8 +220,9 @@ final class TableRepairer {
     Projection compared = comparison.projection(Side.TARGET);
     int width = compared.fields().size();
     boolean converts =
-        compared.fields().stream()
-            .anyMatch(field -> ValueConversion.of(field) != ValueConversion.NONE);
+        mark != null
+            || compared.fields().stream()
+                .anyMatch(field -> ValueConversion.of(field) != ValueConversion.NONE);
     Map<Key, List<Row>> targets =
         read(
             Side.TARGET,
@@ -197,6 +234,9 @@ final class TableRepairer {
                     compared.key(),
                     compared.filter()),
             keys);
+    // Where a marked row still holds its key, it is brought back, and no other is inserted.
+    Map<Key, List<Row>> marked =
+        mark != null && asStored.keyIsEnforced() ? readMarked(keys) : Map.of();
     Map<Key, List<Row>> sources = read(Side.SOURCE, keys);
     List<KeyRepair> repairs = new ArrayList<>();
     for (Key key : keys) {
@@ -207,11 +247,17 @@ final class TableRepairer {
         seen.add(row);
         stored
             .computeIfAbsent(row, unused -> new ArrayDeque<>())
-            .add(converts ? new Row(both.values().subList(width, 2 * width)) : row);
+            .add(converts ? new Row(both.values().subList(width, both.values().size())) : row);
       }
       List<Difference> differences = new ArrayList<>();
       RowDiff.compare(comparison, key, requireNonNull(sources.get(key)), seen, differences::add);
-      if (!differences.isEmpty()) {
+      if (differences.stream().anyMatch(each -> each.duplicate() != null)) {
+        repairs.add(
+            new KeyRepair.Left(
+                key,
+                "it is a duplicate in the source, so no one row is the right one. Mend that"
+                    + " first"));
+      } else if (!differences.isEmpty()) {
         Long before = pinned.get(key);
         if (before != null
             && before != RepairCandidates.digest(comparison, requireNonNull(sources.get(key)))
@@ -228,26 +274,101 @@ final class TableRepairer {
                     key,
                     "several rows have it, and the filter may hide some. Repair it without the"
                         + " filter")
-                : planRepairs(key, differences, seen, stored));
+                : planRepairs(key, differences, seen, stored, marked.getOrDefault(key, List.of())));
       }
     }
     return repairs;
   }
 
+  /** The target's rows as they are stored, whether or not they are marked. */
+  private Map<Key, List<Row>> readMarked(List<Key> keys) {
+    Projection compared = comparison.projection(Side.TARGET);
+    int width = compared.fields().size();
+    Map<Key, List<Row>> found =
+        read(
+            Side.TARGET,
+            new Projection(
+                compared.table(),
+                Stream.concat(compared.fields().stream(), asStored.fields().stream()).toList(),
+                compared.key(),
+                withMarked().filter()),
+            keys);
+    found
+        .values()
+        .forEach(
+            rows ->
+                rows.replaceAll(
+                    both -> new Row(both.values().subList(width, both.values().size()))));
+    return found;
+  }
+
   private KeyRepair planRepairs(
-      Key key, List<Difference> differences, List<Row> seen, Map<Row, Deque<Row>> stored) {
+      Key key,
+      List<Difference> differences,
+      List<Row> seen,
+      Map<Row, Deque<Row>> stored,
+      List<Row> marked) {
     Long before = requireNonNull(suspects.get(key)).seen();
     if (before != null && before != RepairCandidates.digest(comparison, seen)) {
       return new KeyRepair.Left(key, "the target has been written since it was compared");
     }
     try {
-      List<String> statements = statements(differences, stored);
+      List<String> statements =
+          seen.isEmpty() && marked.size() == 1 && differences.size() == 1
+              ? revival(requireNonNull(differences.get(0).source()), marked.get(0))
+              : statements(differences, stored);
       return statements.isEmpty()
           ? new KeyRepair.Left(key, "it differs only in generated columns")
           : new KeyRepair.Statements(key, statements);
     } catch (LockstepException unfit) {
       return new KeyRepair.Left(key, unfit.getMessage());
     }
+  }
+
+  private List<String> revival(Row source, Row marked) {
+    Map<Integer, @Nullable String> values = new LinkedHashMap<>();
+    IntStream.range(0, comparison.columns().size())
+        .filter(
+            i ->
+                !comparison.key().contains(i)
+                    && asStored.fields().get(i).column().generatedAs() == null)
+        .forEach(i -> values.put(i, written(source, i)));
+    values.put(comparison.columns().size(), requireNonNull(mark).value(false));
+    return Stream.concat(
+            Stream.of(pastMark.update(marked, values)),
+            checks.afterUpdate(marked, values.keySet(), 1).stream())
+        .toList();
+  }
+
+  /** The row that is inserted for one of the source's. */
+  private Row inserted(Row source) {
+    TableSchema table = asStored.table();
+    List<String> names = asStored.fields().stream().map(field -> field.column().name()).toList();
+    List<@Nullable String> values = new ArrayList<>();
+    for (int i = 0; i < comparison.columns().size(); i++) {
+      boolean follows =
+          table.inputsOf(names.get(i)).stream()
+              .allMatch(input -> names.contains(input) && table.expression(input).isEmpty());
+      values.add(follows ? storable(source, i) : written(source, i));
+    }
+    if (mark != null) {
+      values.add(mark.value(false));
+    }
+    return new Row(values);
+  }
+
+  /**
+   * Fails for a column that the target's own expression makes, since it cannot be run backwards.
+   */
+  private @Nullable String written(Row source, int column) {
+    String name = asStored.fields().get(column).column().name();
+    if (asStored.table().expression(name).isPresent()) {
+      throw new LockstepException(
+          "target-expect says what "
+              + name
+              + " comes to, and not what to store. Say that with expect");
+    }
+    return storable(source, column);
   }
 
   /**
@@ -270,23 +391,22 @@ final class TableRepairer {
         Map<Integer, @Nullable String> values = new LinkedHashMap<>();
         comparison.differingColumns(source, target).stream()
             .filter(i -> asStored.fields().get(i).column().generatedAs() == null)
-            .forEach(i -> values.put(i, storable(source, i)));
+            .forEach(i -> values.put(i, written(source, i)));
         if (!values.isEmpty()) {
           updates.add(editor.update(requireNonNull(held), values));
           updated.put(held, values.keySet());
         }
+      } else if (mark != null && held != null) {
+        if (!Objects.equals(copies.put(held, 0), 1)) {
+          throw new LockstepException(
+              "identical rows share it, and no statement can mark only some of them");
+        }
+        Map<Integer, @Nullable String> values =
+            Collections.singletonMap(comparison.columns().size(), mark.value(true));
+        updates.add(editor.update(held, values));
       } else {
         Stream.ofNullable(held).forEach(row -> deleted.merge(row, 1, Integer::sum));
-        Stream.ofNullable(source)
-            .forEach(
-                row ->
-                    inserted.merge(
-                        new Row(
-                            IntStream.range(0, row.values().size())
-                                .<@Nullable String>mapToObj(i -> storable(row, i))
-                                .toList()),
-                        1,
-                        Integer::sum));
+        Stream.ofNullable(source).forEach(row -> inserted.merge(inserted(row), 1, Integer::sum));
       }
     }
     if (!inserted.isEmpty() && !comparison.notCompared().isEmpty()) {

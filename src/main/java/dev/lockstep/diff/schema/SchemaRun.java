@@ -50,8 +50,9 @@ public final class SchemaRun {
       Stores stores, Pairing pairing, List<String> accepted) {
     SchemaRun run = new SchemaRun(stores, pairing);
     pairing.pairs().forEach(pair -> run.attempt(() -> run.compareTables(pair)));
-    if (stores.source() instanceof SupportsSchemaObjects source
-        && stores.target() instanceof SupportsSchemaObjects target) {
+    Stores first = stores.between(0, 0);
+    if (first.source() instanceof SupportsSchemaObjects source
+        && first.target() instanceof SupportsSchemaObjects target) {
       pairing.pairs().stream()
           .filter(TablePair::byWildcard)
           .collect(
@@ -100,9 +101,46 @@ public final class SchemaRun {
               ? new SchemaDifference(name, Aspect.TABLE, null, name, null, Impact.HARMFUL)
               : new SchemaDifference(name, Aspect.TABLE, null, null, name, Impact.MINOR));
     }
-    PairDefinition definition = stores.describe(pair);
-    if (stores.source() instanceof SupportsSchemaObjects source
-        && stores.target() instanceof SupportsSchemaObjects target) {
+    if (pair.scope().transforms().hasQuery()) {
+      notes.add(pair.id() + " is compared through a query, which has no definition");
+      return List.of();
+    }
+    PairDefinition whole = stores.describe(pair);
+    // A column that is meant to differ is left out, with those that make it.
+    List<String> transformed =
+        Stream.of(Side.values())
+            .flatMap(side -> whole.on(side).madeBy().expressions().entrySet().stream())
+            .flatMap(
+                column ->
+                    Stream.concat(
+                        Stream.of(column.getKey()),
+                        column.getValue().inputs().stream()
+                            .filter(
+                                input ->
+                                    Stream.of(Side.values())
+                                        .anyMatch(side -> whole.on(side).column(input).isEmpty()))))
+            .toList();
+    List<SchemaDifference> found = new ArrayList<>();
+    for (TablePair.Leg leg : pair.legs()) {
+      Stores two = stores.between(leg.sourceServer(), leg.targetServer());
+      TablePair stored = leg.pair().with(pair.scope().ignoring(transformed));
+      found.addAll(
+          compareTables(
+              two,
+              pair.isPlain()
+                  ? whole
+                  : new PairDefinition(
+                      stored,
+                      two.source().describe(stored.source()),
+                      two.target().describe(stored.target()))));
+    }
+    return found;
+  }
+
+  private List<SchemaDifference> compareTables(Stores two, PairDefinition definition) {
+    TablePair pair = definition.pair();
+    if (two.source() instanceof SupportsSchemaObjects source
+        && two.target() instanceof SupportsSchemaObjects target) {
       List<SchemaObject> originals = source.objectsOf(pair.source());
       List<SchemaObject> copies = target.objectsOf(pair.target());
       // A view stands for a table whose objects are not known.

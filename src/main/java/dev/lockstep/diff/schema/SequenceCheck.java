@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.SequenceState;
 import dev.lockstep.model.schema.Sequence;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.model.spec.Transforms;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.SupportsSchemaObjects;
+import dev.lockstep.spi.shard.ServerGroup;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -38,33 +42,65 @@ public final class SequenceCheck {
   public record Advance(String sequence, BigInteger from, BigInteger to, List<String> statements) {}
 
   private final SupportsSchemaObjects target;
-  private final Map<TableName, List<TablePair>> watched;
+  private final Map<TableName, List<TablePair.Leg>> watched;
+
+  /** Comes before each name, where the target has several servers. */
+  private final String prefix;
+
   private final Map<List<Object>, List<Sequence>> originals = new HashMap<>();
   private final List<Checked> checked = new ArrayList<>();
 
-  /** It reads both sides. */
-  public SequenceCheck(Stores stores, List<TablePair> pairs) {
-    if (!(stores.target() instanceof SupportsSchemaObjects able)) {
+  /** One for each of the target's servers. It reads both sides. */
+  public static List<SequenceCheck> ofEachServer(Stores stores, List<TablePair> pairs) {
+    List<TablePair.Leg> legs =
+        pairs.stream()
+            .filter(pair -> pair.scope().transforms().target().query() == null)
+            .flatMap(pair -> pair.legs().stream())
+            .toList();
+    return IntStream.range(0, stores.servers(Side.TARGET).size())
+        .mapToObj(
+            server ->
+                new SequenceCheck(
+                    stores,
+                    server,
+                    legs.stream().filter(leg -> leg.targetServer() == server).toList()))
+        .toList();
+  }
+
+  private SequenceCheck(Stores stores, int server, List<TablePair.Leg> legs) {
+    this.prefix =
+        stores.target() instanceof ServerGroup group ? group.names().get(server) + ":" : "";
+    if (!(stores.servers(Side.TARGET).get(server) instanceof SupportsSchemaObjects able)) {
       throw new LockstepException(
           "sequences are read only in a target that is PostgreSQL, MySQL or MariaDB");
     }
     this.target = able;
     // The source is read first, so that what it hands out meanwhile is not held against a replica.
-    if (stores.source() instanceof SupportsSchemaObjects source) {
-      for (Sequence sequence : source.sequences(pairs.stream().map(TablePair::source).toList())) {
-        sequence
-            .feeds()
-            .forEach(
-                feed ->
-                    originals
-                        .computeIfAbsent(
-                            List.of(feed.table(), feed.column().toLowerCase(Locale.ROOT)),
-                            unused -> new ArrayList<>())
-                        .add(sequence));
-      }
-    }
-    this.watched = pairs.stream().collect(groupingBy(TablePair::target));
-    target.sequences(pairs.stream().map(TablePair::target).toList()).stream()
+    legs.stream()
+        .collect(groupingBy(TablePair.Leg::sourceServer))
+        .forEach(
+            (origin, own) -> {
+              if (stores.servers(Side.SOURCE).get(origin) instanceof SupportsSchemaObjects source) {
+                for (Sequence sequence :
+                    source.sequences(
+                        own.stream().map(leg -> leg.pair().source()).distinct().toList())) {
+                  sequence
+                      .feeds()
+                      .forEach(
+                          feed ->
+                              originals
+                                  .computeIfAbsent(
+                                      List.of(
+                                          origin,
+                                          feed.table(),
+                                          feed.column().toLowerCase(Locale.ROOT)),
+                                      unused -> new ArrayList<>())
+                                  .add(sequence));
+                }
+              }
+            });
+    this.watched = legs.stream().collect(groupingBy(leg -> leg.pair().target()));
+    target.sequences(legs.stream().map(leg -> leg.pair().target()).distinct().toList()).stream()
         .map(this::check)
         .forEach(checked::add);
   }
@@ -72,9 +108,8 @@ public final class SequenceCheck {
   /** The states of the sequences, with no failure thrown. */
   public static Checklist.Part<SequenceState> of(Stores stores, Supplier<List<TablePair>> pairs) {
     try {
-      return stores.target() instanceof SupportsSchemaObjects
-          ? new Checklist.Part<>(
-              new SequenceCheck(stores, pairs.get()).states(), List.of(), List.of())
+      return stores.servers(Side.TARGET).get(0) instanceof SupportsSchemaObjects
+          ? new Checklist.Part<>(states(ofEachServer(stores, pairs.get())), List.of(), List.of())
           : new Checklist.Part<>(
               List.of(),
               List.of(),
@@ -84,8 +119,8 @@ public final class SequenceCheck {
     }
   }
 
-  public List<SequenceState> states() {
-    return checked.stream().map(Checked::state).toList();
+  public static List<SequenceState> states(List<SequenceCheck> checks) {
+    return checks.stream().flatMap(check -> check.checked.stream()).map(Checked::state).toList();
   }
 
   /** What puts each sequence so many values ahead of all that is taken, or as far as it goes. */
@@ -189,22 +224,36 @@ public final class SequenceCheck {
     }
   }
 
-  /** The source's sequences for the column of which this one is the copy. */
+  /**
+   * The source's sequences for the column of which this one is the copy. What SQL makes of their
+   * values is not known.
+   */
   private List<Sequence> originalsOf(Sequence.Feed feed) {
     return watched.getOrDefault(feed.table(), List.of()).stream()
+        .filter(leg -> !isTransformed(leg.pair().scope().transforms(), feed.column()))
         .flatMap(
-            pair -> {
+            leg -> {
               String name =
-                  pair.scope().renames().entrySet().stream()
+                  leg.pair().scope().renames().entrySet().stream()
                       .filter(rename -> rename.getValue().equalsIgnoreCase(feed.column()))
                       .map(Map.Entry::getKey)
                       .findFirst()
                       .orElse(feed.column());
               return originals
-                  .getOrDefault(List.of(pair.source(), name.toLowerCase(Locale.ROOT)), List.of())
+                  .getOrDefault(
+                      List.of(
+                          leg.sourceServer(), leg.pair().source(), name.toLowerCase(Locale.ROOT)),
+                      List.of())
                   .stream();
             })
         .toList();
+  }
+
+  private static boolean isTransformed(Transforms transforms, String column) {
+    return transforms.hasQuery()
+        || Stream.of(Side.values())
+            .flatMap(side -> transforms.on(side).expect().keySet().stream())
+            .anyMatch(column::equalsIgnoreCase);
   }
 
   /**
@@ -244,7 +293,7 @@ public final class SequenceCheck {
       @Nullable BigInteger taken,
       @Nullable String problem) {
     return new SequenceState(
-        sequence.name().toString(),
+        prefix + sequence.name(),
         sequence.feeds().stream()
             .filter(feed -> watched.containsKey(feed.table()))
             .map(feed -> feed.table() + "." + feed.column())

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.util.Collector;
@@ -26,7 +25,8 @@ public final class StreamEventRouter implements FlatMapFunction<StreamEvent, Tab
   private static final long serialVersionUID = 1L;
 
   private final Side side;
-  private final Map<String, TableName> tables = new LinkedHashMap<>();
+  private final int server;
+  private final Map<String, List<TableName>> tables = new LinkedHashMap<>();
   private final Map<TableName, List<String>> byTable = new HashMap<>();
 
   /** A stream may describe a table before that is watched, and does not do so again. */
@@ -34,15 +34,19 @@ public final class StreamEventRouter implements FlatMapFunction<StreamEvent, Tab
 
   private boolean started;
 
-  public StreamEventRouter(Side side, List<TablePair> pairs) {
+  public StreamEventRouter(Side side, int server, List<TablePair> pairs) {
     this.side = side;
+    this.server = server;
     pairs.forEach(this::route);
   }
 
   private void route(TablePair pair) {
-    Stream.ofNullable(tables.put(pair.id(), pair.on(side)))
+    List<TableName> own = pair.streamedOn(side, server);
+    Stream.ofNullable(tables.put(pair.id(), own))
+        .flatMap(List::stream)
         .forEach(former -> requireNonNull(byTable.get(former)).remove(pair.id()));
-    byTable.computeIfAbsent(pair.on(side), unused -> new ArrayList<>()).add(pair.id());
+    own.forEach(
+        table -> byTable.computeIfAbsent(table, unused -> new ArrayList<>()).add(pair.id()));
   }
 
   @Override
@@ -54,7 +58,7 @@ public final class StreamEventRouter implements FlatMapFunction<StreamEvent, Tab
     } else if (event instanceof StreamEvent.ColumnLayout layout) {
       layouts.put(layout.table(), layout);
     }
-    ConvergerInput input = new ConvergerInput.Streamed(side, event);
+    ConvergerInput input = new ConvergerInput.Streamed(side, server, event);
     for (String table :
         event instanceof StreamEvent.OfTable of
             ? byTable.getOrDefault(of.table(), List.of())
@@ -64,15 +68,17 @@ public final class StreamEventRouter implements FlatMapFunction<StreamEvent, Tab
   }
 
   private void adopt(TablePair pair, Collector<TableInput> out) {
-    TableName former = tables.get(pair.id());
-    if (!pair.on(side).equals(former)) {
+    List<TableName> former = tables.get(pair.id());
+    List<TableName> own = pair.streamedOn(side, server);
+    if (!own.equals(former)) {
       route(pair);
-      Stream.of(
-              started && former != null ? new StreamEvent.Gap() : null, layouts.get(pair.on(side)))
-          .filter(Objects::nonNull)
+      Stream.concat(
+              Stream.of(new StreamEvent.Gap()).filter(gap -> started && former != null),
+              own.stream().flatMap(table -> Stream.ofNullable(layouts.get(table))))
           .forEach(
               event ->
-                  out.collect(new TableInput(pair.id(), new ConvergerInput.Streamed(side, event))));
+                  out.collect(
+                      new TableInput(pair.id(), new ConvergerInput.Streamed(side, server, event))));
     }
   }
 }

@@ -10,12 +10,14 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.stream.StreamPlan;
 import dev.lockstep.watch.CascadeFollower;
+import dev.lockstep.watch.StreamedKeyEvaluator;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.ledger.Ledger;
 import io.debezium.relational.Tables;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ public final class RosterStreamPlan implements StreamPlan {
 
   private final WatchSpec spec;
   private final Side side;
+  private final int server;
+  private final StreamedKeyEvaluator keys;
   private final CascadeFollower cascades;
   private final Stores stores;
   private final boolean mayCascade;
@@ -35,13 +39,16 @@ public final class RosterStreamPlan implements StreamPlan {
   private List<TablePair> announced = List.of();
   private long askedAt = System.nanoTime() - REFRESH_NANOS;
 
-  public RosterStreamPlan(WatchSpec spec, Side side) {
+  public RosterStreamPlan(WatchSpec spec, Side side, int server) {
+    this.server = server;
     this.spec = spec;
     this.side = side;
     this.stores = Stores.open(spec.config().source(), spec.config().target(), 1);
     this.cascades = new CascadeFollower(stores, side);
+    this.keys = new StreamedKeyEvaluator(stores, side, server);
     this.mayCascade =
         spec.streamed().size() == 2
+            && Stream.of(Side.values()).allMatch(each -> stores.servers(each).size() == 1)
             && spec.streamed().stream()
                 .anyMatch(each -> stores.on(each).capture(spec.config().name()).canBeBypassed());
   }
@@ -63,7 +70,7 @@ public final class RosterStreamPlan implements StreamPlan {
     announced = pairs;
     return Optional.of(
         new Tables(
-            pairs.stream().map(pair -> pair.on(side)).collect(toSet()),
+            pairs.stream().flatMap(pair -> pair.streamedOn(side, server).stream()).collect(toSet()),
             new StreamEvent.Following(pairs)));
   }
 
@@ -72,7 +79,8 @@ public final class RosterStreamPlan implements StreamPlan {
    * relies on that.
    */
   @Override
-  public List<StreamEvent> complete(List<StreamEvent> batch) {
+  public List<StreamEvent> complete(List<StreamEvent> raw) {
+    List<StreamEvent> batch = keys.complete(raw);
     if (!mayCascade) {
       return batch;
     } else if (batch.stream().anyMatch(StreamEvent.OfTable.class::isInstance)) {

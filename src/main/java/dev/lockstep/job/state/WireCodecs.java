@@ -53,17 +53,17 @@ final class WireCodecs {
       if (addressed.input() instanceof ConvergerInput.Streamed streamed
           && streamed.event() instanceof StreamEvent.Change change) {
         out.writeByte(CHANGE);
-        out.writeBoolean(streamed.side() == Side.TARGET);
+        writeOrigin(streamed, out);
         writeChange(change, out);
       } else if (addressed.input() instanceof ConvergerInput.Streamed streamed
           && streamed.event() instanceof StreamEvent.Reached reached) {
         out.writeByte(REACHED);
-        out.writeBoolean(streamed.side() == Side.TARGET);
+        writeOrigin(streamed, out);
         out.writeLong(reached.position().offset());
       } else if (addressed.input() instanceof ConvergerInput.Streamed streamed
           && streamed.event() instanceof StreamEvent.AncestorChanged changed) {
         out.writeByte(ANCESTOR);
-        out.writeBoolean(streamed.side() == Side.TARGET);
+        writeOrigin(streamed, out);
         out.writeLong(changed.begun().offset());
       } else {
         out.writeByte(OTHER);
@@ -83,11 +83,18 @@ final class WireCodecs {
           table,
           new ConvergerInput.Streamed(
               side,
+              in.readUnsignedShort(),
               form == CHANGE
                   ? readChange(in)
                   : form == ANCESTOR
                       ? new StreamEvent.AncestorChanged(table, new Position(in.readLong()))
                       : new StreamEvent.Reached(new Position(in.readLong()))));
+    }
+
+    private static void writeOrigin(ConvergerInput.Streamed streamed, DataOutputView out)
+        throws IOException {
+      out.writeBoolean(streamed.side() == Side.TARGET);
+      out.writeShort(streamed.server());
     }
 
     private static void writeChange(StreamEvent.Change change, DataOutputView out)

@@ -54,6 +54,7 @@ public record DiffReport(
                         table.rows().missing(),
                         table.rows().extra(),
                         table.rows().changed(),
+                        table.rows().duplicate(),
                         table.lacking().size()))
             .toList(),
         oneSided,

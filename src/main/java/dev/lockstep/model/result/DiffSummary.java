@@ -39,8 +39,14 @@ public record DiffSummary(
       long missing,
       long extra,
       long changed,
+      long duplicate,
       long schema)
-      implements Serializable {}
+      implements Serializable {
+
+    public long differing() {
+      return missing + extra + changed + duplicate;
+    }
+  }
 
   /** Begins an entry of {@code notCompared} about a table that was cut short. */
   public static final String THE_REST = "the rest of ";
@@ -61,8 +67,7 @@ public record DiffSummary(
   }
 
   public Outcome verdict() {
-    if (!oneSided.isEmpty()
-        || total(table -> table.missing + table.extra + table.changed + table.schema) > 0) {
+    if (!oneSided.isEmpty() || total(table -> table.differing() + table.schema) > 0) {
       return Outcome.DIFFERENT;
     }
     return notCompared.isEmpty() ? Outcome.EQUAL : Outcome.INCOMPLETE;

@@ -1,8 +1,11 @@
 package dev.lockstep.model.result;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.model.Side;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param withheld whether the columns are only named, and their values left out
  * @param evidence null where no round was involved
  * @param onlyIn for a finding about a whole table, the side that has it
+ * @param shards those that hold its rows, on the sides that have shards
  */
 public record Finding(
     State state,
@@ -23,8 +27,27 @@ public record Finding(
     boolean withheld,
     @Nullable Evidence evidence,
     int rounds,
-    @Nullable Side onlyIn)
+    @Nullable Side onlyIn,
+    List<String> shards)
     implements OutputRecord {
+
+  /** Format 1 has no shards. */
+  public Finding {
+    shards = requireNonNullElse(shards, List.of());
+  }
+
+  public Finding(
+      State state,
+      String table,
+      Map<String, @Nullable String> key,
+      Type kind,
+      Map<String, Values> columns,
+      boolean withheld,
+      @Nullable Evidence evidence,
+      int rounds,
+      @Nullable Side onlyIn) {
+    this(state, table, key, kind, columns, withheld, evidence, rounds, onlyIn, List.of());
+  }
 
   public enum State {
     OPEN,
@@ -35,7 +58,11 @@ public record Finding(
     MISSING,
     EXTRA,
     CHANGED,
-    SCHEMA
+    SCHEMA,
+    /**
+     * Several rows have a key that should have one: they are in two shards, or tie as the latest.
+     */
+    DUPLICATE
   }
 
   /** One column's values. */
@@ -46,16 +73,18 @@ public record Finding(
   }
 
   public Finding withEvidence(Evidence newEvidence, int newRounds) {
-    return new Finding(state, table, key, kind, columns, withheld, newEvidence, newRounds, onlyIn);
+    return new Finding(
+        state, table, key, kind, columns, withheld, newEvidence, newRounds, onlyIn, shards);
   }
 
   public Finding withoutValues() {
     Map<String, Values> names = new LinkedHashMap<>();
     columns.keySet().forEach(name -> names.put(name, new Values(null, null)));
-    return new Finding(state, table, key, kind, names, true, evidence, rounds, onlyIn);
+    return new Finding(state, table, key, kind, names, true, evidence, rounds, onlyIn, shards);
   }
 
   public Finding resolved() {
-    return new Finding(State.RESOLVED, table, key, kind, Map.of(), false, evidence, rounds, onlyIn);
+    return new Finding(
+        State.RESOLVED, table, key, kind, Map.of(), false, evidence, rounds, onlyIn, shards);
   }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param lacking the columns that the target lacks
  * @param leftOut the rows and columns that the user chose not to compare
  * @param columns empty if they were not measured, which a note then says
+ * @param suggestions lines to paste, with the rules under which whole columns would be equal
  */
 public record TableReport(
     String table,
@@ -30,7 +31,8 @@ public record TableReport(
     @Nullable Spread spread,
     @Nullable Breakdown breakdown,
     List<Sample> samples,
-    Proof proof) {
+    Proof proof,
+    List<String> suggestions) {
 
   /** Whether no difference was found. */
   public boolean agrees() {
@@ -48,9 +50,10 @@ public record TableReport(
       long tolerated,
       long changed,
       long missing,
-      long extra) {
+      long extra,
+      long duplicate) {
     public long differing() {
-      return changed + missing + extra;
+      return changed + missing + extra + duplicate;
     }
 
     /** Those that have a partner. */
@@ -71,7 +74,7 @@ public record TableReport(
    * A pattern that many differences fit.
    *
    * @param column null for a run of missing rows
-   * @param amount hours, characters or digits, as the pattern has it; otherwise 0
+   * @param amount hours, characters, digits or a factor, as the pattern has it; otherwise 0
    * @param of the differences in the column, or the missing rows
    */
   public record Cause(
@@ -87,7 +90,9 @@ public record TableReport(
       CUT,
       SINGLE_PRECISION,
       DIGITS_LOST,
-      MISSING_RUN
+      MISSING_RUN,
+      MULTIPLIED,
+      DIVIDED
     }
   }
 

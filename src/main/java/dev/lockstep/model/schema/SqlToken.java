@@ -27,7 +27,8 @@ public record SqlToken(Form form, String text, int start, int end) {
      * body is split too.
      */
     STANDARD(
-        "(?<name>\"(?:[^\"]++|\"\")*+\")|(?<string>'(?:[^']++|'')*+'|\\$(?!function\\$|procedure\\$)(?<tag>\\w*+)\\$.*?\\$\\k<tag>\\$)|/\\*.*?\\*/"),
+        "(?<name>\"(?:[^\"]++|\"\")*+\")|(?<string>'(?:[^']++|'')*+'|\\$(?!function\\$|procedure\\$)(?<tag>\\w*+)\\$.*?\\$\\k<tag>\\$)|/\\*.*?\\*/|--[^\\n"
+            + "]*+"),
 
     /** The server runs a comment that has a version, so its content counts. */
     MYSQL(

@@ -21,7 +21,7 @@ public record Filter(@Nullable String where, @Nullable Window window, @Nullable 
     this(where, window, null);
   }
 
-  public Filter within(Window newWindow) {
+  public Filter within(@Nullable Window newWindow) {
     return new Filter(where, newWindow, softDelete);
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.model.Side;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,11 +27,16 @@ public record Scope(
     boolean exactNames,
     Filter sourceFilter,
     Filter targetFilter,
-    ComparisonRules leeway)
+    ComparisonRules leeway,
+    Transforms transforms)
     implements Serializable {
-  /** Checkpoints hold the rules under the name {@code leeway}, and an old one may have none. */
+  /**
+   * Checkpoints hold the rules under the name {@code leeway}, and an old one may have none, and no
+   * transforms.
+   */
   public Scope {
     leeway = requireNonNullElse(leeway, ComparisonRules.NONE);
+    transforms = requireNonNullElse(transforms, Transforms.NONE);
   }
 
   public Scope(
@@ -49,7 +55,8 @@ public record Scope(
         exactNames,
         sourceFilter,
         targetFilter,
-        ComparisonRules.NONE);
+        ComparisonRules.NONE,
+        Transforms.NONE);
   }
 
   public static final Scope WHOLE = keyedBy(List.of());
@@ -79,6 +86,7 @@ public record Scope(
                     ? "all columns"
                     : "only the key and " + String.join(", ", columns)),
             ignore.stream().map(column -> "without " + column),
+            transforms.inWords(),
             Stream.of("within the config's tolerances")
                 .filter(unused -> !leeway.equals(ComparisonRules.NONE)))
         .flatMap(words -> words)
@@ -87,11 +95,59 @@ public record Scope(
 
   public Scope allowing(ComparisonRules newRules) {
     return new Scope(
-        key, ignore, columns, renames, exactNames, sourceFilter, targetFilter, newRules);
+        key,
+        ignore,
+        columns,
+        renames,
+        exactNames,
+        sourceFilter,
+        targetFilter,
+        newRules,
+        transforms);
+  }
+
+  public Scope transformed(Transforms newTransforms) {
+    return new Scope(
+        key,
+        ignore,
+        columns,
+        renames,
+        exactNames,
+        sourceFilter,
+        targetFilter,
+        leeway,
+        newTransforms);
+  }
+
+  /** This, with another key and other columns beside it. */
+  public Scope narrowed(List<String> newKey, List<String> newColumns) {
+    return new Scope(
+        newKey,
+        ignore,
+        newColumns,
+        renames,
+        exactNames,
+        sourceFilter,
+        targetFilter,
+        leeway,
+        transforms);
+  }
+
+  public Scope ignoring(Collection<String> more) {
+    return new Scope(
+        key,
+        Stream.concat(ignore.stream(), more.stream()).toList(),
+        columns,
+        renames,
+        exactNames,
+        sourceFilter,
+        targetFilter,
+        leeway,
+        transforms);
   }
 
   public Scope filtered(Filter source, Filter target) {
-    return new Scope(key, ignore, columns, renames, exactNames, source, target, leeway);
+    return new Scope(key, ignore, columns, renames, exactNames, source, target, leeway, transforms);
   }
 
   public Scope deletedBy(@Nullable String column) {

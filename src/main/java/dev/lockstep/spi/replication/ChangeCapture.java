@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a watch needs of a server, and keeps there, so that it can follow the server's changes. */
 public interface ChangeCapture {
-  /** Whether a table's changes appear in the stream. */
+  /** Whether a table's changes appear in the stream, from the best case to the worst. */
   enum Following {
     STREAMED,
     /** Some do not, as those of a cascade. */

@@ -31,7 +31,7 @@ public interface SupportsPipelines extends Store {
       return able;
     }
     throw new LockstepException(
-        "a pipeline's position can only be held against a PostgreSQL, MySQL or MariaDB source. Take"
-            + " connect and position-query out of the config");
+        "a pipeline's position can only be held against a PostgreSQL, MySQL or MariaDB source with"
+            + " one URL. Take connect and position-query out of the config");
   }
 }

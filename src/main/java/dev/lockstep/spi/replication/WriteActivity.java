@@ -11,4 +11,13 @@ package dev.lockstep.spi.replication;
  */
 public record WriteActivity(String server, String table, boolean clientsBusy, boolean tableMayLag) {
   public static final WriteActivity UNKNOWN = new WriteActivity("", "", false, false);
+
+  /** That of two tables together. */
+  public WriteActivity plus(WriteActivity other) {
+    return new WriteActivity(
+        server + "; " + other.server,
+        table + "; " + other.table,
+        clientsBusy || other.clientsBusy,
+        tableMayLag || other.tableMayLag);
+  }
 }

@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -41,6 +42,20 @@ public final class Database implements AutoCloseable {
   @FunctionalInterface
   public interface Description<T> {
     T from(DatabaseMetaData catalog) throws SQLException;
+  }
+
+  /** Reads what a result says of one of its columns. */
+  @FunctionalInterface
+  public interface ColumnMapper<T> {
+    T map(ResultSetMetaData result, int column) throws SQLException;
+
+    default List<T> all(ResultSetMetaData result) throws SQLException {
+      List<T> columns = new ArrayList<>();
+      for (int column = 1; column <= result.getColumnCount(); column++) {
+        columns.add(map(result, column));
+      }
+      return columns;
+    }
   }
 
   private static final int BRIEF_MILLIS = 20_000;
@@ -185,6 +200,50 @@ public final class Database implements AutoCloseable {
           Row row = new Row(values);
           rows.accept(row);
           return row.weight();
+        });
+  }
+
+  /** Runs a query that holds the user's SQL and reads no table's rows. It may not write. */
+  public <T> List<T> listReadOnly(Sql query, RowMapper<T> mapper) {
+    return with(
+        connection -> {
+          List<T> mapped = new ArrayList<>();
+          driver.stream(
+              connection,
+              List.of(),
+              query,
+              row -> {
+                mapped.add(mapper.map(row));
+                return 0;
+              });
+          return mapped;
+        });
+  }
+
+  /** Hands over the lines of a query's plan under some settings. */
+  public void explain(List<Sql> settings, Sql query, Consumer<String> lines) {
+    with(
+        connection -> {
+          driver.stream(
+              connection,
+              settings,
+              query.within("EXPLAIN ", ""),
+              row -> {
+                lines.accept(row.getString(1));
+                return 0;
+              });
+          return true;
+        });
+  }
+
+  /** The columns of a query that gives no row. */
+  public <T> List<T> describeResult(String query, ColumnMapper<T> mapper) {
+    return with(
+        connection -> {
+          try (Statement plain = connection.createStatement()) {
+            plain.setEscapeProcessing(false);
+            return mapper.all(plain.executeQuery(query).getMetaData());
+          }
         });
   }
 

@@ -28,11 +28,13 @@ public interface KeyFilter {
   default Sql having(Projection projection, Collection<Key> keys) {
     List<Projection.Field> key = projection.keyFields();
     List<ValueConversion> conversions = key.stream().map(ValueConversion::of).toList();
+    List<String> serving = projection.lookUpNames();
     List<Integer> tested =
         IntStream.range(0, key.size())
             .filter(
                 i ->
-                    conversions.get(i).isReversible()
+                    serving.contains(key.get(i).column().name())
+                        && conversions.get(i).isReversible()
                         && key.get(i).column().kind() != Kind.UNTYPED
                         && !key.get(i).column().type().array())
             .boxed()

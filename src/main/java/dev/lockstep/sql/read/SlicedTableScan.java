@@ -25,6 +25,7 @@ final class SlicedTableScan {
     FilteredTable relation = reader.relation();
     return reader.database().isServer()
         && relation.projection().keyIsIndexed()
+        && relation.projection().keyIsStored()
         && relation.key().stream()
             .allMatch(
                 column ->

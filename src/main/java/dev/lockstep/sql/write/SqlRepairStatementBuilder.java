@@ -23,7 +23,7 @@ record SqlRepairStatementBuilder(
     implements RepairStatementBuilder {
   @Override
   public String insert(Row values, int copies, Row keyed, int rowsWithKey) {
-    List<Integer> given = indexes().filter(i -> column(i).generatedAs() == null).toList();
+    List<Integer> given = indexes().filter(this::isWritten).toList();
     String condition = guard(keyed, relation.projection().key().stream());
     return "INSERT INTO %s (%s)%s\n  SELECT %s FROM (%s) AS copies\n  WHERE %s"
         .formatted(
@@ -42,7 +42,7 @@ record SqlRepairStatementBuilder(
   public String update(Row seen, Map<Integer, @Nullable String> values) {
     List<Column> set = values.keySet().stream().map(this::column).toList();
     Stream<String> held =
-        relation.projection().table().columns().stream()
+        relation.projection().table().madeBy().base().columns().stream()
             .filter(
                 column ->
                     literals.changesByItself(column)
@@ -98,7 +98,7 @@ record SqlRepairStatementBuilder(
                 Stream.concat(
                         Stream.of("1 = 1"),
                         indexes()
-                            .filter(i -> !fieldsSet.contains(i) && column(i).generatedAs() == null)
+                            .filter(i -> !fieldsSet.contains(i) && isWritten(i))
                             .map(i -> holds(i, seen.get(i))))
                     .collect(joining(" AND "))),
         ALTERED);
@@ -163,7 +163,7 @@ record SqlRepairStatementBuilder(
     // The exact test of a text is of no use to an index.
     String indexed =
         relation.projection().key().contains(field)
-                && relation.projection().keyIsIndexed()
+                && (relation.projection().keyIsIndexed() || !relation.projection().keyIsStored())
                 && column.kind().isString()
                 && !column.type().array()
                 && !relation.dialect().isAmbiguous(column, text)
@@ -188,8 +188,13 @@ record SqlRepairStatementBuilder(
     return relation.projection().fields().get(field).column();
   }
 
+  private boolean isWritten(int field) {
+    return column(field).generatedAs() == null
+        && relation.projection().table().expression(column(field).name()).isEmpty();
+  }
+
   private String name(int field) {
-    return relation.dialect().quote(column(field).name());
+    return relation.stored(column(field));
   }
 
   private String table() {

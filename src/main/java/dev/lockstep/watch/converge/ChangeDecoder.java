@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.ValueConversion;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -32,18 +36,47 @@ public final class ChangeDecoder {
 
   private final Set<Integer> unstreamed = new HashSet<>();
 
-  public ChangeDecoder(Comparison comparison, Side side, List<String> layout) {
+  /** For each compared column that is a constant, its value. */
+  private final @Nullable String[] constants;
+
+  private final @Nullable String shard;
+
+  /** {@code server} is the place among the side's URLs of the one that holds the table. */
+  public ChangeDecoder(
+      Comparison comparison, Side side, int server, TableName table, List<String> layout) {
+    TableSchema whole = comparison.definition().on(side);
+    List<Derivation.ShardTable> shards = whole.madeBy().shards();
+    Optional<Derivation.ShardTable> own =
+        shards.stream()
+            .filter(each -> each.shard().server() == server && each.shard().table().equals(table))
+            .findFirst();
+    // A shard that is not known yet shows no key.
+    List<String> shown = shards.isEmpty() || own.isPresent() ? layout : List.of();
     this.comparison = comparison;
+    this.shard = own.map(each -> each.shard().label()).orElse(null);
     this.conversion = ValueConversion.ofRows(comparison.projection(side).fields());
-    this.places =
-        comparison.columns().stream()
-            .mapToInt(pair -> layout.indexOf(pair.on(side).name()))
-            .toArray();
+    this.places = new int[comparison.columns().size()];
+    this.constants = new String[places.length];
     Set<Integer> derived = derivedColumns(comparison);
     for (int i = 0; i < places.length; i++) {
-      if (derived.contains(i)) {
-        places[i] = -1;
-      } else if (places[i] < 0) {
+      String name = comparison.columns().get(i).on(side).name();
+      Derivation.Expression expression =
+          own.map(Derivation.ShardTable::table).orElse(whole).expression(name).orElse(null);
+      constants[i] = expression == null || shown.isEmpty() ? null : expression.value();
+      places[i] =
+          derived.contains(i)
+              ? -1
+              : expression == null
+                  ? shown.indexOf(name)
+                  : switch (expression.form()) {
+                    case ALIAS -> shown.indexOf(expression.inputs().get(0));
+                    case CONSTANT -> -1;
+                    case COMPUTED ->
+                        comparison.key().contains(i)
+                            ? shown.indexOf(Derivation.Expression.streamedAs(expression.written()))
+                            : -1;
+                  };
+      if (places[i] < 0 && constants[i] == null && !derived.contains(i)) {
         unstreamed.add(i);
       }
     }
@@ -56,7 +89,8 @@ public final class ChangeDecoder {
   static Set<Integer> derivedColumns(Comparison comparison) {
     List<ColumnPair> columns = comparison.columns();
     boolean allCompared =
-        columns.size() == comparison.definition().source().columns().size()
+        !comparison.definition().pair().scope().transforms().hasSql()
+            && columns.size() == comparison.definition().source().columns().size()
             && columns.stream()
                 .allMatch(
                     pair ->
@@ -133,8 +167,9 @@ public final class ChangeDecoder {
   private Row project(Row streamed) {
     @Nullable String[] values = new String[places.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] = places[i] < 0 ? null : streamed.get(places[i]);
+      values[i] = places[i] < 0 ? constants[i] : streamed.get(places[i]);
     }
-    return conversion.apply(Row.of(values));
+    Row row = conversion.apply(Row.of(values));
+    return shard == null ? row : new Row(row.values(), shard);
   }
 }

@@ -154,7 +154,8 @@ public final class Converger {
 
   public void accept(ConvergerInput input, long now) {
     if (input instanceof ConvergerInput.Streamed delivery) {
-      onStream(delivery.side(), delivery.event(), now);
+      onStream(
+          new StreamProgress.Origin(delivery.side(), delivery.server()), delivery.event(), now);
     } else if (input instanceof ConvergerInput.Tick next) {
       onTick(next, now);
     } else if (input instanceof ConvergerInput.Unpaired unpaired) {
@@ -206,40 +207,42 @@ public final class Converger {
     }
   }
 
-  private void onStream(Side side, StreamEvent event, long now) {
+  private void onStream(StreamProgress.Origin stream, StreamEvent event, long now) {
+    Side side = stream.side();
     if (side == Side.SOURCE) {
       idleBarrier.accept(event, streams.reached(side));
     }
     if (event instanceof StreamEvent.Change change) {
-      onChange(side, change, now);
+      onChange(stream, change, now);
     } else if (event instanceof StreamEvent.Reached reached) {
-      if (streams.isInterrupted(side)) {
-        effects.log("the " + side + "'s stream is back");
+      if (streams.isInterrupted(stream)) {
+        effects.log(stream + " is back");
       }
-      streams.reach(side, reached.position(), now);
+      streams.reach(stream, reached.position(), now);
       advance(now);
     } else if (event instanceof StreamEvent.AncestorChanged changed) {
       audit(side).onChange(changed.begun());
     } else if (event instanceof StreamEvent.Cascaded cascaded) {
       onCascade(cascaded, now);
     } else if (event instanceof StreamEvent.ColumnLayout layout) {
-      streams.setLayout(side, layout.columns());
+      streams.setLayout(stream, layout);
     } else if (event instanceof StreamEvent.Interrupted interrupted) {
-      if (!streams.isInterrupted(side)) {
-        effects.log("the " + side + "'s stream is interrupted: " + interrupted.reason());
+      if (!streams.isInterrupted(stream)) {
+        effects.log(stream + " is interrupted: " + interrupted.reason());
       }
-      streams.interrupt(side, interrupted.reason());
+      streams.interrupt(stream, interrupted.reason());
       audit(side).onInterruption();
       proofs.clear();
     } else if (event instanceof StreamEvent.Truncated && streamed.contains(side)) {
       requireNewSweep("truncated or altered on the " + side, now);
     } else if (event instanceof StreamEvent.Gap && streamed.contains(side)) {
       audit(side).onGap();
-      requireNewSweep("a gap in the " + side + "'s stream", now);
+      requireNewSweep("a gap in " + stream, now);
     }
   }
 
-  private void onChange(Side side, StreamEvent.Change change, long now) {
+  private void onChange(StreamProgress.Origin stream, StreamEvent.Change change, long now) {
+    Side side = stream.side();
     changes += side == Side.SOURCE ? 1 : 0;
     if (!change.begun().equals(Position.NONE)) {
       audit(side).onChange(change.begun());
@@ -248,9 +251,9 @@ public final class Converger {
       return;
     }
     if (side == Side.TARGET) {
-      streams.onTargetWrite(change.place().commit());
+      streams.onTargetWrite(Position.NONE.with(stream.server(), change.place().commit()));
     }
-    List<RowVersion> versions = streams.reader(side, comparison).read(change);
+    List<RowVersion> versions = streams.reader(stream, change.table(), comparison).read(change);
     for (RowVersion version : versions) {
       RowDigests image = version.image(comparison.columns());
       inferred.observe(side, comparison.columns(), version, image, now);
@@ -260,6 +263,12 @@ public final class Converger {
               && doubts.get(version.key()) == null
               && !findings.isOpen(version.key());
       if (!trusted && !coverage.awaitsSweepOrder()) {
+        if (!version.existed()
+            && comparison.forbidsRepeats(side)
+            && (doubts.showsRow(version.key(), side) || rounds.isJudging(version.key()))) {
+  // Another shard may have the key too, which the streams' agreement would hide.
+          rounds.suspect(version.key(), now);
+        }
         rounds.see(side, version, image, now);
       }
     }
@@ -389,6 +398,7 @@ public final class Converger {
     tick = next;
     unpairedSince = Long.MAX_VALUE;
     inferred.setActive(next.replication().inference() != null, now);
+    inferred.setSharded(next.definition().pair().hasSeveralShards());
     if (comparison == null
         || !next.catalog().equals(catalog)
         || !next.streamed().equals(streamed)) {

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the job tells a table's {@link Converger}. */
 public sealed interface ConvergerInput extends Serializable {
-  record Streamed(Side side, StreamEvent event) implements ConvergerInput {}
+  /**
+   * {@code server} is a place among the side's URLs, and the event's positions are that server's
+   * alone.
+   */
+  record Streamed(Side side, int server, StreamEvent event) implements ConvergerInput {}
 
   /**
    * The job's regular look at both databases.

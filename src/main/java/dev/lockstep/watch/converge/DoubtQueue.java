@@ -3,6 +3,7 @@ package dev.lockstep.watch.converge;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
@@ -66,6 +67,13 @@ final class DoubtQueue {
 
   @Nullable Doubt get(Key key) {
     return size == 0 ? null : doubts.get(key);
+  }
+
+  /** Whether the key is in doubt, and that side's streams last showed it to have a row. */
+  boolean showsRow(Key key, Side side) {
+    Doubt doubt = get(key);
+    RowDigests image = doubt == null ? null : side == Side.SOURCE ? doubt.source() : doubt.target();
+    return image != null && image.digests().length > 0;
   }
 
   void add(Key key, Doubt doubt) {

@@ -63,6 +63,9 @@ final class InferredBarrier {
   private boolean active = true;
   private boolean forgotChanges;
 
+  /** Each shard may have a pipeline of its own, so no change is overtaken by another's. */
+  private boolean sharded;
+
   private long caughtUpTo;
   private long oldestAwaited = Long.MAX_VALUE;
   private long lagMillis;
@@ -90,6 +93,10 @@ final class InferredBarrier {
       active = wanted;
       forget(now);
     }
+  }
+
+  void setSharded(boolean several) {
+    sharded = several;
   }
 
   /** Called when the table's doubts are dropped, or its streams have missed something. */
@@ -187,7 +194,7 @@ final class InferredBarrier {
   }
 
   private boolean isAwaited(Key key, Round.Member member) {
-    return forgotChanges || (member.awaited && !observer.isDropped(key));
+    return forgotChanges || (member.awaited && (sharded || !observer.isDropped(key)));
   }
 
   long lagMillis() {
@@ -212,7 +219,7 @@ final class InferredBarrier {
     Round round = member.round;
     boolean passed = applied.covers(round.barrier);
     boolean fullyStreamed = tick.tellsAll(Side.SOURCE) && tick.tellsAll(Side.TARGET);
-    boolean overtaken = observer.hasOvertaken(key, round.sequenceAfter, fullyStreamed);
+    boolean overtaken = !sharded && observer.hasOvertaken(key, round.sequenceAfter, fullyStreamed);
     if (member.look == Round.Look.EQUAL) {
       // A key that changed and came back is equal, though the change may still be on its way.
       return passed

@@ -5,6 +5,7 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.RowDiff;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
+import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -44,8 +45,17 @@ final class RoundJudge {
       return Judgement.PASS;
     }
     Difference closest = differences.get(0);
+    // Shards are read one after another, so a row that moves between them can be met twice or
+    // never.
+    boolean mayHaveMoved =
+        (source.size() > 1
+                && comparison.forbidsRepeats(Side.SOURCE)
+                && versions.stream().anyMatch(version -> version.row() == null))
+            || (target.size() != 1
+                && comparison.definition().target().madeBy().shards().size() > 1
+                && !versions.isEmpty());
     if (target.size() > 1 || source.size() > 1) {
-      return new Judgement(Result.MISS, closest);
+      return mayHaveMoved ? Judgement.VOID : new Judgement(Result.MISS, closest);
     }
 
     Row copy = target.isEmpty() ? null : target.get(0);
@@ -66,7 +76,7 @@ final class RoundJudge {
         closest = candidate;
       }
     }
-    return possible ? Judgement.VOID : new Judgement(Result.MISS, closest);
+    return possible || mayHaveMoved ? Judgement.VOID : new Judgement(Result.MISS, closest);
   }
 
   /** Whether the copy has, in columns that the stream did not show, the values that were read. */
@@ -100,7 +110,7 @@ final class RoundJudge {
       Stream.concat(unknown.stream(), derived.stream())
           .forEach(column -> values.set(column, copy.get(column)));
     }
-    return new Row(values);
+    return new Row(values, row.shard());
   }
 
   private int distance(Difference difference) {

@@ -95,7 +95,11 @@ final class RoundRunner {
     return doubts.size() == 0 ? null : failure;
   }
 
-  /** Takes in a write that a stream delivered. */
+  boolean isJudging(Key key) {
+  return members.containsKey(key);
+}
+
+/** Takes in a write that a stream delivered. */
   void see(Side side, RowVersion version, RowDigests image, long now) {
     Key key = version.key();
     Doubt old = doubts.get(key);

@@ -1,28 +1,45 @@
 package dev.lockstep.watch.converge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.StreamEvent;
+import dev.lockstep.model.TableName;
 import dev.lockstep.model.result.Reason;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of the two streams since the job last started. */
+/**
+ * What is known of each side's streams, one for each of its servers, since the job last started.
+ */
 final class StreamProgress {
   private final Map<Side, Position> reached = new EnumMap<>(Side.class);
-  private final Map<Side, String> interruptions = new EnumMap<>(Side.class);
-  private final Map<Side, List<String>> layouts = new EnumMap<>(Side.class);
-  private final Map<Side, ChangeDecoder> readers = new EnumMap<>(Side.class);
+  private final Map<Origin, String> interruptions = new HashMap<>();
+  private final Map<TableOrigin, List<String>> layouts = new HashMap<>();
+  private final Map<TableOrigin, ChangeDecoder> readers = new HashMap<>();
   private final Map<Side, Timed> timed = new EnumMap<>(Side.class);
   private final Map<Side, Long> lastLags = new EnumMap<>(Side.class);
   private @Nullable VerdictPoint lastProbe;
   private Position newestTargetWrite = Position.NONE;
+
+  /** One stream. */
+  record Origin(Side side, int server) {
+    @Override
+    public String toString() {
+      return "the " + side + "'s stream" + (server == 0 ? "" : " from its server " + (server + 1));
+    }
+  }
+
+  private record TableOrigin(Origin stream, TableName table) {}
 
   /** A position that a stream is on its way to. */
   private record Timed(Position position, long since) {}
@@ -58,7 +75,7 @@ final class StreamProgress {
 
   /** Notes that the target has been written at this position, or may have been just before it. */
   void onTargetWrite(Position position) {
-    newestTargetWrite = position.covers(newestTargetWrite) ? position : newestTargetWrite;
+    newestTargetWrite = newestTargetWrite.latest(position);
   }
 
   Position newestTargetWrite() {
@@ -74,32 +91,34 @@ final class StreamProgress {
     return reached.getOrDefault(side, Position.NONE);
   }
 
-  void reach(Side side, Position position, long now) {
+  void reach(Origin stream, Position own, long now) {
+    Side side = stream.side();
+    Position position = reached(side).with(stream.server(), own);
     Timed running = timed.get(side);
     if (running != null && position.covers(running.position())) {
       lastLags.put(side, now - running.since());
       timed.remove(side);
     }
     reached.put(side, position);
-    interruptions.remove(side);
+    interruptions.remove(stream);
   }
 
-  void interrupt(Side side, String reason) {
-    reached.remove(side);
-    interruptions.put(side, reason);
+  void interrupt(Origin stream, String reason) {
+    reached.put(stream.side(), reached(stream.side()).with(stream.server(), Position.NONE));
+    interruptions.put(stream, reason);
   }
 
-  boolean isInterrupted(Side side) {
-    return interruptions.containsKey(side);
+  boolean isInterrupted(Origin stream) {
+    return interruptions.containsKey(stream);
   }
 
   @Nullable Reason interruption(Set<Side> sides) {
-    return Stream.of(Side.values())
-        .filter(sides::contains)
-        .map(interruptions::get)
-        .filter(Objects::nonNull)
-        .map(Reason.Code.STREAM_INTERRUPTED::saying)
-        .findFirst()
+    return interruptions.keySet().stream()
+        .filter(stream -> sides.contains(stream.side()))
+        .min(Comparator.comparing(Origin::side).thenComparing(Origin::server))
+        .map(
+            stream ->
+                Reason.Code.STREAM_INTERRUPTED.saying(requireNonNull(interruptions.get(stream))))
         .orElse(null);
   }
 
@@ -110,17 +129,25 @@ final class StreamProgress {
         .findFirst();
   }
 
-  void setLayout(Side side, List<String> columns) {
-    layouts.put(side, columns);
-    readers.remove(side);
+  void setLayout(Origin stream, StreamEvent.ColumnLayout layout) {
+    TableOrigin table = new TableOrigin(stream, layout.table());
+    layouts.put(table, layout.columns());
+    readers.remove(table);
   }
 
   void comparisonChanged() {
     readers.clear();
   }
 
-  ChangeDecoder reader(Side side, Comparison comparison) {
+  ChangeDecoder reader(Origin stream, TableName table, Comparison comparison) {
     return readers.computeIfAbsent(
-        side, unused -> new ChangeDecoder(comparison, side, layouts.getOrDefault(side, List.of())));
+        new TableOrigin(stream, table),
+        origin ->
+            new ChangeDecoder(
+                comparison,
+                stream.side(),
+                stream.server(),
+                table,
+                layouts.getOrDefault(origin, List.of())));
   }
 }

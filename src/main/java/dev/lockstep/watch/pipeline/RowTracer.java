@@ -51,6 +51,12 @@ public final class RowTracer {
           "the config has %s table %s. Name it as status --findings does"
               .formatted(pairs.isEmpty() ? "no" : "more than one", table));
     }
+    if (!pairs.get(0).isPlain()) {
+      throw new LockstepException(
+          "trace follows a row that is copied as it is, and "
+              + pairs.get(0).id()
+              + " is transformed or sharded");
+    }
     this.config = config;
     this.connect = named;
     this.stores = stores;

@@ -11,11 +11,13 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.spec.TablePair;
+import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.replication.SupportsHeartbeat;
+import dev.lockstep.spi.shard.ShardedHeartbeat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -131,22 +133,35 @@ public final class BarrierTracker {
 
   /** The heartbeat row of each side, or none if the config asks for none. */
   public static Map<Side, Heartbeat> heartbeats(Stores stores, Config config) {
-    Map<Side, Heartbeat> rows = new EnumMap<>(Side.class);
     String table = config.heartbeat();
-    if (table != null) {
-      TableFinder sources = new TableFinder(Side.SOURCE, stores.source());
-      TableFinder targets = new TableFinder(Side.TARGET, stores.target());
-      TableName source = sources.find(table);
-      rows.put(
-          Side.SOURCE, SupportsHeartbeat.require(stores.source()).heartbeat(source, config.name()));
-      rows.put(
-          Side.TARGET,
-          SupportsHeartbeat.require(stores.target())
-              .heartbeat(
-                  targets.copyOf(source, sources).orElseGet(() -> targets.find(table)),
-                  config.name()));
+    if (table == null) {
+      return Map.of();
     }
-    return rows;
+    List<List<Heartbeat>> written = new ArrayList<>();
+    List<List<Heartbeat>> carried = new ArrayList<>();
+    for (Store server : stores.servers(Side.SOURCE)) {
+      String row = config.nameOn(Side.SOURCE, written.size());
+      TableFinder sources = new TableFinder(Side.SOURCE, server);
+      TableName source = sources.find(table);
+      written.add(List.of(SupportsHeartbeat.require(server).heartbeat(source, row)));
+      carried.add(
+          stores.servers(Side.TARGET).stream()
+              .map(
+                  target -> {
+                    TableFinder targets = new TableFinder(Side.TARGET, target);
+                    return SupportsHeartbeat.require(target)
+                        .heartbeat(
+                            targets.copyOf(source, sources).orElseGet(() -> targets.find(table)),
+                            row);
+                  })
+              .toList());
+    }
+    return new EnumMap<>(
+        Map.of(
+            Side.SOURCE,
+            new ShardedHeartbeat(written),
+            Side.TARGET,
+            new ShardedHeartbeat(carried)));
   }
 
   void take(long request) {
@@ -176,7 +191,9 @@ public final class BarrierTracker {
   /** Each target table's barrier. What the user asked for goes before what was found. */
   public Map<TableName, State> states() {
     List<TablePair> carried = pairs.get().stream().filter(pair -> !config.loads(pair)).toList();
-    Map<TableName, Barrier.Progress> named = pipeline.progress(carried);
+    Map<TableName, Barrier.Progress> named =
+        pipeline.progress(
+            carried.stream().filter(pair -> !pair.scope().transforms().hasQuery()).toList());
     Map<TableName, Barrier.Progress> found =
         named.isEmpty() ? replication.progress(carried) : named;
     State beat = heartbeats.isEmpty() ? null : heartbeat();

@@ -8,8 +8,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.NamedOption;
 import dev.lockstep.config.Config;
+import dev.lockstep.model.Derivation;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
@@ -76,7 +78,7 @@ final class CatalogTracker {
   private final Set<Side> withStream;
   private final Config config;
   private final WatchedTables watched;
-  private final Map<Side, ChangeCapture> captures = new EnumMap<>(Side.class);
+  private final Map<Side, SideCapture> captures = new EnumMap<>(Side.class);
 
   /** Of the copies that are loaded beside the target, if there are any. */
   private final @Nullable ChangeCapture beside;
@@ -106,13 +108,13 @@ final class CatalogTracker {
             ? two.loaded().capture(config.name())
             : null;
     for (Side side : Side.values()) {
-      captures.put(side, stores.on(side).capture(config.name()));
+      captures.put(side, new SideCapture(stores, config, side));
     }
   }
 
   Map<TablePair, View> refresh(long request) {
     if (request != stampedFor) {
-      captures.values().forEach(ChangeCapture::expireStamps);
+      captures.values().forEach(side -> side.servers().forEach(ChangeCapture::expireStamps));
       stampedFor = request;
     }
     // A definition counts only if the stamps were the same before it was read and after.
@@ -139,18 +141,17 @@ final class CatalogTracker {
   }
 
   /** A write that bypasses the log may cascade, so a table's count takes in its ancestors'. */
-  Map<TableName, WriteCount> countWrites(Side side) {
-    Map<TableName, WriteCount> own =
-        requireNonNull(captures.get(side))
-            .countWrites(watched.pairs().stream().map(pair -> pair.on(side)).toList());
-    Map<TableName, WriteCount> counts = new HashMap<>(own);
+  Map<TablePair, WriteCount> countWrites(Side side) {
+    Map<TablePair, WriteCount> own =
+        requireNonNull(captures.get(side)).countWrites(watched.pairs());
+    Map<TablePair, WriteCount> counts = new HashMap<>(own);
     ancestors.forEach(
         (child, above) ->
             above.forEach(
                 ancestor -> {
-                  WriteCount count = own.get(ancestor.on(side));
+                  WriteCount count = own.get(ancestor);
                   counts.computeIfPresent(
-                      child.on(side), (table, sum) -> count == null ? null : sum.plus(count));
+                      child, (table, sum) -> count == null ? null : sum.plus(count));
                 }));
     return counts;
   }
@@ -192,21 +193,23 @@ final class CatalogTracker {
     Map<TablePair, List<String>> read = new HashMap<>();
     captures.forEach(
         (side, capture) -> {
-          List<TableName> tables = pairs.stream().map(pair -> pair.on(side)).distinct().toList();
-          Map<TableName, String> own =
-              new HashMap<>(
-                  capture.stamps(
-                      tables.stream().filter(table -> !TablePair.isBeside(table)).toList()));
-          if (beside != null && side == Side.TARGET) {
-            own.putAll(beside.stamps(tables.stream().filter(TablePair::isBeside).toList()));
-          }
+          Map<TablePair, String> own = capture.stamps(pairs);
+          Map<TableName, String> loaded =
+              beside == null || side == Side.SOURCE
+                  ? Map.of()
+                  : beside.stamps(
+                      pairs.stream()
+                          .map(TablePair::target)
+                          .filter(TablePair::isBeside)
+                          .distinct()
+                          .toList());
           pairs.forEach(
               pair ->
                   read.computeIfAbsent(pair, unused -> new ArrayList<>())
                       .add(
                           watched.dropped().contains(pair)
                               ? ""
-                              : own.getOrDefault(pair.on(side), "")));
+                              : loaded.getOrDefault(pair.on(side), own.getOrDefault(pair, ""))));
         });
     return read;
   }
@@ -252,16 +255,12 @@ final class CatalogTracker {
             .stream()
             .findFirst()
             .orElse(null);
-    Map<Side, Map<TableName, ChangeCapture.Following>> following = new EnumMap<>(Side.class);
+    Map<Side, Map<TablePair, ChangeCapture.Following>> following = new EnumMap<>(Side.class);
     for (Side side : withStream) {
       following.put(
           side,
           requireNonNull(captures.get(side))
-              .follow(
-                  described.values().stream()
-                      .map(each -> each.comparison().projection(side))
-                      .filter(table -> !TablePair.isBeside(table.table().name()))
-                      .toList()));
+              .follow(described.values().stream().map(Described::comparison).toList()));
     }
     joining =
         following.values().stream()
@@ -270,8 +269,9 @@ final class CatalogTracker {
         (pair, side) ->
             following
                 .getOrDefault(side, Map.of())
-                .getOrDefault(pair.on(side), ChangeCapture.Following.SWEPT_ONLY);
-    followCascades(pairs.stream().filter(described::containsKey).toList(), how);
+                .getOrDefault(pair, ChangeCapture.Following.SWEPT_ONLY);
+    followCascades(
+        pairs.stream().filter(described::containsKey).filter(TablePair::isPlain).toList(), how);
     described.forEach((pair, each) -> fresh.put(pair, view(each, side -> how.apply(pair, side))));
     return fresh;
   }
@@ -280,8 +280,10 @@ final class CatalogTracker {
     Comparison comparison = new Comparison(stores.describe(pair));
     List<String> whole = new ArrayList<>(own);
     Map<String, RowSlice> partitions = new HashMap<>();
-    for (Side side : config.loads(pair) ? Set.<Side>of() : withStream) {
+    for (Side side : config.loads(pair) || !pair.isPlain() ? Set.<Side>of() : withStream) {
       requireNonNull(captures.get(side))
+          .servers()
+          .get(0)
           .partitions(pair.on(side), config.safeguards().trustedLogs().contains(side))
           .ifPresent(
               found ->
@@ -319,6 +321,8 @@ final class CatalogTracker {
                               side,
                               unused ->
                                   requireNonNull(captures.get(side))
+                                      .servers()
+                                      .get(0)
                                       .unloggedCascades(pair.on(side)));
                 })
             .cascades());
@@ -364,17 +368,23 @@ final class CatalogTracker {
         streamed.add(side);
       }
       // A change does not say whether it takes a row into a filter or out of it.
-      boolean filtered = !comparison.projection(side).filter().equals(Filter.NONE);
+      Projection rows = comparison.projection(side);
+      boolean filtered = !rows.filter().equals(Filter.NONE);
       boolean cascades = following.apply(side) == ChangeCapture.Following.PARTLY;
-      if (filtered || cascades) {
+      // An expression may give two rows one key.
+      if (filtered
+          || cascades
+          || (!rows.keyIsUnique()
+              && rows.keyNames().stream()
+                  .anyMatch(
+                      name ->
+                          rows.table().hasExpression(name, Derivation.Expression.Form.COMPUTED)))) {
         partly.add(side);
       }
       needsSweeps |=
           !streamed.contains(side)
               || (cascades && !ancestors.containsKey(pair))
-              || (filtered
-                  && !RowCondition.dependsOnTheRowAlone(
-                      comparison.projection(side), stores.on(side)));
+              || !RowCondition.dependsOnTheRowAlone(rows, stores.servers(side).get(0));
     }
     return new Ready(
         comparison.definition(),

@@ -123,7 +123,7 @@ public final class ProgressPoller {
     Position target = stores.target().position();
     Map<TablePair, CatalogTracker.View> views = catalogs.refresh(request);
     Set<Side> bypassable = catalogs.bypassable();
-    Map<Side, Map<TableName, WriteCount>> counts = new EnumMap<>(Side.class);
+    Map<Side, Map<TablePair, WriteCount>> counts = new EnumMap<>(Side.class);
     bypassable.forEach(side -> counts.put(side, catalogs.countWrites(side)));
     String caveat = watched.caveat() == null ? catalogs.caveat(request, began) : watched.caveat();
 
@@ -208,11 +208,11 @@ public final class ProgressPoller {
   }
 
   private static Map<Side, WriteCount> countsOf(
-      TablePair pair, Map<Side, Map<TableName, WriteCount>> all) {
+      TablePair pair, Map<Side, Map<TablePair, WriteCount>> all) {
     Map<Side, WriteCount> own = new EnumMap<>(Side.class);
     all.forEach(
         (side, tables) ->
-            Stream.ofNullable(tables.get(pair.on(side))).forEach(count -> own.put(side, count)));
+            Stream.ofNullable(tables.get(pair)).forEach(count -> own.put(side, count)));
     return own;
   }
 }

@@ -1,15 +1,19 @@
 package dev.lockstep.watch.progress;
 
+import dev.lockstep.model.Column;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.SupportsQueries;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
@@ -21,10 +25,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A target, and beside it the dataset that is loaded. A table's name tells which it is in. */
 public record TargetWithDataset(Store target, Store loaded)
-    implements SupportsBilling, SupportsReplication, SupportsHeartbeat, SupportsQueries {
+    implements SupportsBilling,
+        SupportsReplication,
+        SupportsHeartbeat,
+        SupportsQueries,
+        SupportsDerivedTables {
   private Store holding(TableName table) {
     return TablePair.isBeside(table) ? loaded : target;
   }
@@ -86,7 +95,44 @@ public record TargetWithDataset(Store target, Store loaded)
 
   @Override
   public Barrier barrierFrom(Store source) {
-    return new Stores(source, target).barrier();
+    return target instanceof SupportsReplication replica
+        ? replica.barrierFrom(source)
+        : Barrier.NONE;
+  }
+
+  /** A config refuses SQL for a loaded copy, and loads for Redis. */
+  private SupportsDerivedTables sql() {
+    return (SupportsDerivedTables) target;
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return sql().quoting();
+  }
+
+  @Override
+  public List<Column> columnsOf(TableSchema table, @Nullable String expression) {
+    return sql().columnsOf(table, expression);
+  }
+
+  @Override
+  public List<String> volatileAmong(List<String> functions) {
+    return sql().volatileAmong(functions);
+  }
+
+  @Override
+  public boolean isIndexed(TableSchema table, String expression, Type type) {
+    return sql().isIndexed(table, expression, type);
+  }
+
+  @Override
+  public boolean filtersBeneathWindows() {
+    return sql().filtersBeneathWindows();
+  }
+
+  @Override
+  public List<Row> evaluate(Projection expressions, List<Column> inputs, List<Row> rows) {
+    return sql().evaluate(expressions, inputs, rows);
   }
 
   @Override

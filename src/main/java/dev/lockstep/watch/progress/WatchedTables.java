@@ -1,6 +1,7 @@
 package dev.lockstep.watch.progress;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Its {@link ProgressPoller} owns it.
  */
-final class WatchedTables {
+public final class WatchedTables {
   private static final long SEARCH_NANOS = Duration.ofSeconds(2).toNanos();
 
   private final Stores stores;
@@ -94,15 +95,14 @@ final class WatchedTables {
     if (Stream.concat(
             config.tables().stream(),
             Stream.ofNullable(config.loading()).flatMap(loading -> loading.tables().stream()))
-        .map(TableSpec::source)
-        .noneMatch(TableFinder::isWildcard)) {
+        .noneMatch(WatchedTables::mayGrow)) {
       return Optional.empty();
     }
     Pairing now = TablePlanner.pairWatch(config, stores);
     Set<TablePair> known = new HashSet<>(pairs);
     Map<Boolean, List<TablePair>> fresh =
         now.pairs().stream()
-            .filter(pair -> pair.byWildcard() && !known.contains(pair))
+            .filter(pair -> (pair.byWildcard() || hasNewShards(pair)) && !known.contains(pair))
             .collect(
                 Collectors.partitioningBy(
                     pair ->
@@ -135,6 +135,27 @@ final class WatchedTables {
                         pair ->
                             pair.on(now.onlyIn().getOrDefault(pair, Side.SOURCE))
                                 + " is new, and is not watched yet. Restart watch to take it in"));
+  }
+
+  /** Whether tables may come to match an entry. */
+  public static boolean mayGrow(TableSpec entry) {
+    return TableFinder.isWildcard(entry.source())
+        || Stream.of(entry.source(), requireNonNullElse(entry.target(), ""))
+            .anyMatch(TableFinder::isPattern);
+  }
+
+  /**
+   * A shard that is gone stays among those that are watched, so that its rows are unknown and not
+   * extra.
+   */
+  private boolean hasNewShards(TablePair now) {
+    return now.hasSeveralShards()
+        && pairs.stream()
+            .anyMatch(
+                known ->
+                    known.id().equals(now.id())
+                        && Stream.of(Side.values())
+                            .allMatch(side -> now.shards(side).containsAll(known.shards(side))));
   }
 
   /** Has the streams follow these cascades. One that they follow already keeps its time. */

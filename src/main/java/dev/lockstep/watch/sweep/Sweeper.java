@@ -60,7 +60,7 @@ public final class Sweeper implements AutoCloseable {
   public TableSweep sweep(TablePair pair, long attempt) {
     Prepared known = prepared.get(pair);
     if (known == null || known.attempt() != attempt) {
-      Comparison comparison = new Comparison(stores.describe(pair));
+      Comparison comparison = new Comparison(stores.describe(pair)).agedAt(stores.source()::now);
       known =
           new Prepared(
               attempt,

@@ -1,10 +1,12 @@
 package dev.lockstep.watch.web;
 
 import dev.lockstep.config.Config;
+import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.replication.ChangeCapture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,20 +30,25 @@ final class HeldWalMonitor implements AutoCloseable {
   HeldWalMonitor(Config config) {
     for (Side side : Side.values()) {
       if (config.on(side).isPostgres()) {
-        Store store = Stores.open(side, config.on(side), 1);
-        stores.add(store);
+        List<ChangeCapture> captures = new ArrayList<>();
+        for (Endpoint server : config.on(side).servers()) {
+          Store store = Stores.open(side, server, 1);
+          stores.add(store);
+          captures.add(store.capture(config.nameOn(side, captures.size())));
+        }
         var unused =
             threads.scheduleWithFixedDelay(
-                () -> ask(side, store, config.name()), 0, EVERY_SECONDS, TimeUnit.SECONDS);
+                () -> ask(side, captures), 0, EVERY_SECONDS, TimeUnit.SECONDS);
       }
     }
   }
 
-  private void ask(Side side, Store store, String watch) {
+  /** Of several servers, the one that keeps the most counts. */
+  private void ask(Side side, List<ChangeCapture> servers) {
     try {
-      store
-          .capture(watch)
-          .heldBytes()
+      servers.stream()
+          .flatMapToLong(server -> server.heldBytes().stream())
+          .max()
           .ifPresentOrElse(bytes -> held.put(side, bytes), () -> held.remove(side));
     } catch (LockstepException away) {
       held.remove(side);

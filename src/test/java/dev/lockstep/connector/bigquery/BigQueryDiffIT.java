@@ -91,7 +91,7 @@ class BigQueryDiffIT {
     project.queries.clear();
     assertThat(diff(cloud.t).tables())
         .containsExactly(
-            new DiffSummary.Table("public.t", Fingerprint.PORTABLE, 3000, 3001, 1, 2, 1, 0));
+            new DiffSummary.Table("public.t", Fingerprint.PORTABLE, 3000, 3001, 1, 2, 1, 0, 0));
     assertThat(found)
         .containsExactlyInAnyOrder("changed [7]", "extra [8]", "extra [9]", "missing [0]");
     assertThat(project.queries).hasSize(2);

@@ -246,6 +246,7 @@ class BigQueryTypesIT {
                   0,
                   0,
                   (long) size * size - size,
+                  0,
                   0));
     }
   }

@@ -67,7 +67,7 @@ class TableCheckIT {
   @Test
   void bothRoutesGiveOneSummaryAndItsProofHolds() {
     Ran joined = run("breakdown", "--dimension", "x").exits(1);
-    assertThat(joined.table().rows()).isEqualTo(new TableReport.Rows(4, 4, 1, 1, 2, 1, 1));
+    assertThat(joined.table().rows()).isEqualTo(new TableReport.Rows(4, 4, 1, 1, 2, 1, 1, 0));
     assertThat(joined.table().columns())
         .extracting(column -> column.name() + " " + column.beyond() + " " + column.within())
         .containsExactlyInAnyOrder(

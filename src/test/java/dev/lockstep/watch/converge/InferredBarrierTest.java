@@ -187,7 +187,7 @@ class InferredBarrierTest {
     start(rows, 4, true);
     IntStream.range(0, 1500).forEach(step -> load());
     update(-1, SimulatedPipeline.Fault.NONE);
-    Stream.of(Side.values()).forEach(run.job::loseSlot);
+    Stream.of(Side.values()).forEach(side -> run.job.loseSlot(side, 0));
     run.speed = WRITES_A_STEP / 4;
 
     run.during(MINUTE + 10_000, this::load);
@@ -219,7 +219,7 @@ class InferredBarrierTest {
     IntStream.range(0, 2 * rows).forEach(i -> update(i % rows, SimulatedPipeline.Fault.NONE));
     SimulatedPipeline.Lane lane = pipeline.lanes.get(0);
     pipeline.deliver(lane, Integer.MAX_VALUE, run.job.now + pipeline.delayMillis);
-    Stream.of(Side.values()).forEach(run.job::loseSlot);
+    Stream.of(Side.values()).forEach(side -> run.job.loseSlot(side, 0));
     run.expectInSync(MINUTE);
     return lane;
   }
@@ -267,7 +267,7 @@ class InferredBarrierTest {
   void aChangeFromBeforeTheWatchIsNotTakenForALaterOneThatWasAltered() {
     start(5, 1, false);
     update(1, SimulatedPipeline.Fault.NONE);
-    Stream.of(Side.values()).forEach(run.job::loseSlot);
+    Stream.of(Side.values()).forEach(side -> run.job.loseSlot(side, 0));
     stall(pipeline.lanes.stream(), 5 * MINUTE);
     run.during(1500, () -> {});
     update(1, SimulatedPipeline.Fault.NONE);

@@ -79,7 +79,7 @@ final class PipelineRun {
     job.work();
     for (Side side : Side.values()) {
       if (job.now >= streamStalledUntil.getOrDefault(side, 0L)) {
-        job.stream(side, Integer.MAX_VALUE);
+        job.stream(side, 0, Integer.MAX_VALUE);
       }
     }
     if (++steps % 5 == 0) {

@@ -98,7 +98,7 @@ final class PipelineSimulation {
     for (int left = random.nextInt(100 * rate); left > 0; left--) {
       write(job.now - 1000, false);
     }
-    Stream.of(Side.values()).forEach(job::loseSlot);
+    Stream.of(Side.values()).forEach(side -> job.loseSlot(side, 0));
     if (chance(2)) {
       stall();
     }

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** One table of (id, small, large), with a log. The large column is TOASTed. */
 final class SimulatedDatabase {
@@ -18,6 +20,9 @@ final class SimulatedDatabase {
 
   /** A transaction's position is its place here, counted from 1. */
   final List<List<StreamEvent>> log = new ArrayList<>();
+
+  /** What each heartbeat says, by its transaction's place in the log. */
+  final NavigableMap<Long, Position> heartbeats = new TreeMap<>();
 
   private final Map<Key, Long> versions = new HashMap<>();
   private long writes;

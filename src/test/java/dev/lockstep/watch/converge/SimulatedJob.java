@@ -8,7 +8,6 @@ import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LoadProgress;
-import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
@@ -22,9 +21,13 @@ import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
+import dev.lockstep.plan.Pairing;
+import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.Barrier;
+import dev.lockstep.spi.shard.ServerGroup;
 import dev.lockstep.testing.Schemas;
 import dev.lockstep.watch.inference.HistoryBudget;
 import dev.lockstep.watch.progress.ProgressPoller;
@@ -38,12 +41,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -58,8 +60,6 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
           Schemas.column("id", Kind.INTEGER),
           Schemas.column("small", Kind.TEXT),
           Schemas.column("large", Kind.TEXT));
-  private static final PairDefinition DEFINITION = Schemas.pair(SCHEMA, SCHEMA);
-  private static final String SIGNATURE = new Comparison(DEFINITION).signature();
 
   private record HeapMap<K, V>(Map<K, V> entries) implements StateMap<K, V> {
     @Override
@@ -92,13 +92,13 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
       Map<Key, Doubt> doubts,
       Map<Long, Key> queue,
       Map<Key, Finding> findings,
-      Map<Side, Integer> resumeAt) {
+      Map<StreamProgress.Origin, Integer> resumeAt) {
     State copy() {
       return new State(
           new HashMap<>(doubts),
           new HashMap<>(queue),
           new HashMap<>(findings),
-          new EnumMap<>(resumeAt));
+          new HashMap<>(resumeAt));
     }
   }
 
@@ -132,18 +132,20 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   private final SplittableRandom random;
   private final ConvergerSettings rules;
   private final Set<Side> streamed;
-  private final Config config;
+  final Config config;
+  private final TablePair pair;
+  private final Stores stores;
+  private final String signature;
   private ProgressPoller poller;
 
   /** The poller's queries that succeed before one fails, or negative if none will. */
   private int untilOutage = -1;
 
-  private State state =
-      new State(Map.of(), Map.of(), Map.of(), Map.of(Side.SOURCE, 0, Side.TARGET, 0));
+  private State state = new State(Map.of(), Map.of(), Map.of(), Map.of());
   private State checkpointed = state;
   private ConvergerState saved = ConvergerState.EMPTY;
   private Converger converger;
-  private final Map<Side, Integer> deliveredOfTransaction = new EnumMap<>(Side.class);
+  private final Map<StreamProgress.Origin, Integer> deliveredOfTransaction = new HashMap<>();
   private final Set<Key> resolved = new HashSet<>();
 
   /** Reads and sweeps under way, as the steps that each has left. */
@@ -164,7 +166,10 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
     this.config =
         new Config(
             "simulated",
-            Endpoint.parse("postgresql://source/db"),
+            Endpoint.ofAll(
+                IntStream.range(0, world.shards.size())
+                    .mapToObj(server -> Endpoint.parse("postgresql://source/db" + server))
+                    .toList()),
             Endpoint.parse("postgresql://target/db"),
             Set.of(),
             List.of(new TableSpec("t", null, Scope.WHOLE)),
@@ -190,6 +195,21 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
     this.random = random;
     this.rules = rules;
     this.streamed = streamed;
+    List<Store> servers =
+        IntStream.range(0, world.shards.size())
+            .<Store>mapToObj(server -> new SimulatedStore(Side.SOURCE, server, world, this))
+            .toList();
+    this.stores =
+        new Stores(
+            servers.size() == 1
+                ? servers.get(0)
+                : new ServerGroup(
+                    servers, config.source().shards().stream().map(Endpoint.Server::name).toList()),
+            new SimulatedStore(Side.TARGET, 0, world, this));
+    this.pair = Pairing.of(stores, config.tables(), null).pairs().get(0);
+    long start = now;
+    this.signature = new Comparison(stores.describe(pair)).signature();
+    now = start;
     restart();
   }
 
@@ -207,16 +227,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
     sawOmission = false;
     world.onVersionsForgotten(now);
     work.clear();
-    poller =
-        new ProgressPoller(
-            config,
-            List.of(DEFINITION.pair()),
-            streamed,
-            new Stores(
-                new SimulatedStore(Side.SOURCE, world, this),
-                new SimulatedStore(Side.TARGET, world, this)),
-            Barrier.NONE,
-            this);
+    poller = new ProgressPoller(config, List.of(pair), streamed, stores, Barrier.NONE, this);
     converger =
         new Converger(
             "public.t",
@@ -230,43 +241,51 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
             new HistoryBudget(historyBytes),
             this,
             now);
-    Stream.of(Side.values()).forEach(this::reconnect);
+    Stream.of(Side.values())
+        .forEach(
+            side ->
+                IntStream.range(0, world.on(side).size())
+                    .forEach(server -> reconnect(side, server)));
   }
 
   /** The stream starts again from the beginning of the transaction that it was in. */
-  void reconnect(Side side) {
-    send(side, new StreamEvent.Interrupted("away"));
-    deliveredOfTransaction.put(side, 0);
-    send(side, new StreamEvent.ColumnLayout(Schemas.TABLE, List.of("id", "small", "large")));
+  void reconnect(Side side, int server) {
+    StreamProgress.Origin origin = new StreamProgress.Origin(side, server);
+    send(origin, new StreamEvent.Interrupted("away"));
+    state.resumeAt().putIfAbsent(origin, 0);
+    deliveredOfTransaction.put(origin, 0);
+    send(origin, new StreamEvent.ColumnLayout(Schemas.TABLE, List.of("id", "small", "large")));
   }
 
-  void loseSlot(Side side) {
-    reconnect(side);
-    state.resumeAt().put(side, world.on(side).log.size());
-    send(side, new StreamEvent.Gap());
+  void loseSlot(Side side, int server) {
+    StreamProgress.Origin origin = new StreamProgress.Origin(side, server);
+    reconnect(side, server);
+    state.resumeAt().put(origin, world.on(side).get(server).log.size());
+    send(origin, new StreamEvent.Gap());
   }
 
-  void stream(Side side, int events) {
-    List<List<StreamEvent>> log = world.on(side).log;
-    for (int left = events; left > 0 && state.resumeAt().get(side) < log.size(); left--) {
-      List<StreamEvent> transaction = log.get(state.resumeAt().get(side));
-      int next = deliveredOfTransaction.merge(side, 1, Integer::sum) - 1;
+  void stream(Side side, int server, int events) {
+    StreamProgress.Origin origin = new StreamProgress.Origin(side, server);
+    List<List<StreamEvent>> log = world.on(side).get(server).log;
+    for (int left = events; left > 0 && state.resumeAt().get(origin) < log.size(); left--) {
+      List<StreamEvent> transaction = log.get(state.resumeAt().get(origin));
+      int next = deliveredOfTransaction.merge(origin, 1, Integer::sum) - 1;
       if (next == transaction.size()) {
-        state.resumeAt().merge(side, 1, Integer::sum);
-        deliveredOfTransaction.put(side, 0);
+        state.resumeAt().merge(origin, 1, Integer::sum);
+        deliveredOfTransaction.put(origin, 0);
       } else if (streamed.contains(side)) {
-        send(side, transaction.get(next));
+        send(origin, transaction.get(next));
       }
     }
-    send(side, new StreamEvent.Reached(new Position(state.resumeAt().get(side))));
+    send(origin, new StreamEvent.Reached(new Position(state.resumeAt().get(origin))));
   }
 
-  private void send(Side side, StreamEvent event) {
+  private void send(StreamProgress.Origin origin, StreamEvent event) {
     if (!sawOmission && event instanceof StreamEvent.Change change && !change.omitted().isEmpty()) {
       sawOmission = true;
       world.onVersionsForgotten(now);
     }
-    converger.accept(new ConvergerInput.Streamed(side, event), now);
+    converger.accept(new ConvergerInput.Streamed(origin.side(), origin.server(), event), now);
   }
 
   void tick() {
@@ -342,15 +361,33 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   public void read(RoundRead read) {
     Map<Side, Map<Key, RoundRead.Found>> found = new EnumMap<>(Side.class);
     Deque<Runnable> steps = new ArrayDeque<>();
+    // Each shard is read at a moment of its own.
     read.sides()
         .forEach(
             side ->
-                steps.add(
-                    () ->
-                        found.put(
-                            side,
-                            read.keys().stream()
-                                .collect(Collectors.toMap(key -> key, world.on(side)::lookUp)))));
+                world
+                    .on(side)
+                    .forEach(
+                        database ->
+                            steps.add(
+                                () ->
+                                    read.keys()
+                                        .forEach(
+                                            key ->
+                                                found
+                                                    .computeIfAbsent(
+                                                        side, unused -> new HashMap<>())
+                                                    .merge(
+                                                        key,
+                                                        database.lookUp(key),
+                                                        (one, other) ->
+                                                            new RoundRead.Found(
+                                                                Stream.concat(
+                                                                        one.rows().stream(),
+                                                                        other.rows().stream())
+                                                                    .toList(),
+                                                                one.version()
+                                                                    + other.version()))))));
     AtomicReference<RoundRead.Outcome> outcome = new AtomicReference<>();
     steps.add(
         () ->
@@ -362,7 +399,8 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                       new RoundRead.Done(
                           found,
                           Map.of(),
-                          world.source.position(),
+                          Position.of(
+                              world.shards.stream().map(SimulatedDatabase::position).toList()),
                           read.targetPosition() ? world.target.position() : Position.NONE,
                           100);
                 }));
@@ -377,30 +415,39 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
       return;
     }
     ConvergerInput.SweepAttempt sweep =
-        new ConvergerInput.SweepAttempt(order.token(), ++attempts, SIGNATURE);
+        new ConvergerInput.SweepAttempt(order.token(), ++attempts, signature);
     for (int chunk : List.of(0, 1)) {
-      Map<Key, Row> source = new HashMap<>();
+      Map<Key, List<Row>> source = new HashMap<>();
       List<Key> suspects = new ArrayList<>();
-      work.add(
-          new ArrayDeque<>(
-              List.of(
-                  () -> source.putAll(world.source.rows),
+      Deque<Runnable> steps = new ArrayDeque<>();
+      world.shards.forEach(
+          shard ->
+              steps.add(
                   () ->
-                      Stream.concat(source.keySet().stream(), world.target.rows.keySet().stream())
-                          .distinct()
-                          .filter(
-                              key ->
-                                  (key.hashCode() & 1) == chunk
-                                      && !Objects.equals(
-                                          source.get(key), world.target.rows.get(key)))
-                          .forEach(suspects::add),
-                  () -> converger.accept(new ConvergerInput.Suspects(sweep, suspects), now),
-                  () ->
-                      converger.accept(
-                          random.nextInt(100) == 0
-                              ? new ConvergerInput.SweepFailed(sweep, "denied")
-                              : new ConvergerInput.ChunkSwept(sweep, chunk, chunk == 1, 3),
-                          now))));
+                      shard.rows.forEach(
+                          (key, row) ->
+                              source.computeIfAbsent(key, unused -> new ArrayList<>()).add(row))));
+      work.add(steps);
+      steps.addAll(
+          List.<Runnable>of(
+              () ->
+                  Stream.concat(source.keySet().stream(), world.target.rows.keySet().stream())
+                      .distinct()
+                      .filter(
+                          key ->
+                              (key.hashCode() & 1) == chunk
+                                  && !source
+                                      .getOrDefault(key, List.of())
+                                      .equals(
+                                          Stream.ofNullable(world.target.rows.get(key)).toList()))
+                      .forEach(suspects::add),
+              () -> converger.accept(new ConvergerInput.Suspects(sweep, suspects), now),
+              () ->
+                  converger.accept(
+                      random.nextInt(100) == 0
+                          ? new ConvergerInput.SweepFailed(sweep, "denied")
+                          : new ConvergerInput.ChunkSwept(sweep, chunk, chunk == 1, 3),
+                      now)));
     }
   }
 

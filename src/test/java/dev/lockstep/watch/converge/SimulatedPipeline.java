@@ -334,7 +334,7 @@ final class SimulatedPipeline extends SimulatedWorld {
   }
 
   @Override
-  int applied() {
+  int applied(int server) {
     return heartbeatsCarried;
   }
 

@@ -14,89 +14,146 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** An application, a source, a replica that keeps commit order, and their faults. */
+/**
+ * An application, the source's servers, a replica that keeps each one's commit order, and their
+ * faults.
+ */
 final class SimulatedReplication extends SimulatedWorld {
   static final List<Key> KEYS =
       IntStream.range(0, 6).mapToObj(id -> Key.of(Integer.toString(id))).toList();
 
-  private int applied;
-
+  private final int[] applied;
   private final SplittableRandom random;
 
   /** Few values make rows return to earlier states; many make every write unique. */
   private final int values;
 
   /**
-   * The source's rows after each write that the target is yet to apply, and after the last it did.
+   * For each server, its rows after each write that the target is yet to apply, and after the last
+   * it did.
    */
-  private final NavigableMap<Integer, Map<Key, Row>> history = new TreeMap<>();
+  private final List<NavigableMap<Integer, Map<Key, Row>>> histories = new ArrayList<>();
+
+  /** The server on which the application writes each key. */
+  private final Map<Key, Integer> homes = new HashMap<>();
 
   private final Map<Key, Long> wrongSince = new HashMap<>();
   private final Set<Key> everWrong = new HashSet<>();
 
-  SimulatedReplication(SplittableRandom random, boolean driftAtStart) {
+  SimulatedReplication(SplittableRandom random, int servers, boolean driftAtStart) {
     this.random = random;
+    this.applied = new int[servers];
     this.values = random.nextBoolean() ? 2 : 1_000_000;
-    KEYS.subList(0, 4).forEach(key -> source.rows.put(key, fresh(key)));
-    target.rows.putAll(source.rows);
+    Stream.generate(SimulatedDatabase::new).limit(servers - 1).forEach(shards::add);
+    KEYS.forEach(key -> homes.put(key, KEYS.indexOf(key) % servers));
+    KEYS.subList(0, 4).forEach(key -> shards.get(homes.get(key)).rows.put(key, fresh(key)));
+    for (SimulatedDatabase shard : shards) {
+      target.rows.putAll(shard.rows);
+      histories.add(new TreeMap<>(Map.of(0, Map.copyOf(shard.rows))));
+    }
     if (driftAtStart) {
       Key key = anyKey();
       target.rows.put(key, fresh(key));
     }
-    history.put(0, Map.copyOf(source.rows));
     judge(0);
   }
 
   @Override
-  int applied() {
-    return applied;
+  int applied(int server) {
+    return applied[server];
+  }
+
+  int anyServer() {
+    return shards.size() == 1 ? 0 : random.nextInt(shards.size());
   }
 
   /** One transaction of the application. The first key is a row that never rests. */
   void transact(long now) {
+    int server = anyServer();
+    SimulatedDatabase shard = shards.get(server);
     List<StreamEvent> events = new ArrayList<>();
-    if (random.nextInt(400) == 0) {
-      source.rows.clear();
+    if (shards.size() == 1 && random.nextInt(400) == 0) {
+      shard.rows.clear();
       events.add(new StreamEvent.Truncated(Schemas.TABLE));
     }
     for (int writes = 1 + random.nextInt(3); writes > 0; writes--) {
       Key key = random.nextInt(3) > 0 ? KEYS.get(0) : anyKey();
-      events.add(source.write(key, successor(key, source.rows.get(key))));
-      history.put(source.log.size() + 1, Map.copyOf(source.rows));
+      if (mayWrite(server, key)) {
+        events.add(shard.write(key, successor(server, key, shard.rows.get(key))));
+        histories.get(server).put(shard.log.size() + 1, Map.copyOf(shard.rows));
+      }
     }
-    source.commit(events);
+    shard.commit(events);
     judge(now);
   }
 
-  private Row successor(Key key, Row old) {
+  /** A key moves to another shard once its delete has reached the target. */
+  private boolean mayWrite(int server, Key key) {
+    if (histories.stream()
+        .flatMap(history -> history.values().stream())
+        .noneMatch(rows -> rows.containsKey(key))) {
+      homes.put(key, server);
+    }
+    return homes.get(key) == server;
+  }
+
+  private Row successor(int server, Key key, Row old) {
     int dice = random.nextInt(key.equals(KEYS.get(0)) ? 60 : 8);
     Key other = anyKey();
     if (old == null || dice == 0) {
       return fresh(key);
     } else if (dice == 1) {
       return null;
-    } else if (dice == 2 && !source.rows.containsKey(other)) {
+    } else if (dice == 2
+        && !shards.get(server).rows.containsKey(other)
+        && mayWrite(server, other)) {
       return Row.of(other.parts().get(0), old.get(1), old.get(2));
     }
     return Row.of(old.get(0), value(), old.get(2));
   }
 
-  /** Applies the next transaction, or loses part of it. */
-  void replicate(boolean lose, long now) {
-    if (applied < source.log.size()) {
-      List<StreamEvent> events = source.log.get(applied++);
+  /** Applies a server's next transaction, or loses part of it. */
+  void replicate(int server, boolean lose, long now) {
+    List<List<StreamEvent>> log = shards.get(server).log;
+    if (applied[server] < log.size()) {
+      List<StreamEvent> events = log.get(applied[server]++);
       if (!events.isEmpty()) {
         target.commit(
             events.stream()
                 .skip(lose ? 1 : 0)
                 .flatMap(event -> target.apply(event).stream())
                 .toList());
-        history.headMap(history.floorKey(applied), false).clear();
+        NavigableMap<Integer, Map<Key, Row>> history = histories.get(server);
+        history.headMap(history.floorKey(applied[server]), false).clear();
         judge(now);
       }
     }
+  }
+
+  /** Gives a key to a shard that is not its home, often with the very row that it has there. */
+  void duplicate(long now) {
+    Key key = anyKey();
+    int server = anyServer();
+    if (homes.get(key) != server && !shards.get(server).rows.containsKey(key)) {
+      put(
+          server,
+          key,
+          sourceRows(key).stream()
+              .filter(row -> random.nextBoolean())
+              .findFirst()
+              .orElseGet(() -> fresh(key)));
+      judge(now);
+    }
+  }
+
+  private void put(int server, Key key, Row row) {
+    SimulatedDatabase shard = shards.get(server);
+    shard.put(key, row);
+    histories.get(server).put(shard.log.size(), Map.copyOf(shard.rows));
   }
 
   void strayWrite(long now) {
@@ -123,8 +180,17 @@ final class SimulatedReplication extends SimulatedWorld {
     judge(now);
   }
 
+  /** Takes the key off every shard but its home, and then mends the target. */
   void heal(Key key, long now) {
-    target.put(key, history.firstEntry().getValue().get(key));
+    for (int server = 0; server < shards.size(); server++) {
+      if (server != homes.get(key) && shards.get(server).rows.containsKey(key)) {
+        put(server, key, null);
+        while (applied[server] < shards.get(server).log.size()) {
+          replicate(server, false, now);
+        }
+      }
+    }
+    target.put(key, histories.get(homes.get(key)).firstEntry().getValue().get(key));
     judge(now);
   }
 
@@ -140,14 +206,38 @@ final class SimulatedReplication extends SimulatedWorld {
     return Integer.toString(random.nextInt(values));
   }
 
-  /** A row is wrong if it is neither what replication should have made it, nor a later version. */
+  /**
+   * A row is wrong if it is neither what replication should have made it, nor a later version, or
+   * if two shards have had it all the while.
+   */
   private void judge(long now) {
     for (Key key : KEYS) {
       Row copy = target.rows.get(key);
-      if (!Objects.equals(copy, history.firstEntry().getValue().get(key))) {
+      List<Row> due =
+          histories.stream()
+              .flatMap(history -> Stream.ofNullable(history.firstEntry().getValue().get(key)))
+              .toList();
+      if (!due.equals(Stream.ofNullable(copy).toList())
+          || histories.stream()
+                  .filter(
+                      history -> history.values().stream().anyMatch(rows -> rows.containsKey(key)))
+                  .count()
+              > 1) {
         everWrong.add(key);
       }
-      if (history.values().stream().anyMatch(rows -> Objects.equals(rows.get(key), copy))) {
+      Predicate<NavigableMap<Integer, Map<Key, Row>>> explains =
+          history ->
+              history.values().stream().anyMatch(rows -> Objects.equals(rows.get(key), copy));
+      boolean duplicate =
+          histories.stream()
+                  .filter(
+                      history -> history.values().stream().allMatch(rows -> rows.containsKey(key)))
+                  .count()
+              > 1;
+      if (!duplicate
+          && (copy == null
+              ? histories.stream().allMatch(explains)
+              : histories.stream().anyMatch(explains))) {
         wrongSince.remove(key);
       } else {
         wrongSince.putIfAbsent(key, now);

@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,7 +48,10 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
   private final SimulatedWorld world;
   private final SimulatedJob job;
 
-  SimulatedStore(Side side, SimulatedWorld world, SimulatedJob job) {
+  private final int server;
+
+  SimulatedStore(Side side, int server, SimulatedWorld world, SimulatedJob job) {
+    this.server = server;
     this.side = side;
     this.world = world;
     this.job = job;
@@ -73,20 +77,20 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
 
   @Override
   public String identity() {
-    return side.toString();
+    return side + " " + server;
   }
 
   @Override
   public Position position() {
     job.beforeQuery();
-    return world.on(side).position();
+    return world.on(side).get(server).position();
   }
 
   @Override
   public Barrier barrierFrom(Store source) {
     return pairs -> {
       job.beforeQuery();
-      Position applied = new Position(job.lyingBarrier ? Long.MAX_VALUE : world.applied());
+      Position applied = new Position(applied(((SimulatedStore) source).server));
       if (job.barrierKind == BarrierKind.PIPELINE) {
         return Map.of(
             Schemas.TABLE, Barrier.Progress.of(lastCarried(), job.copying, "the pipeline"));
@@ -97,9 +101,16 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
     };
   }
 
+  /** A barrier that lies does so of the last server. */
+  private long applied(int origin) {
+    return job.lyingBarrier && origin == world.shards.size() - 1
+        ? Long.MAX_VALUE
+        : world.applied(origin);
+  }
+
   private PipelineProgress lastCarried() {
     List<List<StreamEvent>> log = world.source.log;
-    int carried = world.applied();
+    int carried = world.applied(0);
     boolean drained = log.subList(carried, log.size()).stream().allMatch(List::isEmpty);
     while (carried > 0 && log.get(carried - 1).isEmpty()) {
       carried--;
@@ -113,19 +124,24 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
 
   @Override
   public Heartbeat heartbeat(TableName table, String watch) {
+    int origin =
+        IntStream.range(0, world.shards.size())
+            .filter(each -> job.config.nameOn(Side.SOURCE, each).equals(watch))
+            .findFirst()
+            .orElseThrow();
+    SimulatedDatabase beating = world.shards.get(origin);
     return new Heartbeat() {
       @Override
       public boolean write(Position position) {
         job.beforeQuery();
-        world.heartbeats.put(world.source.position().offset(), position);
+        beating.heartbeats.put(beating.position().offset(), position);
         return true;
       }
 
       @Override
       public Position read() {
         job.beforeQuery();
-        Map.Entry<Long, Position> arrived =
-            world.heartbeats.floorEntry(job.lyingBarrier ? Long.MAX_VALUE : world.applied());
+        Map.Entry<Long, Position> arrived = beating.heartbeats.floorEntry(applied(origin));
         return arrived == null ? Position.NONE : arrived.getValue();
       }
 
@@ -148,7 +164,8 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
       public Map<TableName, String> stamps(Collection<TableName> tables) {
         job.beforeQuery();
         return Map.of(
-            Schemas.TABLE, job.lyingCatalog ? "0" : Integer.toString(world.on(side).rewrites));
+            Schemas.TABLE,
+            job.lyingCatalog ? "0" : Integer.toString(world.on(side).get(server).rewrites));
       }
 
       @Override

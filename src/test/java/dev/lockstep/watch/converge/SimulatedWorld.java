@@ -3,13 +3,11 @@ package dev.lockstep.watch.converge;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Position;
+import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -20,15 +18,20 @@ abstract class SimulatedWorld {
   final SimulatedDatabase source = new SimulatedDatabase();
   final SimulatedDatabase target = new SimulatedDatabase();
 
-  /** What each heartbeat says, by its transaction's place in the source's log. */
-  final NavigableMap<Long, Position> heartbeats = new TreeMap<>();
+  /** The source's servers, of which {@link #source} is the first. */
+  final List<SimulatedDatabase> shards = new ArrayList<>(List.of(source));
 
-  SimulatedDatabase on(Side side) {
-    return side == Side.SOURCE ? source : target;
+  List<SimulatedDatabase> on(Side side) {
+    return side == Side.SOURCE ? shards : List.of(target);
   }
 
-  /** How far in the source's log a barrier or a heartbeat has come. */
-  abstract int applied();
+  /** How far in the log of one of the source's servers a barrier or a heartbeat has come. */
+  abstract int applied(int server);
+
+  /** What the source's servers hold of a key. */
+  List<Row> sourceRows(Key key) {
+    return shards.stream().flatMap(shard -> Stream.ofNullable(shard.rows.get(key))).toList();
+  }
 
   abstract boolean wasEverWrong(Key key);
 
@@ -42,8 +45,9 @@ abstract class SimulatedWorld {
   void onVersionsForgotten(long now) {}
 
   Set<Key> differing() {
-    return Stream.concat(source.rows.keySet().stream(), target.rows.keySet().stream())
-        .filter(key -> !Objects.equals(source.rows.get(key), target.rows.get(key)))
+    return Stream.concat(shards.stream(), Stream.of(target))
+        .flatMap(database -> database.rows.keySet().stream())
+        .filter(key -> !sourceRows(key).equals(Stream.ofNullable(target.rows.get(key)).toList()))
         .collect(toSet());
   }
 }

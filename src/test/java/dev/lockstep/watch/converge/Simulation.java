@@ -24,10 +24,14 @@ final class Simulation {
   private final boolean faulty;
   private final int maxOpen;
 
-  /** Until when replication, the source's stream and the target's are stalled. */
-  private final long[] stalledUntil = new long[3];
+  /**
+   * For each of the source's servers, until when its replication, its stream and the target's are
+   * stalled.
+   */
+  private final long[][] stalledUntil;
 
-  Simulation(long seed, boolean faulty) {
+  Simulation(long seed, int servers, boolean faulty) {
+    this.stalledUntil = new long[servers][3];
     this.random = new SplittableRandom(seed);
     this.faulty = faulty;
     this.maxOpen = random.nextInt(5) == 0 ? 2 : 100;
@@ -72,7 +76,7 @@ final class Simulation {
               5,
               rules.costPolicy());
     }
-    this.world = new SimulatedReplication(random, faulty && random.nextBoolean());
+    this.world = new SimulatedReplication(random, servers, faulty && random.nextBoolean());
     this.job =
         new SimulatedJob(
             world,
@@ -81,8 +85,12 @@ final class Simulation {
             streamed,
             seed % 8 == 0 ? Set.of(Side.SOURCE) : Set.of(),
             switch ((int) (seed % 7)) {
+              case 3 ->
+                  servers > 1 && !faulty && streamed.size() == 2
+                      ? SimulatedStore.BarrierKind.NONE
+                      : SimulatedStore.BarrierKind.ENGINE;
               case 4 ->
-                  streamed.contains(Side.SOURCE)
+                  streamed.contains(Side.SOURCE) && servers == 1
                       ? SimulatedStore.BarrierKind.PIPELINE
                       : SimulatedStore.BarrierKind.ENGINE;
               case 5 -> SimulatedStore.BarrierKind.ORDERED_HEARTBEAT;
@@ -108,8 +116,9 @@ final class Simulation {
     if (chance(12)) {
       world.transact(job.now);
     }
-    if (chance(4) && !isReplicationStalled()) {
-      world.replicate(false, job.now);
+    int server = world.anyServer();
+    if (chance(4) && !isReplicationStalled(server)) {
+      world.replicate(server, false, job.now);
     }
     if (chance(1500)) {
       world.rewriteTarget(faulty, job.now);
@@ -119,8 +128,8 @@ final class Simulation {
   }
 
   /** With max-delay, the user has promised that replication takes no longer. */
-  private boolean isReplicationStalled() {
-    return job.now < stalledUntil[0]
+  private boolean isReplicationStalled(int server) {
+    return job.now < stalledUntil[server][0]
         && (job.barrierKind != SimulatedStore.BarrierKind.MAX_DELAY || job.now % 6000 < 2000);
   }
 
@@ -129,13 +138,14 @@ final class Simulation {
       world.transact(job.now);
     }
     if (chance(60)) {
-      stalledUntil[random.nextInt(stalledUntil.length)] = job.now + random.nextInt(7000);
+      stalledUntil[world.anyServer()][random.nextInt(3)] = job.now + random.nextInt(7000);
     }
     Side side = random.nextBoolean() ? Side.SOURCE : Side.TARGET;
+    int server = side == Side.SOURCE ? world.anyServer() : 0;
     switch (random.nextInt(600)) {
       case 0, 1, 2 -> job.restart();
-      case 3, 4, 5, 6 -> job.reconnect(side);
-      case 7 -> job.loseSlot(side);
+      case 3, 4, 5, 6 -> job.reconnect(side, server);
+      case 7 -> job.loseSlot(side, server);
       case 8, 9 -> job.block();
       case 10, 11, 12, 13, 14, 15 -> job.request = job.now;
       default -> {}
@@ -143,7 +153,9 @@ final class Simulation {
     if (faulty && chance(70)) {
       world.strayWrite(job.now);
     } else if (faulty && chance(70)) {
-      world.replicate(true, job.now);
+      world.replicate(world.anyServer(), true, job.now);
+    } else if (faulty && stalledUntil.length > 1 && chance(40)) {
+      world.duplicate(job.now);
     } else if (faulty && chance(25)) {
       world.heal(world.anyKey(), job.now);
     }
@@ -151,15 +163,19 @@ final class Simulation {
 
   private void step() {
     job.now += STEP_MILLIS;
-    for (int left = isReplicationStalled() ? 0 : random.nextInt(10); left > 0; left--) {
-      world.replicate(false, job.now);
+    for (int server = 0; server < stalledUntil.length; server++) {
+      for (int left = isReplicationStalled(server) ? 0 : random.nextInt(10); left > 0; left--) {
+        world.replicate(server, false, job.now);
+      }
     }
     job.work();
-    if (job.now >= stalledUntil[1]) {
-      job.stream(Side.SOURCE, random.nextInt(16));
+    for (int server = 0; server < stalledUntil.length; server++) {
+      if (job.now >= stalledUntil[server][1]) {
+        job.stream(Side.SOURCE, server, random.nextInt(16));
+      }
     }
-    if (job.now >= stalledUntil[2]) {
-      job.stream(Side.TARGET, random.nextInt(16));
+    if (job.now >= stalledUntil[0][2]) {
+      job.stream(Side.TARGET, 0, random.nextInt(16));
     }
     if (chance(3)) {
       job.tick();
