@@ -1,8 +1,5 @@
 package dev.lockstep.report;
 
-import com.fasterxml.jackson.databind.node.IntNode;
-import org.apache.commons.lang3.function.TriConsumer;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -11,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.DiffReport;
@@ -21,6 +19,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.function.TriConsumer;
 
 /** A report as JSON. Its checksum is of the content, so a file may be indented or sorted anew. */
 public final class SavedReport {
@@ -44,12 +43,14 @@ public final class SavedReport {
   public static JsonNode write(DiffReport report) {
     ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", TYPE);
     json.setAll(MAPPER.<ObjectNode>valueToTree(report));
-    forLaterFields(json, (holder, field, none) -> {
-  if (holder.path(field).toString().equals(none.toString())) {
-    holder.remove(field);
-  }
-});
-return json.put(CHECKSUM, checksum(json));
+    forLaterFields(
+        json,
+        (holder, field, none) -> {
+          if (holder.path(field).toString().equals(none.toString())) {
+            holder.remove(field);
+          }
+        });
+    return json.put(CHECKSUM, checksum(json));
   }
 
   public static DiffReport read(Path file) {
@@ -69,7 +70,8 @@ return json.put(CHECKSUM, checksum(json));
       if (!json.path(CHECKSUM).asText().equals(checksum(json))) {
         throw unusable(file, "is damaged: its content does not match its checksum");
       }
-      forLaterFields(json, ObjectNode::putIfAbsent); return MAPPER.treeToValue(json, DiffReport.class);
+      forLaterFields(json, ObjectNode::putIfAbsent);
+      return MAPPER.treeToValue(json, DiffReport.class);
     } catch (JsonProcessingException invalid) {
       throw unusable(
           file,
@@ -85,15 +87,21 @@ return json.put(CHECKSUM, checksum(json));
     }
   }
 
-  /** Visits the fields that are saved only where they are set, each with the value that it has otherwise. */
-private static void forLaterFields(JsonNode json, TriConsumer<ObjectNode, String, JsonNode> visit) {
-  for (JsonNode table : json.path("tables")) {
-    if (table instanceof ObjectNode fields) {
-      visit.accept(fields, "suggestions", MAPPER.createArrayNode());
-      fields.findParents("tolerated").forEach(counts -> visit.accept((ObjectNode) counts, "duplicate", IntNode.valueOf(0)));
+  /**
+   * Visits the fields that are saved only where they are set, each with the value that it has
+   * otherwise.
+   */
+  private static void forLaterFields(
+      JsonNode json, TriConsumer<ObjectNode, String, JsonNode> visit) {
+    for (JsonNode table : json.path("tables")) {
+      if (table instanceof ObjectNode fields) {
+        visit.accept(fields, "suggestions", MAPPER.createArrayNode());
+        fields
+            .findParents("tolerated")
+            .forEach(counts -> visit.accept((ObjectNode) counts, "duplicate", IntNode.valueOf(0)));
+      }
     }
   }
-}
 
   private static String checksum(ObjectNode json) {
     try {

@@ -4,6 +4,7 @@ import static dev.lockstep.cli.TransformsIT.findings;
 import static dev.lockstep.cli.TransformsIT.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.FormatMethod;
 import dev.lockstep.api.Diff;
 import dev.lockstep.api.Run;
 import dev.lockstep.model.result.TableReport;
@@ -38,6 +39,7 @@ class ShardsIT {
     return ids.mapToObj(id -> id + ", " + id);
   }
 
+  @FormatMethod
   private Path config(String text, Object... values) throws IOException {
     return Files.writeString(folder.resolve("c.yaml"), "name: c\n" + text.formatted(values));
   }

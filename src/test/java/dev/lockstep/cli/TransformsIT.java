@@ -350,7 +350,8 @@ class TransformsIT {
         columns,
         IntStream.rangeClosed(1, 9)
             .mapToObj(
-                id -> "%d, 'A%1$d', %1$d00, '2026-01-01 0%1$d:00', ' c ', 'o', 'Pp'".formatted(id)));
+                id ->
+                    "%d, 'A%1$d', %1$d00, '2026-01-01 0%1$d:00', ' c ', 'o', 'Pp'".formatted(id)));
     target.fill(
         "t",
         columns,

@@ -1,4 +1,6 @@
-/** Describes the sides that are made by the user's queries and expressions, or of several shards. */
+/**
+ * Describes the sides that are made by the user's queries and expressions, or of several shards.
+ */
 @NullMarked
 package dev.lockstep.spi.derived;
 

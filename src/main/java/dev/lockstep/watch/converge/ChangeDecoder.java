@@ -129,11 +129,12 @@ public final class ChangeDecoder {
     }
     Key key = comparison.keyOf(after);
     if (oldKey == null || oldKey.equals(key)) {
-      return List.of(new RowVersion(key, !change.insert(), after, omitted, unknown));
+      return List.of(new RowVersion(key, !change.insert(), after, omitted, unknown, shard));
     }
     // What was left out came from the old key's row, which may have differed between the sides.
     return List.of(
-        deleted(oldKey), new RowVersion(key, false, after, Set.of(), union(unknown, omitted)));
+        deleted(oldKey),
+        new RowVersion(key, false, after, Set.of(), union(unknown, omitted), shard));
   }
 
   /** The compared columns that are at these places in the stream's rows. */
@@ -160,8 +161,8 @@ public final class ChangeDecoder {
     return true;
   }
 
-  private static RowVersion deleted(Key key) {
-    return new RowVersion(key, true, null, Set.of(), Set.of());
+  private RowVersion deleted(Key key) {
+    return new RowVersion(key, true, null, Set.of(), Set.of(), shard);
   }
 
   private Row project(Row streamed) {

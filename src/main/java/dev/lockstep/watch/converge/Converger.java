@@ -263,10 +263,7 @@ public final class Converger {
               && doubts.get(version.key()) == null
               && !findings.isOpen(version.key());
       if (!trusted && !coverage.awaitsSweepOrder()) {
-        if (!version.existed()
-            && comparison.forbidsRepeats(side)
-            && (doubts.showsRow(version.key(), side) || rounds.isJudging(version.key()))) {
-  // Another shard may have the key too, which the streams' agreement would hide.
+        if (comparison.forbidsRepeats(side) && mayHideAnotherShard(side, version)) {
           rounds.suspect(version.key(), now);
         }
         rounds.see(side, version, image, now);
@@ -277,6 +274,16 @@ public final class Converger {
     } else if (doubts.size() > rules.flood()) {
       requireNewSweep("too many keys in doubt", now);
     }
+  }
+
+  /**
+   * Whether a second shard may have the key, though the two sides' streams come to agree on it.
+   * That is ruled out for a key that only one shard writes, once a sweep has shown that no other
+   * had it.
+   */
+  private boolean mayHideAnotherShard(Side side, RowVersion version) {
+    return !version.isUpdate()
+        && (!sweeps.isSettled() || (!version.existed() && doubts.wasWritten(version.key(), side)));
   }
 
   private void onCascade(StreamEvent.Cascaded cascaded, long now) {

@@ -69,11 +69,10 @@ final class DoubtQueue {
     return size == 0 ? null : doubts.get(key);
   }
 
-  /** Whether the key is in doubt, and that side's streams last showed it to have a row. */
-  boolean showsRow(Key key, Side side) {
+  /** Whether that side has written the key since it has been in doubt. */
+  boolean wasWritten(Key key, Side side) {
     Doubt doubt = get(key);
-    RowDigests image = doubt == null ? null : side == Side.SOURCE ? doubt.source() : doubt.target();
-    return image != null && image.digests().length > 0;
+    return doubt != null && (side == Side.SOURCE ? doubt.source() : doubt.target()) != null;
   }
 
   void add(Key key, Doubt doubt) {

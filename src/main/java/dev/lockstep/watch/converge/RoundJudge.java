@@ -1,11 +1,12 @@
 package dev.lockstep.watch.converge;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.compare.RowDiff;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
-import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -41,19 +42,17 @@ final class RoundJudge {
   Judgement judge(Key key, List<Row> source, List<RowVersion> versions, List<Row> target) {
     List<Difference> differences = new ArrayList<>();
     RowDiff.compare(comparison, key, source, target, differences::add);
-    if (differences.isEmpty()) {
+    if (mayBeChangingShards(source, versions)) {
+      return Judgement.VOID;
+    } else if (differences.isEmpty()) {
       return Judgement.PASS;
     }
     Difference closest = differences.get(0);
-    // Shards are read one after another, so a row that moves between them can be met twice or
-    // never.
+    // The target's shards are read one after another too.
     boolean mayHaveMoved =
-        (source.size() > 1
-                && comparison.forbidsRepeats(Side.SOURCE)
-                && versions.stream().anyMatch(version -> version.row() == null))
-            || (target.size() != 1
-                && comparison.definition().target().madeBy().shards().size() > 1
-                && !versions.isEmpty());
+        target.size() != 1
+            && comparison.definition().target().madeBy().shards().size() > 1
+            && !versions.isEmpty();
     if (target.size() > 1 || source.size() > 1) {
       return mayHaveMoved ? Judgement.VOID : new Judgement(Result.MISS, closest);
     }
@@ -77,6 +76,27 @@ final class RoundJudge {
       }
     }
     return possible || mayHaveMoved ? Judgement.VOID : new Judgement(Result.MISS, closest);
+  }
+
+  /**
+   * Whether the key was met in several shards, and no two of them are known to have had it at once.
+   * Shards are read one after another, and their streams have no common order.
+   */
+  private static boolean mayBeChangingShards(List<Row> source, List<RowVersion> versions) {
+    Set<String> holding =
+        source.stream()
+            .flatMap(row -> Stream.ofNullable(row.shard()))
+            .collect(toCollection(HashSet::new));
+    Set<String> met = new HashSet<>(holding);
+    for (RowVersion version : versions) {
+      if (version.shard() != null) {
+        met.add(version.shard());
+        if (version.row() == null) {
+          holding.remove(version.shard());
+        }
+      }
+    }
+    return met.size() > 1 && holding.size() < 2;
   }
 
   /** Whether the copy has, in columns that the stream did not show, the values that were read. */

@@ -95,11 +95,7 @@ final class RoundRunner {
     return doubts.size() == 0 ? null : failure;
   }
 
-  boolean isJudging(Key key) {
-  return members.containsKey(key);
-}
-
-/** Takes in a write that a stream delivered. */
+  /** Takes in a write that a stream delivered. */
   void see(Side side, RowVersion version, RowDigests image, long now) {
     Key key = version.key();
     Doubt old = doubts.get(key);
@@ -326,7 +322,8 @@ final class RoundRunner {
       startOver(member.key);
     } else if (conviction != null) {
       conclude(member, judgement, conviction.evidence(), context);
-    } else if (member.versionsDropped) {
+    } else if (member.versionsDropped
+        || (difference == null && context.comparison().forbidsRepeats())) {
       startOver(member.key);
     } else if (difference != null
         && !member.awaited
@@ -372,7 +369,8 @@ final class RoundRunner {
   private void pass(Key key, Round.Member member, Context context) {
     voids.remove(key);
     findings.resolve(key, context.tick().replication().evidence());
-    settle(key, member, member.suspectedAgain);
+    // What the streams last showed of the key may be of a shard that no longer has it.
+    settle(key, member, member.suspectedAgain || context.comparison().forbidsRepeats());
   }
 
   private void settle(Key key, Round.Member member, boolean stillSuspect) {

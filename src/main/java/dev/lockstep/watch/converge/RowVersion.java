@@ -14,9 +14,20 @@ import org.jspecify.annotations.Nullable;
  * @param row null once deleted
  * @param unchanged columns that the change left as they were
  * @param unknown columns of which the change says nothing
+ * @param shard the label of the shard that made the change, if the side has shards
  */
 record RowVersion(
-    Key key, boolean existed, @Nullable Row row, Set<Integer> unchanged, Set<Integer> unknown) {
+    Key key,
+    boolean existed,
+    @Nullable Row row,
+    Set<Integer> unchanged,
+    Set<Integer> unknown,
+    @Nullable String shard) {
+
+  boolean isUpdate() {
+    return existed && row != null;
+  }
+
   /** Roughly the bytes of heap that it holds. */
   long weight() {
     return 128 + (row == null ? 0 : row.weight());

@@ -362,32 +362,19 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
     Map<Side, Map<Key, RoundRead.Found>> found = new EnumMap<>(Side.class);
     Deque<Runnable> steps = new ArrayDeque<>();
     // Each shard is read at a moment of its own.
-    read.sides()
-        .forEach(
-            side ->
-                world
-                    .on(side)
-                    .forEach(
-                        database ->
-                            steps.add(
-                                () ->
-                                    read.keys()
-                                        .forEach(
-                                            key ->
-                                                found
-                                                    .computeIfAbsent(
-                                                        side, unused -> new HashMap<>())
-                                                    .merge(
-                                                        key,
-                                                        database.lookUp(key),
-                                                        (one, other) ->
-                                                            new RoundRead.Found(
-                                                                Stream.concat(
-                                                                        one.rows().stream(),
-                                                                        other.rows().stream())
-                                                                    .toList(),
-                                                                one.version()
-                                                                    + other.version()))))));
+    for (Side side : read.sides()) {
+      Map<Key, RoundRead.Found> rows = found.computeIfAbsent(side, unused -> new HashMap<>());
+      IntStream.range(0, world.on(side).size())
+          .forEach(
+              server ->
+                  steps.add(
+                      () ->
+                          read.keys()
+                              .forEach(
+                                  key ->
+                                      rows.merge(
+                                          key, lookUp(side, server, key), SimulatedJob::union))));
+    }
     AtomicReference<RoundRead.Outcome> outcome = new AtomicReference<>();
     steps.add(
         () ->
@@ -406,6 +393,22 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                 }));
     steps.add(() -> converger.finishRead(read.round(), outcome.get(), now));
     work.add(steps);
+  }
+
+  private RoundRead.Found lookUp(Side side, int server, Key key) {
+    RoundRead.Found found = world.on(side).get(server).lookUp(key);
+    String label = pair.shards(side).get(server).label();
+    return label.isEmpty()
+        ? found
+        : new RoundRead.Found(
+            found.rows().stream().map(row -> new Row(row.values(), label)).toList(),
+            found.version());
+  }
+
+  private static RoundRead.Found union(RoundRead.Found one, RoundRead.Found other) {
+    return new RoundRead.Found(
+        Stream.concat(one.rows().stream(), other.rows().stream()).toList(),
+        one.version() + other.version());
   }
 
   /** Two chunks, which run side by side and read the two databases at different times. */

@@ -1,5 +1,7 @@
 package dev.lockstep.watch.converge;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.StreamEvent;
@@ -41,7 +43,11 @@ final class SimulatedReplication extends SimulatedWorld {
   /** The server on which the application writes each key. */
   private final Map<Key, Integer> homes = new HashMap<>();
 
+  /** The position of each key's last write on its home. */
+  private final Map<Key, Integer> lastWrites = new HashMap<>();
+
   private final Map<Key, Long> wrongSince = new HashMap<>();
+  private final Map<Key, Long> duplicateSince = new HashMap<>();
   private final Set<Key> everWrong = new HashSet<>();
 
   SimulatedReplication(SplittableRandom random, int servers, boolean driftAtStart) {
@@ -93,12 +99,17 @@ final class SimulatedReplication extends SimulatedWorld {
 
   /** A key moves to another shard once its delete has reached the target. */
   private boolean mayWrite(int server, Key key) {
-    if (histories.stream()
-        .flatMap(history -> history.values().stream())
-        .noneMatch(rows -> rows.containsKey(key))) {
+    if (applied[homes.get(key)] >= lastWrites.getOrDefault(key, 0)
+        && histories.stream()
+            .flatMap(history -> history.values().stream())
+            .noneMatch(rows -> rows.containsKey(key))) {
       homes.put(key, server);
     }
-    return homes.get(key) == server;
+    if (homes.get(key) != server) {
+      return false;
+    }
+    lastWrites.put(key, shards.get(server).log.size() + 1);
+    return true;
   }
 
   private Row successor(int server, Key key, Row old) {
@@ -234,14 +245,13 @@ final class SimulatedReplication extends SimulatedWorld {
                       history -> history.values().stream().allMatch(rows -> rows.containsKey(key)))
                   .count()
               > 1;
-      if (!duplicate
-          && (copy == null
+      boolean explained =
+          copy == null
               ? histories.stream().allMatch(explains)
-              : histories.stream().anyMatch(explains))) {
-        wrongSince.remove(key);
-      } else {
-        wrongSince.putIfAbsent(key, now);
-      }
+              : histories.stream().anyMatch(explains);
+      wrongSince.compute(key, (same, since) -> explained ? null : requireNonNullElse(since, now));
+      duplicateSince.compute(
+          key, (same, since) -> duplicate ? requireNonNullElse(since, now) : null);
     }
   }
 
@@ -253,7 +263,10 @@ final class SimulatedReplication extends SimulatedWorld {
   @Override
   List<Key> wrongEverSinceBefore(long time) {
     return KEYS.stream()
-        .filter(key -> wrongSince.getOrDefault(key, Long.MAX_VALUE) < time)
+        .filter(
+            key ->
+                wrongSince.getOrDefault(key, time) < time
+                    || duplicateSince.getOrDefault(key, time) < time)
         .toList();
   }
 }
