@@ -1,8 +1,5 @@
 package dev.lockstep.connector.postgres;
 
-import java.util.UUID;
-
-
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
