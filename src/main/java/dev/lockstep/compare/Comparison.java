@@ -49,6 +49,11 @@ public final class Comparison {
   private final ToleranceAssignment tolerances;
   private final boolean measuring;
 
+  /**
+   * Whether SQL may give several of the source's rows one key, which the target can hold only once.
+   */
+  private final boolean keysMayCollide;
+
   /** Fails if the tables share no column, or lack one that the user named. */
   public Comparison(PairDefinition definition) {
     this(definition, false);
@@ -100,6 +105,10 @@ public final class Comparison {
               matching.latestBy(side),
               wholeRowKey));
     }
+    this.keysMayCollide =
+        definition.source().derivation() != null
+            && !projection(Side.SOURCE).keyIsUnique()
+            && projection(Side.TARGET).keyIsUnique();
   }
 
   private static String someNames(TableSchema table) {
@@ -151,7 +160,8 @@ public final class Comparison {
           "%s: column %s is %s on the %s, so it cannot tell a row's age. Name a date or a timestamp"
               .formatted(table(), own.name(), own.declared(), side));
     }
-    return filter.within(new Filter.Window(own.name(), window.from(), window.before()));
+    return filter.within(
+        new Filter.Window(own.name(), window.from(), window.before(), window.horizon()));
   }
 
   /** This, with its limits of age counted from now. The clock is asked only if it has any. */
@@ -172,7 +182,9 @@ public final class Comparison {
             window ->
                 new Comparison(
                     definition.with(
-                        scope.within(new Filter.Window(window.column(), window.before(), null)))));
+                        scope.within(
+                            new Filter.Window(
+                                window.column(), window.before(), window.horizon())))));
   }
 
   /**
@@ -181,7 +193,12 @@ public final class Comparison {
    */
   public boolean forbidsRepeats(Side side) {
     Derivation made = projection(side).table().derivation();
-    return made != null && (made.latest() != null || (made.shards().size() > 1 && !wholeRowKey));
+    if (made == null || wholeRowKey) {
+      return false;
+    }
+    return made.latest() != null
+        || made.shards().size() > 1
+        || (side == Side.SOURCE && keysMayCollide);
   }
 
   public boolean forbidsRepeats() {

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,7 +156,7 @@ public final class DiffRun {
   }
 
   /** By the source's clock. */
-  private Instant startedAt() {
+  public Instant startedAt() {
     if (startedAt == null) {
       startedAt = retries.run(stores.source()::now);
     }
@@ -229,8 +230,11 @@ public final class DiffRun {
       hadRows.put(
           run.comparison().definition().pair(), counts.sourceRows() + counts.targetRows() > 0);
     }
-    new EmptyFilters(stores)
-        .unmetConditions(List.copyOf(hadRows.keySet()), pair -> hadRows.getOrDefault(pair, false))
+    EmptyFilters filters = new EmptyFilters(stores);
+    List<TablePair> pairs = List.copyOf(hadRows.keySet());
+    Stream.concat(
+            filters.unmetConditions(pairs, pair -> hadRows.getOrDefault(pair, false)).stream(),
+            filters.unassignedRows(pairs).stream())
         .forEach(problem -> skip("", new LockstepException(problem)));
   }
 

@@ -1,6 +1,7 @@
 package dev.lockstep.plan;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Column;
@@ -80,6 +81,36 @@ public record EmptyFilters(Stores stores) {
                         pair.byWildcard() ? new TableName(pair.source().schema(), "*") : pair.id(),
                         IF_MEANT))
         .toList();
+  }
+
+  /**
+   * A sentence for each table that is split over several targets, and has rows that belong in none.
+   */
+  public List<String> unassignedRows(List<TablePair> pairs) {
+    return pairs.stream()
+        .filter(pair -> pair.sharding().split())
+        .collect(groupingBy(TablePair::source, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .filter(this::hasUnassignedRows)
+        .map(
+            parts ->
+                "%s is split, and has rows that meet none of its conditions, so they are compared with no target. Widen one, and mind NULLs. %s"
+                    .formatted(parts.get(0).source(), IF_MEANT))
+        .toList();
+  }
+
+  private boolean hasUnassignedRows(List<TablePair> parts) {
+    String any =
+        parts.stream()
+            .map(part -> "(" + part.scope().sourceFilter().where() + "\n)")
+            .collect(joining(" OR "));
+    TableSchema table = stores.describe(parts.get(0)).source();
+    return hasRows(
+        Side.SOURCE,
+        table,
+        table.columns().get(0),
+        new Filter("CASE WHEN " + any + " THEN 1 ELSE 0 END = 0", null));
   }
 
   private boolean hasRows(TablePair pair, boolean meetingCondition) {

@@ -212,6 +212,7 @@ public final class Doctor {
         .unmetConditions(
             comparisons.stream().map(table -> table.definition().pair()).toList(), pair -> false)
         .forEach(problem -> add(Level.ERROR, "%s", problem));
+    filters.unassignedRows(pairs).forEach(problem -> add(Level.ERROR, "%s", problem));
     for (Comparison table : config.target().isBilled() ? List.<Comparison>of() : comparisons) {
       try {
         filters.requireLiveRows(table);

@@ -223,12 +223,19 @@ class ShardsIT {
     assertThat(findings(ran)).containsExactly("extra 11 low:public.t", "missing 11");
     assertThat(ran.records().get(0).path("table").asText()).isEqualTo("public.t -> low:public.t");
 
+    Ran.lockstep("repair", config).isRefused("several of the target's servers");
     Ran.lockstep("repair", config, "--apply").exits(0);
     assertThat(high.query("SELECT min(id) FROM t")).containsExactly("11");
     assertThat(Ran.lockstep("repair", config, "--sequences", "--apply").exits(0).err())
         .contains(
             "moved low:public.t_id_seq: from 1 to 11", "moved high:public.t_id_seq: from 1 to 21");
     Ran.lockstep("schema", config).exits(0);
+    source.execute("INSERT INTO t VALUES (99, NULL)");
+    Stream.of("diff", "doctor")
+        .map(command -> Ran.lockstep(command, config).exits(2))
+        .forEach(
+            refused ->
+                assertThat(refused.out() + refused.err()).contains("meet none of its conditions"));
   }
 
   @Test

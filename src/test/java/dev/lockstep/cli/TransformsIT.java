@@ -268,6 +268,7 @@ class TransformsIT {
         "expect: {emial: lower(email)} | the target has no column emial | Choose from: id, email",
         "expect: {email: 'concat(email, random())'} | line 6 | random is volatile",
         "expect: {email: 'concat(email, current_date)'} | line 6 | current_date is volatile",
+        "expect: {email: 'concat(email, ''now''::date)'} | line 6 | now is volatile",
         "expect: {email: stamped(email)} | line 6 | the server has stamped as volatile",
         "expect: {email: max(email)} | line 6 | aggregate functions are not allowed",
         "expect: {id: 'ARRAY[id]'} | line 6 | cannot be compared",
@@ -337,6 +338,54 @@ class TransformsIT {
                     "--format",
                     "jsonl")))
         .containsExactly("missing 2");
+  }
+
+  @Test
+  void aTimeFarAheadIsNotYoungAndARepairInsertsNoRowThatHasNoAge() {
+    open(Engine.POSTGRES, Engine.POSTGRES);
+    String columns = "id int PRIMARY KEY, n int, at timestamptz";
+    source.fill("t", columns, Stream.of("1, 1, '2001-01-01'", "2, 1, '2001-01-01'"));
+    target.fill("t", columns, Stream.of("1, 2, '2999-01-01'"));
+    Object[] aged = {"-t", "at", "--min-age", "5m", "--ignore", "at"};
+    assertThat(findings(diff(aged))).containsExactly("missing 1", "missing 2");
+    assertThat(Ran.between("repair", source, target, with(aged, "--apply")).exits(1).err())
+        .contains("a column's default");
+    assertThat(target.query("SELECT id FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void keysThatAnExpressionMakesOneAreADuplicate() {
+    open(Engine.POSTGRES, Engine.POSTGRES);
+    source.fill("t", "code text PRIMARY KEY, n int", Stream.of("'A', 1", "'a', 2"));
+    target.fill("t", "code text PRIMARY KEY, n int", Stream.of("'a', 2"));
+    assertThat(findings(diff("--expect", "code=lower(code)"))).containsExactly("duplicate a");
+    assertThat(Ran.between("repair", source, target, "--expect", "code=lower(code)").out())
+        .doesNotContain("INSERT");
+  }
+
+  @Test
+  void mySqlCutsNoAggregateShort() {
+    open(Engine.MYSQL_8_4, Engine.MYSQL_8_4);
+    Stream.of(source, target)
+        .forEach(
+            side ->
+                side.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, repeat('x', 1100)")));
+    diff("--query", "SELECT id, group_concat(v) AS v FROM t GROUP BY id").exits(0);
+  }
+
+  @Test
+  void aRuleThatFailsOnSomeRowCostsNoOther() {
+    open(Engine.POSTGRES, Engine.POSTGRES);
+    source.fill(
+        "t",
+        "id int PRIMARY KEY, name text, n int",
+        Stream.of("1, 'Ab', 3", "2, 'Cd', 2000000000"));
+    target.fill(
+        "t",
+        "id int PRIMARY KEY, name text, n bigint",
+        Stream.of("1, 'ab', 3000", "2, 'cd', 2000000000000"));
+    assertThat(Ran.between("summary", source, target).table().suggestions().get(0))
+        .contains("name: lower(name)");
   }
 
   @Test

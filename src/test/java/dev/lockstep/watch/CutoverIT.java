@@ -136,7 +136,7 @@ class CutoverIT {
         "tables",
         "[{source: t, where: n <= 50, soft-delete: gone}, {source: clock, where: due < now()}]");
     assertThat(watch.command("doctor").out())
-        .contains("public.clock has a filter that may depend")
+        .contains("public.clock has a filter or an expression that may depend")
         .doesNotContain("public.t has a filter");
     watch.startInSync();
 

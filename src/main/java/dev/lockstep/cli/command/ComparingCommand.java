@@ -111,6 +111,6 @@ abstract class ComparingCommand implements Callable<Integer> {
       run.on(new DiffJob(flink.cluster(), request.source(), request.target()));
     }
     return (measuring ? run.measuring() : run)
-        .compare(times.aged(request, stores, tables.updateColumn), request.heartbeat());
+        .compare(times.aged(request, run::startedAt, tables.updateColumn), request.heartbeat());
   }
 }

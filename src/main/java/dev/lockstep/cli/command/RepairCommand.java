@@ -221,6 +221,11 @@ public final class RepairCommand extends ComparingCommand {
   @CanIgnoreReturnValue
   private List<Repair> mend(
       TableArguments.Request request, Stores stores, RepairCandidates suspects) {
+    if (!apply && suspects.targetServers().size() > 1) {
+      throw new LockstepException(
+          "rows differ on several of the target's servers, and one script could be run on the wrong"
+              + " one. Give --apply, or a config with the tables of one server");
+    }
     return suspects.targetServers().stream()
         .map(server -> mend(request, stores, suspects, server))
         .toList();

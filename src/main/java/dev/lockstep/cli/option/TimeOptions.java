@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
@@ -16,6 +17,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -57,9 +59,9 @@ public final class TimeOptions {
           "Where to restore a table that has since been deleted (default: BQ_SCRATCH_DATASET).")
   @Nullable String scratch = StringUtils.trimToNull(System.getenv("BQ_SCRATCH_DATASET"));
 
-  /** Ages count from the source's clock, read once. */
+  /** Ages count from the source's clock, which is asked only if there are any. */
   public List<TableSpec> aged(
-      TableArguments.Request request, Stores stores, @Nullable String updateColumn) {
+      TableArguments.Request request, Supplier<Instant> now, @Nullable String updateColumn) {
     if (minAge == null && maxAge == null) {
       return request.tables();
     }
@@ -68,12 +70,7 @@ public final class TimeOptions {
       throw new LockstepException(
           "--min-age and --max-age need -t COLUMN, and the first must be the shorter");
     }
-    Instant now = stores.source().now();
-    Filter.Window window =
-        new Filter.Window(
-            updateColumn,
-            maxAge == null ? null : now.minus(maxAge).toEpochMilli(),
-            minAge == null ? null : now.minus(minAge).toEpochMilli());
+    Filter.Window window = AgeLimits.of(updateColumn, minAge, maxAge).at(now.get());
     return request.tables().stream()
         .map(table -> table.with(table.scope().within(window)))
         .toList();

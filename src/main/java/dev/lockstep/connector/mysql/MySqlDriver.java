@@ -39,7 +39,8 @@ record MySqlDriver(Side side, Endpoint endpoint) implements DriverAdapter {
   private static final String SETTINGS =
       """
       SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615,
-        sql_big_selects = 1, sql_auto_is_null = 0, sql_quote_show_create = 1, lock_wait_timeout = 5, net_write_timeout = 3600
+        sql_big_selects = 1, sql_auto_is_null = 0, sql_quote_show_create = 1, lock_wait_timeout = 5, net_write_timeout = 3600,
+        group_concat_max_len = 1073741824
         /*!80000 , range_optimizer_max_mem_size = 0 */
       /*!80003 , information_schema_stats_expiry = 0 */ /*M!100318 , in_predicate_conversion_threshold = 0 */
       """;

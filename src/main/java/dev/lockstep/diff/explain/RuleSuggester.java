@@ -12,6 +12,7 @@ import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.TablePair;
@@ -171,8 +172,12 @@ record RuleSuggester(Stores stores, Comparison comparison, RowRateLimiter rateLi
                         }
                       }));
       return standing;
-    } catch (AllRefuted | LockstepException unproved) {
+    } catch (AllRefuted | UnavailableException unproved) {
       return List.of();
+    } catch (LockstepException failedOnSomeRow) {
+      return trial.size() == 1
+          ? List.of()
+          : trial.stream().flatMap(rule -> tryOnTheTables(List.of(rule)).stream()).toList();
     }
   }
 

@@ -35,7 +35,9 @@ final class SoftDeleteMark {
 
   /** Fails if it cannot be known. */
   @Nullable String value(boolean deleted) {
-    if (column.kind().isMoment() && !deleted) {
+    if (column.generatedAs() != null) {
+      throw new LockstepException(column.name() + " is generated, so no statement can set it");
+    } else if (column.kind().isMoment() && !deleted) {
       return null;
     }
     return learnt.computeIfAbsent(

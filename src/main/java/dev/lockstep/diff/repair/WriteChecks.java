@@ -36,6 +36,9 @@ final class WriteChecks {
   /** Whether that condition is the source's too, so that an update may take a row out of it. */
   private final boolean sharesCondition;
 
+  /** The same, under the limits of age too. A new row may be too young, as it will come of age. */
+  private final @Nullable RepairStatementBuilder admitting;
+
   private boolean foreignKeysSuspended;
   private boolean triggersMayFire;
 
@@ -57,6 +60,18 @@ final class WriteChecks {
             : target.statementBuilder(
                 new Projection(
                     table.table(), table.fields(), table.key(), new Filter(condition, null)),
+                List.of());
+    Filter.Window ages = comparison.projection(Side.TARGET).filter().window();
+    this.admitting =
+        ages == null
+            ? filtered
+            : target.statementBuilder(
+                new Projection(
+                    table.table(),
+                    table.fields(),
+                    table.key(),
+                    new Filter(
+                        condition, new Filter.Window(ages.column(), ages.from(), ages.horizon()))),
                 List.of());
   }
 
@@ -94,8 +109,8 @@ final class WriteChecks {
 
   List<String> afterInsert(Row keyed, int rowsWithKey) {
     List<String> checks = parentChecks(keyed, key -> true);
-    if (filtered != null) {
-      checks.add(filtered.requireInFilter(keyed, rowsWithKey));
+    if (admitting != null) {
+      checks.add(admitting.requireInFilter(keyed, rowsWithKey));
     }
     return checks;
   }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record AgeLimits(String column, @Nullable Long minMillis, @Nullable Long maxMillis)
     implements Serializable {
 
+  /** A time that is kept without its zone may seem to lie some hours ahead. */
+  private static final Duration PLAUSIBLY_AHEAD = Duration.ofDays(1);
+
   /** Fails unless there is a limit, and the least age is below the greatest. */
   public static AgeLimits of(String column, @Nullable Duration min, @Nullable Duration max) {
     if ((min == null && max == null) || (min != null && max != null && min.compareTo(max) >= 0)) {
@@ -28,6 +31,7 @@ public record AgeLimits(String column, @Nullable Long minMillis, @Nullable Long 
     return new Filter.Window(
         column,
         maxMillis == null ? null : now.toEpochMilli() - maxMillis,
-        minMillis == null ? null : now.toEpochMilli() - minMillis);
+        minMillis == null ? null : now.toEpochMilli() - minMillis,
+        now.plus(PLAUSIBLY_AHEAD).toEpochMilli());
   }
 }

@@ -13,9 +13,18 @@ public record Filter(@Nullable String where, @Nullable Window window, @Nullable 
     implements Serializable {
   public static final Filter NONE = new Filter(null, null);
 
-  /** The rows whose column lies from one time up to but not including another, in epoch millis. */
-  public record Window(String column, @Nullable Long from, @Nullable Long before)
-      implements Serializable {}
+  /**
+   * The rows whose column lies from one time up to but not including another, in epoch millis.
+   *
+   * @param horizon a row with a later time is not young, but wrong
+   */
+  public record Window(
+      String column, @Nullable Long from, @Nullable Long before, @Nullable Long horizon)
+      implements Serializable {
+    public Window(String column, @Nullable Long from, @Nullable Long before) {
+      this(column, from, before, null);
+    }
+  }
 
   public Filter(@Nullable String where, @Nullable Window window) {
     this(where, window, null);

@@ -25,7 +25,10 @@ record CheckedSql(String text, List<SqlToken> tokens) {
               + "|curdate|curtime|timeofday|(clock|statement|transaction)_timestamp");
   private static final Pattern CLOCK =
       Pattern.compile(
-          "(current|utc)_(date|time|timestamp|datetime)|localtime|localtimestamp|systimestamp");
+          "(current|utc)_(date|time|timestamp|datetime)|localtime|localtimestamp|systimestamp|tablesample");
+
+  /** PostgreSQL casts these texts to the time of each query. */
+  private static final Pattern CLOCK_TEXT = Pattern.compile("now|today|tomorrow|yesterday");
 
   /** Fails with the cause. */
   static CheckedSql of(String written, Shard shard, SupportsDerivedTables store) {
@@ -93,6 +96,14 @@ record CheckedSql(String text, List<SqlToken> tokens) {
                     .filter(token -> token.form() == SqlToken.Form.WORD)
                     .map(CheckedSql::lower)
                     .filter(CLOCK.asMatchPredicate()),
+                IntStream.range(2, tokens.size())
+                    .filter(
+                        i ->
+                            tokens.get(i - 2).form() == SqlToken.Form.STRING
+                                && tokens.get(i - 1).is("::")
+                                && lower(tokens.get(i)).matches("date|time.*"))
+                    .mapToObj(i -> lower(tokens.get(i - 2)))
+                    .filter(CLOCK_TEXT.asMatchPredicate()),
                 Stream.of("unix_timestamp").filter(unused -> epochNow))
             .flatMap(names -> names)
             .findFirst();
