@@ -11,6 +11,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.AgeLimits;
 import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Transforms;
@@ -48,6 +49,7 @@ public final class Diff {
   private Transforms transforms = Transforms.NONE;
   private int threads = 2;
   private long rowsPerSecond = RowRateLimiter.UNLIMITED;
+  private boolean backsOff = true;
   private Duration maxLag = DiffRun.Options.MAX_LAG;
   private boolean allowEmptyTables;
   private Consumer<Progress> progress = unheard -> {};
@@ -187,6 +189,13 @@ public final class Diff {
     return this;
   }
 
+  /** Goes on at full speed while a server is struggling. By default the diff backs off. */
+  @CanIgnoreReturnValue
+  public Diff ignoreLoad() {
+    backsOff = false;
+    return this;
+  }
+
   /**
    * The longest wait for a change to reach the target, where the tables are being written. The
    * default is 30 seconds. With zero, every difference is reported as it is first read.
@@ -234,6 +243,7 @@ public final class Diff {
               threads,
               Long.MAX_VALUE,
               new RowRateLimiter(rowsPerSecond, threads),
+              backsOff ? MaxLoad.DEFAULT : MaxLoad.OFF,
               maxLag,
               allowEmptyTables),
           progress);

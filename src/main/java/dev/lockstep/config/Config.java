@@ -8,6 +8,8 @@ import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.MaxLoad;
+import dev.lockstep.model.spec.SweepWindow;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import java.io.Serial;
@@ -140,7 +142,9 @@ public record Config(
       Duration every,
       Duration unstreamedEvery,
       @Nullable Fingerprint fingerprint,
-      long maxRowsPerSecond)
+      long maxRowsPerSecond,
+      MaxLoad maxLoad,
+      SweepWindow window)
       implements Serializable {}
 
   /** Where findings go. The properties may hold secrets, so {@link #toString} leaves them out. */

@@ -11,7 +11,9 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Secret;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.SweepWindow;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.model.spec.Transforms;
 import java.io.ByteArrayInputStream;
@@ -93,7 +95,14 @@ public final class ConfigFile {
         rounds(optional(top, "rounds", "grace", "confirm", "max-lag", "max-open")),
         sweep(
             optional(
-                top, "sweep", "every", "unstreamed-every", "fingerprint", "max-rows-per-second")),
+                top,
+                "sweep",
+                "every",
+                "unstreamed-every",
+                "fingerprint",
+                "max-rows-per-second",
+                "max-load",
+                "window")),
         stateDirectory.toString(),
         top.get("values").map(ConfigNode::flag).orElse(true),
         top.get("heartbeat").map(ConfigNode::text).orElse(null),
@@ -292,7 +301,9 @@ public final class ConfigFile {
         sweep.get("every").map(ConfigNode::duration).orElse(Duration.ofHours(6)),
         sweep.get("unstreamed-every").map(ConfigNode::duration).orElse(Duration.ofMinutes(1)),
         sweep.get("fingerprint").map(ConfigFile::fingerprint).orElse(null),
-        sweep.get("max-rows-per-second").map(cap -> (long) cap.count()).orElse(Long.MAX_VALUE));
+        sweep.get("max-rows-per-second").map(cap -> (long) cap.count()).orElse(Long.MAX_VALUE),
+        sweep.get("max-load").map(SweepLimits::maxLoad).orElse(MaxLoad.DEFAULT),
+        sweep.get("window").map(SweepLimits::window).orElse(SweepWindow.ALWAYS));
   }
 
   private static @Nullable Fingerprint fingerprint(ConfigNode setting) {

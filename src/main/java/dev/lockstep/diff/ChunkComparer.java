@@ -6,10 +6,16 @@ import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.diff.bisect.RowCounts;
+import dev.lockstep.diff.resume.UnreadRange;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.KeyRange;
 import dev.lockstep.spi.Stores;
+import java.io.Serializable;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * it when. Safe for use by several threads.
  */
 public final class ChunkComparer {
+  /** A chunk, and its place in the order of the table's keys. */
+  public record Numbered(long number, Chunk chunk) implements Serializable {}
+
   private final Bisector bisector;
   private final RowAgeFilter window;
 
@@ -48,20 +57,26 @@ public final class ChunkComparer {
     return bisector.chunkFrom(lower);
   }
 
-  /** All the chunks in order. Each is cut only when it is asked for. */
-  public Iterator<Chunk> chunks() {
+  /** The chunks of these ranges, in order. Each is cut only when it is asked for. */
+  public Iterator<Numbered> chunks(List<UnreadRange> ranges) {
+    Deque<UnreadRange> left = new ArrayDeque<>(ranges);
     return new Iterator<>() {
-      private @Nullable Chunk last;
-
       @Override
       public boolean hasNext() {
-        return last == null || !last.isLast();
+        return !left.isEmpty();
       }
 
       @Override
-      public Chunk next() {
-        last = chunkFrom(last == null ? null : last.range().upper());
-        return last;
+      public Numbered next() {
+        UnreadRange unread = left.removeFirst();
+        if (unread.range().upper() != null) {
+          return new Numbered(unread.number(), bisector.chunkOf(unread.range()));
+        }
+        Chunk chunk = chunkFrom(unread.range().lower());
+        if (!chunk.isLast()) {
+          left.add(new UnreadRange(unread.number() + 1, new KeyRange(chunk.range().upper(), null)));
+        }
+        return new Numbered(unread.number(), chunk);
       }
     };
   }

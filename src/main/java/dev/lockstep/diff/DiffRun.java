@@ -8,11 +8,14 @@ import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.lag.LagFilter;
 import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.diff.resume.ResumeFile;
+import dev.lockstep.diff.resume.TableJournal;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.EmptyFilters;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +56,7 @@ public final class DiffRun {
       int threads,
       long limit,
       RowRateLimiter rateLimiter,
+      MaxLoad maxLoad,
       Duration maxLag,
       boolean allowEmptyTables) {
     public static final Duration MAX_LAG = Duration.ofSeconds(30);
@@ -76,18 +81,14 @@ public final class DiffRun {
   private boolean measuring;
   private @Nullable Instant startedAt;
   private @Nullable RemoteChunkWorkers workers;
+  private @Nullable ResumeFile progress;
+  private boolean cutShort;
 
   public DiffRun(Stores stores, Options options, DiffListener listener) {
     this.stores = stores;
     this.options = options;
     this.listener = listener;
-    this.retries =
-        new RetryWhileUnavailable(
-            cause -> {
-              synchronized (listener) {
-                listener.note("trying a range again: " + cause);
-              }
-            });
+    this.retries = new RetryWhileUnavailable(cause -> note("trying a range again: " + cause));
     this.lag =
         new LagFilter.Context(
             stores,
@@ -112,10 +113,23 @@ public final class DiffRun {
     return this;
   }
 
+  /** Has it go on from what the file holds, and add to that. */
+  @CanIgnoreReturnValue
+  public DiffRun resuming(ResumeFile file) {
+    progress = file;
+    return this;
+  }
+
+  /** Whether an error, a limit or a cancellation has left something that another run could do. */
+  public boolean wasCutShort() {
+    return cutShort;
+  }
+
   /** An interrupt cancels it, and the summary then names what was left. */
   public DiffSummary compare(List<TableSpec> tables, @Nullable String heartbeat) {
     stores.freeze();
     stores.caveats().forEach(listener::note);
+    LoadBackoff.protect(stores, options.maxLoad(), options.rateLimiter(), this::note);
     try {
       attempt("", () -> scan(TablePlanner.plan(stores, tables, heartbeat, this::comparison)));
       for (TableDiff run : List.copyOf(whole)) {
@@ -125,9 +139,20 @@ public final class DiffRun {
       if (!options.allowEmptyTables() && notCompared.isEmpty()) {
         attempt("", this::requireMetConditions);
       }
-      return new DiffSummary(begun.stream().map(TableDiff::counts).toList(), oneSided, notCompared);
+      return new DiffSummary(
+          begun.stream().map(TableDiff::counts).toList(),
+          oneSided,
+          notCompared,
+          null,
+          progress == null ? List.of() : progress.parts());
     } finally {
       begun.forEach(TableDiff::close);
+    }
+  }
+
+  private void note(String text) {
+    synchronized (listener) {
+      listener.note(text);
     }
   }
 
@@ -136,9 +161,9 @@ public final class DiffRun {
     for (TablePair pair : pairing.pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (Thread.currentThread().isInterrupted()) {
-        notCompared.add(pair.id() + ": " + CANCELLED);
+        leaveOut(pair.id() + ": " + CANCELLED);
       } else if (allowed.get() == 0) {
-        notCompared.add(pair.id() + ": --limit was reached");
+        leaveOut(pair.id() + ": --limit was reached");
       } else if (onlyIn != null) {
         listener.schema(Finding.ofTable(pair.on(onlyIn).toString(), onlyIn));
         oneSided.add(pair.on(onlyIn).toString());
@@ -158,7 +183,8 @@ public final class DiffRun {
   /** By the source's clock. */
   public Instant startedAt() {
     if (startedAt == null) {
-      startedAt = retries.run(stores.source()::now);
+      Supplier<Instant> now = () -> retries.run(stores.source()::now);
+      startedAt = progress == null ? now.get() : progress.startedAt(now);
     }
     return startedAt;
   }
@@ -180,7 +206,8 @@ public final class DiffRun {
             options.rateLimiter());
     chunks.note().ifPresent(note -> listener.note(table + ": " + note));
     new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
-    TableDiff run = new TableDiff(chunks, lag, allowed);
+    TableJournal journal = progress == null ? TableJournal.NONE : progress.journalOf(comparison);
+    TableDiff run = new TableDiff(chunks, journal, lag, allowed);
     // A table that the listener refuses has no counts.
     listener.begin(comparison, chunks.fingerprint());
     begun.add(run);
@@ -198,7 +225,9 @@ public final class DiffRun {
                     options.tuning(),
                     seed,
                     options.threads(),
-                    options.rateLimiter().share())));
+                    options.rateLimiter().share(),
+                    options.maxLoad(),
+                    journal.unread())));
   }
 
   private ReplicationWait.Goal afterScans() {
@@ -216,8 +245,7 @@ public final class DiffRun {
     whole.remove(run);
     String rest = DiffSummary.THE_REST + run.comparison().table() + ": ";
     if (failure instanceof TableDiff.Stopped && !Thread.currentThread().isInterrupted()) {
-      notCompared.add(
-          rest + (allowed.get() == 0 ? "--limit was reached" : "standard output was closed"));
+      leaveOut(rest + (allowed.get() == 0 ? "--limit was reached" : "standard output was closed"));
     } else {
       skip(rest, failure);
     }
@@ -247,7 +275,12 @@ public final class DiffRun {
   }
 
   private void skip(String what, Throwable failure) {
-    notCompared.add(
+    leaveOut(
         what + (Thread.currentThread().isInterrupted() ? CANCELLED : listener.failed(failure)));
+  }
+
+  private void leaveOut(String what) {
+    cutShort = true;
+    notCompared.add(what);
   }
 }

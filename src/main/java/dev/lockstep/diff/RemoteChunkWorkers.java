@@ -5,10 +5,14 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.diff.bisect.RowCounts;
+import dev.lockstep.diff.resume.UnreadRange;
 import dev.lockstep.model.Fingerprint;
+import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.PairDefinition;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.spi.Stores;
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Compares a table's chunks in other processes. */
@@ -26,18 +30,31 @@ public interface RemoteChunkWorkers {
       BisectSizes tuning,
       long seed,
       int workers,
-      long rowsPerSecond)
+      long rowsPerSecond,
+      MaxLoad maxLoad,
+      List<UnreadRange> ranges)
       implements Serializable {
-    public ChunkComparer begin(Stores stores) {
+    /** {@code notes} hears when the worker backs off. */
+    public ChunkComparer begin(Stores stores, Consumer<String> notes) {
+      RowRateLimiter rateLimiter = new RowRateLimiter(rowsPerSecond, 1);
+      LoadBackoff.protect(stores, maxLoad, rateLimiter, notes);
       return new ChunkComparer(
           stores,
           new Comparison(definition, measuring),
           new BisectOptions(
               fingerprint, tuning, seed, new RetryWhileUnavailable(cause -> {}), System::nanoTime),
-          new RowRateLimiter(rowsPerSecond, 1));
+          rateLimiter);
     }
   }
 
-  /** Returns once every chunk is done. The differences of one key come one after another. */
-  void compare(Assignment assignment, Consumer<Difference> differences, Consumer<RowCounts> chunks);
+  /** Hears of each chunk by its number, one call at a time. */
+  interface Results {
+    /** The differences of one key come in one call. */
+    void found(long chunk, List<Difference> differences);
+
+    void finished(long chunk, KeyRange range, RowCounts rows);
+  }
+
+  /** Returns once every chunk is done. */
+  void compare(Assignment assignment, Results results);
 }

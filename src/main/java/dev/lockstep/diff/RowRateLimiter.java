@@ -86,6 +86,10 @@ public final class RowRateLimiter {
     InterruptibleSleep.nanos(until - System.nanoTime());
   }
 
+  boolean isUnlimited() {
+    return rowsPerSecond == UNLIMITED;
+  }
+
   /** The cap for one thread. */
   long share() {
     return rowsPerSecond == UNLIMITED ? UNLIMITED : Math.max(1, rowsPerSecond / threads);

@@ -1,15 +1,19 @@
 package dev.lockstep.diff;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
-import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.diff.bisect.RowCounts;
 import dev.lockstep.diff.lag.LagFilter;
 import dev.lockstep.diff.lag.ReplicationWait;
+import dev.lockstep.diff.resume.TableJournal;
+import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +45,7 @@ final class TableDiff implements AutoCloseable {
   private static final long BATCH_BYTES = 4 << 20;
 
   private final ChunkComparer table;
+  private final TableJournal journal;
   private final DiffListener listener;
   private final ReplicationWait replication;
   private final LagFilter lag;
@@ -50,7 +55,9 @@ final class TableDiff implements AutoCloseable {
   private boolean stopped;
 
   /** {@code allowed} counts down the differences that the whole run may still report. */
-  TableDiff(ChunkComparer table, LagFilter.Context context, AtomicLong allowed) {
+  TableDiff(
+      ChunkComparer table, TableJournal journal, LagFilter.Context context, AtomicLong allowed) {
+    this.journal = journal;
     this.table = table;
     this.listener = context.listener();
     this.replication = context.replication();
@@ -76,24 +83,52 @@ final class TableDiff implements AutoCloseable {
   @Nullable Throwable scan(RemoteChunkWorkers workers, RemoteChunkWorkers.Assignment assignment) {
     return scan(
         () -> {
-          Batch batch = new Batch();
-          workers.compare(
-              assignment,
-              batch,
-              chunk -> {
-                batch.flush();
-                count(chunk);
-              });
+          if (!assignment.ranges().isEmpty()) {
+            workers.compare(assignment, new RemoteResults());
+          }
         });
   }
 
-  private @Nullable Throwable scan(Step step) {
+  private final class RemoteResults implements RemoteChunkWorkers.Results {
+    private final Map<Long, Batch> batches = new HashMap<>();
 
+    @Override
+    public void found(long chunk, List<Difference> differences) {
+      differences.forEach(batches.computeIfAbsent(chunk, Batch::new));
+    }
+
+    @Override
+    public void finished(long chunk, KeyRange range, RowCounts rows) {
+      requireNonNullElseGet(batches.remove(chunk), () -> new Batch(chunk)).finish(range, rows);
+      count(rows);
+    }
+  }
+
+  private @Nullable Throwable scan(Step step) {
     try {
-      return attempt(step);
+      return attempt(
+          () -> {
+            journal.replay(this::replay);
+            count(journal.finishedRows());
+            step.run();
+          });
     } finally {
       synchronized (listener) {
         listener.end();
+      }
+    }
+  }
+
+  private void replay(TableJournal.Batch batch) {
+    if (!batch.settled()) {
+      lag.offerStale(batch.differences());
+      return;
+    }
+    for (Difference difference : batch.differences()) {
+      if (comparison().tolerates(difference)) {
+        tolerate(difference);
+      } else {
+        report(difference);
       }
     }
   }
@@ -137,11 +172,11 @@ final class TableDiff implements AutoCloseable {
   /** Cuts chunks on this thread, one ahead of the pool. */
   private void compareChunks(ExecutorCompletionService<RowCounts> pool, int threads)
       throws InterruptedException, ExecutionException {
-    Iterator<Chunk> chunks = table.chunks();
+    Iterator<ChunkComparer.Numbered> chunks = table.chunks(journal.unread());
     int running = 0;
     while (chunks.hasNext() || running > 0) {
       if (chunks.hasNext() && running <= threads) {
-        Chunk chunk = chunks.next();
+        ChunkComparer.Numbered chunk = chunks.next();
         var unused = pool.submit(() -> compare(chunk));
         running++;
       } else {
@@ -151,48 +186,61 @@ final class TableDiff implements AutoCloseable {
     }
   }
 
-  private RowCounts compare(Chunk chunk) {
-    Batch batch = new Batch();
-    RowCounts rows = table.compare(chunk, batch);
-    batch.flush();
+  private RowCounts compare(ChunkComparer.Numbered next) {
+    Batch batch = new Batch(next.number());
+    RowCounts rows = table.compare(next.chunk(), batch);
+    batch.finish(next.chunk().range(), rows);
     return rows;
   }
 
-  /** Gathers one thread's differences, and never parts those of one key. */
+  /** Gathers one chunk's differences, and never parts those of one key. */
   private final class Batch implements Consumer<Difference> {
+    private final long chunk;
     private final List<Difference> differences = new ArrayList<>();
+    private final List<Difference> tolerated = new ArrayList<>();
     private long bytes;
+
+    Batch(long chunk) {
+      this.chunk = chunk;
+    }
 
     @Override
     public void accept(Difference difference) {
-      if (comparison().tolerates(difference)) {
-        synchronized (listener) {
-          requireRunning();
-          listener.tolerated(difference);
-        }
-        return;
-      }
       boolean full =
           differences.size() >= Math.min(BATCH_DIFFERENCES, allowed.get()) || bytes >= BATCH_BYTES;
       if (full
-          && !differences.isEmpty()
-          && !differences.get(differences.size() - 1).key().equals(difference.key())) {
+          && (differences.isEmpty()
+              || !differences.get(differences.size() - 1).key().equals(difference.key()))) {
         flush();
       }
-      differences.add(difference);
+      if (comparison().tolerates(difference)) {
+        tolerate(difference);
+        tolerated.add(difference);
+      } else {
+        differences.add(difference);
+      }
       bytes += difference.weight();
     }
 
-    void flush() {
+    void finish(KeyRange range, RowCounts rows) {
+      flush();
+      journal.finish(chunk, range, rows);
+    }
+
+    private void flush() {
+      bytes = 0;
+      if (!tolerated.isEmpty()) {
+        journal.add(chunk, new TableJournal.Batch(tolerated, true));
+        tolerated.clear();
+      }
       if (differences.isEmpty()) {
         return;
       }
       synchronized (listener) {
         requireRunning();
       }
-      lag.offer(differences);
+      journal.add(chunk, new TableJournal.Batch(differences, lag.offer(differences)));
       differences.clear();
-      bytes = 0;
       // These may be enough for --limit, in which case the rest of the table need not be read.
       if (lag.held() > allowed.get()) {
         lag.settle(replication::goal);
@@ -203,6 +251,13 @@ final class TableDiff implements AutoCloseable {
   private void requireRunning() {
     if (stopped) {
       throw new Stopped();
+    }
+  }
+
+  private void tolerate(Difference difference) {
+    synchronized (listener) {
+      requireRunning();
+      listener.tolerated(difference);
     }
   }
 

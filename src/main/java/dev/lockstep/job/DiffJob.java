@@ -3,19 +3,18 @@ package dev.lockstep.job;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.RemoteChunkWorkers;
-import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.diff.bisect.RowCounts;
+import dev.lockstep.diff.resume.UnreadRange;
 import dev.lockstep.job.runtime.FlinkCluster;
 import dev.lockstep.job.runtime.JdbcDriverCleanup;
 import dev.lockstep.job.state.Encoding;
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.spi.Stores;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.MemorySize;
@@ -25,6 +24,8 @@ import org.apache.flink.streaming.api.operators.collect.CollectSinkOperatorFacto
 import org.apache.flink.util.CloseableIterator;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The bounded job that compares one table on a cluster: one task cuts chunks, the others compare
@@ -32,17 +33,18 @@ import org.jspecify.annotations.Nullable;
  * printed cannot be taken back.
  */
 public final class DiffJob implements RemoteChunkWorkers {
+  private static final Logger LOG = LoggerFactory.getLogger(DiffJob.class);
   private static final int BATCH_BYTES = 1 << 18;
   private static final MemorySize MAX_BATCH = MemorySize.ofMebiBytes(48);
 
   /** What passes between the tasks, and from them. */
   public sealed interface Piece extends Serializable {}
 
-  record Cut(long number, Chunk chunk) implements Piece {}
+  record Cut(ChunkComparer.Numbered next) implements Piece {}
 
-  record Found(List<Difference> differences) implements Piece {}
+  record Found(long number, List<Difference> differences) implements Piece {}
 
-  record Done(long number, boolean last, RowCounts tally) implements Piece {}
+  record Done(long number, KeyRange range, RowCounts tally) implements Piece {}
 
   private final FlinkCluster cluster;
   private final Configuration settings;
@@ -65,18 +67,20 @@ public final class DiffJob implements RemoteChunkWorkers {
   }
 
   @Override
-  public void compare(
-      Assignment table, Consumer<Difference> differences, Consumer<RowCounts> chunks) {
+  public void compare(Assignment table, Results results) {
+    List<UnreadRange> ranges = table.ranges();
+    UnreadRange last = ranges.get(ranges.size() - 1);
     long done = 0;
-    long all = -1;
-    try (Results results = new Results(submit(table))) {
-      for (Piece piece = results.next(); piece != null; piece = results.next()) {
+    long all = last.range().upper() == null ? -1 : ranges.size();
+    try (Pieces pieces = new Pieces(submit(table))) {
+      for (Piece piece = pieces.next(); piece != null; piece = pieces.next()) {
         if (piece instanceof Found found) {
-          found.differences().forEach(differences);
+          results.found(found.number(), found.differences());
         } else if (piece instanceof Done chunk) {
-          chunks.accept(chunk.tally());
+          results.finished(chunk.number(), chunk.range(), chunk.tally());
           done++;
-          all = chunk.last() ? chunk.number() + 1 : all;
+          all =
+              chunk.range().upper() == null ? ranges.size() + chunk.number() - last.number() : all;
         }
       }
     }
@@ -113,7 +117,7 @@ public final class DiffJob implements RemoteChunkWorkers {
   }
 
   /** Closing them cancels a job that is still running. */
-  private record Results(CloseableIterator<Piece> pieces) implements AutoCloseable {
+  private record Pieces(CloseableIterator<Piece> pieces) implements AutoCloseable {
     @Nullable Piece next() {
       try {
         return pieces.hasNext() ? pieces.next() : null;
@@ -138,7 +142,7 @@ public final class DiffJob implements RemoteChunkWorkers {
 
     private final Endpoint source;
     private final Endpoint target;
-    private final Assignment table;
+    final Assignment table;
     private transient @Nullable Stores stores;
     private transient @Nullable ChunkComparer worker;
 
@@ -152,7 +156,7 @@ public final class DiffJob implements RemoteChunkWorkers {
       if (worker == null) {
         JdbcDriverCleanup.afterJob(getRuntimeContext());
         stores = Stores.open(source, target, 2);
-        worker = table.begin(stores);
+        worker = table.begin(stores, LOG::info);
       }
       return worker;
     }
@@ -174,10 +178,7 @@ public final class DiffJob implements RemoteChunkWorkers {
 
     @Override
     public void flatMap(Long start, Collector<Piece> out) {
-      long number = 0;
-      for (Iterator<Chunk> chunks = worker().chunks(); chunks.hasNext(); ) {
-        out.collect(new Cut(number++, chunks.next()));
-      }
+      worker().chunks(table.ranges()).forEachRemaining(next -> out.collect(new Cut(next)));
     }
   }
 
@@ -193,7 +194,7 @@ public final class DiffJob implements RemoteChunkWorkers {
 
     @Override
     public void flatMap(Piece piece, Collector<Piece> out) {
-      Cut cut = (Cut) piece;
+      ChunkComparer.Numbered cut = ((Cut) piece).next();
       RowCounts tally =
           worker()
               .compare(
@@ -201,17 +202,17 @@ public final class DiffJob implements RemoteChunkWorkers {
                   difference -> {
                     if (bytes >= BATCH_BYTES
                         && !batch.get(batch.size() - 1).key().equals(difference.key())) {
-                      send(out);
+                      send(cut.number(), out);
                     }
                     batch.add(difference);
                     bytes += difference.weight();
                   });
-      send(out);
-      out.collect(new Done(cut.number(), cut.chunk().isLast(), tally));
+      send(cut.number(), out);
+      out.collect(new Done(cut.number(), cut.chunk().range(), tally));
     }
 
-    private void send(Collector<Piece> out) {
-      out.collect(new Found(List.copyOf(batch)));
+    private void send(long number, Collector<Piece> out) {
+      out.collect(new Found(number, List.copyOf(batch)));
       batch.clear();
       bytes = 0;
     }

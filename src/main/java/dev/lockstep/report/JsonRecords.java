@@ -149,6 +149,15 @@ public final class JsonRecords {
     if (summary.bytesBilled() != null) {
       json.put("bytes_billed", summary.bytesBilled());
     }
+    summary
+        .parts()
+        .forEach(
+            part ->
+                json.withArrayProperty("parts")
+                    .addObject()
+                    .put("from", part.from())
+                    .put("to", part.to())
+                    .put("source_rows", part.sourceRows()));
     ArrayNode tables = json.putArray("tables");
     for (DiffSummary.Table table : summary.tables()) {
       putCounts(
@@ -195,9 +204,12 @@ public final class JsonRecords {
 
   private static void put(ObjectNode json, WatchStatus status) {
     json.put("verdict", EnumSpelling.of(status.verdict()))
-        .put("open", status.total(TableStatus::open))
-        .put("in_doubt", status.total(TableStatus::inDoubt))
+        .put("open", status.total(TableStatus::open) + status.omitted().open())
+        .put("in_doubt", status.total(TableStatus::inDoubt) + status.omitted().inDoubt())
         .put("as_of", Objects.toString(status.asOf(), null));
+    if (status.omitted().tables() > 0) {
+      json.put("omitted_tables", status.omitted().tables());
+    }
     ArrayNode tables = json.putArray("tables");
     for (TableStatus table : status.tables()) {
       ObjectNode entry =
@@ -368,8 +380,16 @@ public final class JsonRecords {
                         gauges(table)))
             .toList();
     Reason reason = reason(json);
+    WatchStatus listed = new WatchStatus(tables, null);
     return new WatchStatus(
-        tables, Objects.equals(reason, new WatchStatus(tables, null).reason()) ? null : reason);
+        tables,
+        Objects.equals(reason, listed.reason()) ? null : reason,
+        !json.has("omitted_tables")
+            ? WatchStatus.Omitted.NONE
+            : new WatchStatus.Omitted(
+                json.path("omitted_tables").asInt(),
+                json.path("open").asLong() - listed.total(TableStatus::open),
+                json.path("in_doubt").asLong() - listed.total(TableStatus::inDoubt)));
   }
 
   private static @Nullable Evidence evidence(JsonNode json) {

@@ -40,8 +40,10 @@ record ReportOutliner(ReportOptions view, boolean whole) {
                         "Source: " + report.source(),
                         "Target: " + report.target(),
                         "Compared at " + report.made()),
-                    Stream.ofNullable(report.bytesBilled())
-                        .map(bytes -> "Billed: " + ByteSizes.print(bytes)))
+                    Stream.concat(
+                        report.parts().stream().map(part -> "Read " + TextRecords.part(part)),
+                        Stream.ofNullable(report.bytesBilled())
+                            .map(bytes -> "Billed: " + ByteSizes.print(bytes))))
                 .toList()));
     report
         .oneSided()

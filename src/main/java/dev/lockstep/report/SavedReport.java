@@ -92,7 +92,8 @@ public final class SavedReport {
    * otherwise.
    */
   private static void forLaterFields(
-      JsonNode json, TriConsumer<ObjectNode, String, JsonNode> visit) {
+      ObjectNode json, TriConsumer<ObjectNode, String, JsonNode> visit) {
+    visit.accept(json, "parts", MAPPER.createArrayNode());
     for (JsonNode table : json.path("tables")) {
       if (table instanceof ObjectNode fields) {
         visit.accept(fields, "suggestions", MAPPER.createArrayNode());

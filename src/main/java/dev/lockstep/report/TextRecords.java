@@ -231,11 +231,17 @@ public final class TextRecords {
               table.duplicate() == 0 ? "" : format(", %,d duplicate", table.duplicate()),
               EnumSpelling.of(table.fingerprint())));
     }
+    summary.parts().forEach(part -> lines.add("read " + part(part)));
     summary.notCompared().forEach(what -> lines.add("not compared: " + what));
     if (summary.bytesBilled() != null) {
       lines.add("billed: " + ByteSizes.print(summary.bytesBilled()));
     }
     lines.add(EnumSpelling.of(summary.verdict()));
+  }
+
+  static String part(DiffSummary.Part part) {
+    return format(
+        "from %s to %s: %s", part.from(), part.to(), count(part.sourceRows(), "source row"));
   }
 
   private static void status(WatchStatus status, List<String> lines) {
@@ -248,9 +254,10 @@ public final class TextRecords {
               case IN_SYNC ->
                   format(
                       "%s as of %s",
-                      count(status.tables().size(), "table"),
+                      count((long) status.tables().size() + status.omitted().tables(), "table"),
                       requireNonNull(asOf).truncatedTo(ChronoUnit.SECONDS));
-              case DRIFTED -> count(status.total(TableStatus::open), "open finding");
+              case DRIFTED ->
+                  count(status.total(TableStatus::open) + status.omitted().open(), "open finding");
               case UNKNOWN -> Objects.toString(status.reason(), "");
             }));
     List<TableStatus> notable =
@@ -272,7 +279,10 @@ public final class TextRecords {
                   : String.valueOf(table.reason())));
     }
     if (notable.size() > MAX_TABLES) {
-      lines.add("          and " + count(notable.size() - MAX_TABLES, "more table"));
+      lines.add(
+          "          and "
+              + (status.omitted().tables() > 0 ? "at least " : "")
+              + count(notable.size() - MAX_TABLES, "more table"));
     }
     lines.addAll(overdue(status));
   }

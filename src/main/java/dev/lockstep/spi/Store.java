@@ -7,6 +7,7 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.replication.ChangeCapture;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -57,6 +58,11 @@ public interface Store extends AutoCloseable {
   String defaultSchema();
 
   TableSchema describe(TableName table);
+
+  /** Those of the tables that it can describe together, at less cost than one by one. */
+  default Map<TableName, TableSchema> describeAll(List<TableName> tables) {
+    return Map.of();
+  }
 
   TableReader reader(Projection projection);
 

@@ -7,6 +7,8 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.derived.PairDescriber;
 import dev.lockstep.spi.replication.Barrier;
@@ -17,9 +19,12 @@ import dev.lockstep.spi.write.SupportsLoading;
 import dev.lockstep.spi.write.SupportsWrites;
 import dev.lockstep.spi.write.Warehouse;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The source and the target, open. */
@@ -171,6 +176,26 @@ public record Stores(Store source, Store target) implements AutoCloseable {
       throw new LockstepException("the " + side + " " + otherwise);
     }
     return ability.cast(on(side));
+  }
+
+  /**
+   * Describes these pairs as they are now, many to a query where it can, and any other when it is
+   * asked for.
+   */
+  public Function<TablePair, PairDefinition> describeAll(Collection<TablePair> pairs) {
+    List<TablePair> plain = pairs.stream().filter(TablePair::isPlain).toList();
+    Function<Side, Map<TableName, TableSchema>> read =
+        side ->
+            plain.size() < 2
+                ? Map.of()
+                : on(side)
+                    .describeAll(plain.stream().map(pair -> pair.on(side)).distinct().toList());
+    Map<TableName, TableSchema> sources = read.apply(Side.SOURCE);
+    Map<TableName, TableSchema> targets = read.apply(Side.TARGET);
+    return pair ->
+        pair.isPlain() && sources.containsKey(pair.source()) && targets.containsKey(pair.target())
+            ? new PairDefinition(pair, sources.get(pair.source()), targets.get(pair.target()))
+            : describe(pair);
   }
 
   public PairDefinition describe(TablePair pair) {

@@ -7,10 +7,16 @@ import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.schema.SqlToken;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,11 +33,27 @@ public final class TableFinder {
   private final List<Store.Entry> entries;
   private final String defaultSchema;
 
+  /** The entries by their names, whatever the case. There may be thousands to look up. */
+  private final Map<String, List<Store.Entry>> byName =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  private final Set<String> schemas = new LinkedHashSet<>();
+
+  /** Those that are in the URL's own database. */
+  private final Set<String> nearSchemas = new HashSet<>();
+
   public TableFinder(Side side, Store store) {
     this.side = side;
     this.store = store;
     this.entries = store.tables();
     this.defaultSchema = store.defaultSchema();
+    for (Store.Entry entry : entries) {
+      byName.computeIfAbsent(entry.name().name(), unused -> new ArrayList<>()).add(entry);
+      schemas.add(entry.name().schema());
+      if (entry.place() != Store.Place.ELSEWHERE) {
+        nearSchemas.add(entry.name().schema());
+      }
+    }
   }
 
   /** Whether the name stands for every table of a schema. */
@@ -168,13 +190,11 @@ public final class TableFinder {
     Matcher parts = NAME.matcher(written);
     List<Store.Entry> matches = List.of();
     if (parts.matches()) {
-      matches =
-          NameMatching.matching(
-              unquoted(parts.group(2)), inSchema(parts.group(1)), entry -> entry.name().name());
+      matches = named(parts.group(1), unquoted(parts.group(2)));
     }
     boolean qualified = !matches.isEmpty() && parts.group(1) != null;
     if (matches.isEmpty()) {
-      matches = NameMatching.matching(written, inSchema(null), entry -> entry.name().name());
+      matches = named(null, written);
     }
     List<Store.Entry> visible =
         matches.stream().filter(entry -> entry.place() == Store.Place.DEFAULT).toList();
@@ -188,10 +208,7 @@ public final class TableFinder {
       return defaultSchema;
     }
     String written = wildcard.substring(0, wildcard.length() - 2);
-    return inSchema(written).stream()
-        .map(entry -> entry.name().schema())
-        .findFirst()
-        .orElse(unquoted(written));
+    return schemasNamed(unquoted(written)).stream().findFirst().orElse(unquoted(written));
   }
 
   /**
@@ -199,14 +216,13 @@ public final class TableFinder {
    * stands for the other where this database has no such schema of its own.
    */
   public String schemaFor(String schema, TableFinder other) {
-    List<Store.Entry> named =
-        NameMatching.matching(schema, entries, entry -> entry.name().schema());
+    List<String> named = schemasNamed(schema);
     if (schema.equals(other.defaultSchema)
         && !defaultSchema.isEmpty()
-        && named.stream().allMatch(entry -> entry.place() == Store.Place.ELSEWHERE)) {
+        && Collections.disjoint(named, nearSchemas)) {
       return defaultSchema;
     }
-    return named.isEmpty() ? schema : named.get(0).name().schema();
+    return named.isEmpty() ? schema : named.get(0);
   }
 
   /** The schema's tables, without views and partitions. */
@@ -241,10 +257,22 @@ public final class TableFinder {
         .toList();
   }
 
-  private List<Store.Entry> inSchema(@Nullable String schema) {
-    return schema == null
-        ? entries.stream().filter(entry -> entry.place() != Store.Place.ELSEWHERE).toList()
-        : NameMatching.matching(unquoted(schema), entries, entry -> entry.name().schema());
+  private List<Store.Entry> named(@Nullable String schema, String name) {
+    List<String> wanted = schema == null ? List.of() : schemasNamed(unquoted(schema));
+    return NameMatching.matching(
+        name,
+        byName.getOrDefault(name, List.of()).stream()
+            .filter(
+                entry ->
+                    schema == null
+                        ? entry.place() != Store.Place.ELSEWHERE
+                        : wanted.contains(entry.name().schema()))
+            .toList(),
+        entry -> entry.name().name());
+  }
+
+  private List<String> schemasNamed(String name) {
+    return NameMatching.matching(name, schemas, schema -> schema);
   }
 
   private static String unquoted(String part) {

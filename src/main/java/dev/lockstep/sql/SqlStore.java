@@ -12,6 +12,7 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
 import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.SupportsQueries;
+import dev.lockstep.spi.SupportsThrottling;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Heartbeat;
 import dev.lockstep.spi.replication.SupportsHeartbeat;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What every store that speaks SQL does in the same way. */
 public abstract class SqlStore
-    implements SupportsHeartbeat, SupportsQueries, SupportsDerivedTables {
+    implements SupportsHeartbeat, SupportsQueries, SupportsDerivedTables, SupportsThrottling {
   private final Side side;
   private final Database database;
   private final Dialect dialect;
@@ -65,6 +66,11 @@ public abstract class SqlStore
   @Override
   public final void observe(Observer observer) {
     database.observe(observer);
+  }
+
+  @Override
+  public final void throttle(Throttle throttle) {
+    database.throttle(throttle);
   }
 
   @Override

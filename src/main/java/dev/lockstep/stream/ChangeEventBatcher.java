@@ -25,6 +25,10 @@ public final class ChangeEventBatcher {
   private static final int BATCH_EVENTS = 512;
   private static final int BATCH_BYTES = 1 << 20;
   private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** Every table hears of each position. */
+  private static final long PROGRESS_NANOS_PER_TABLE = 100_000;
+
   private static final long RETRY_MILLIS = 1000;
 
   private final ChangeLog.Reader reader;
@@ -38,6 +42,7 @@ public final class ChangeEventBatcher {
   private long batchBytes;
   private ChangeLog.Cursor cursor;
   private long announced;
+  private long progressNanos = PROGRESS_NANOS;
   private long announcedAt = System.nanoTime() - PROGRESS_NANOS;
 
   public ChangeEventBatcher(
@@ -97,6 +102,8 @@ public final class ChangeEventBatcher {
     Optional<StreamPlan.Tables> tables = plan.newTables();
     if (tables.isPresent()) {
       add(tables.get().announcement());
+      progressNanos =
+          Math.max(PROGRESS_NANOS, PROGRESS_NANOS_PER_TABLE * tables.get().names().size());
       announced = 0;
     }
     return tables.map(StreamPlan.Tables::names);
@@ -121,7 +128,7 @@ public final class ChangeEventBatcher {
   public void flush(long notBefore, Runnable waiting) throws InterruptedException {
     if (cursor.offset() > announced
         && cursor.offset() >= notBefore
-        && System.nanoTime() - announcedAt >= PROGRESS_NANOS) {
+        && System.nanoTime() - announcedAt >= progressNanos) {
       add(new StreamEvent.Reached(new Position(cursor.offset())));
       announced = cursor.offset();
       announcedAt = System.nanoTime();

@@ -11,6 +11,7 @@ import dev.lockstep.load.LoadedTable;
 import dev.lockstep.model.Derivation;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Shard;
@@ -40,6 +41,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -185,12 +187,13 @@ public final class Doctor {
     Pairing pairing = TablePlanner.planWatch(config, stores, LoadedTable::survey);
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
     pairs.addAll(pairing.pairs());
+    Function<TablePair, PairDefinition> definitions = stores.describeAll(pairing.twoSided());
     for (TablePair pair : pairs) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (config.loads(pair)) {
         check(() -> checkLoad(pair));
       } else if (onlyIn == null) {
-        check(() -> checkTable(new Comparison(stores.describe(pair))));
+        check(() -> checkTable(new Comparison(definitions.apply(pair))));
       } else {
         add(
             Level.WARNING,

@@ -1,10 +1,12 @@
 package dev.lockstep.watch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.config.Config;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.spec.Roster;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.report.RecordFormat;
 import dev.lockstep.spi.Stores;
@@ -15,7 +17,9 @@ import dev.lockstep.watch.ledger.Outbox;
 import dev.lockstep.watch.progress.WatchedTables;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,13 @@ import org.jspecify.annotations.Nullable;
 public record WatchSpec(
     Config config, List<TablePair> pairs, Set<Side> streamed, @Nullable RecordFormat terminal)
     implements Serializable {
+  /** The pairs that are watched under one roster. */
+  public record Tables(Roster roster, Map<String, TablePair> byId) {
+    public boolean contain(TablePair pair) {
+      return pair.equals(byId.get(pair.id()));
+    }
+  }
+
   public Stores openStores(int connections) {
     return WatchStores.open(config, connections);
   }
@@ -49,13 +60,22 @@ public record WatchSpec(
     return config.tables().stream().anyMatch(WatchedTables::mayGrow);
   }
 
-  /** This, with the tables that have joined. */
-  public WatchSpec current(Ledger ledger) {
-    return new WatchSpec(config, ledger.roster(config.scope()).with(pairs), streamed, terminal);
-  }
-
-  public Set<String> tables() {
-    return pairs.stream().map(TablePair::id).collect(toSet());
+  /**
+   * Its pairs, and those that have joined. It gives {@code known} again if they are the same, as
+   * there may be thousands.
+   */
+  public Tables tables(Ledger ledger, @Nullable Tables known) {
+    if (known != null && !mayGrow()) {
+      return known;
+    }
+    Roster roster = ledger.roster(config.scope());
+    return known != null && known.roster().equals(roster)
+        ? known
+        : new Tables(
+            roster,
+            roster.with(pairs).stream()
+                .collect(
+                    toMap(TablePair::id, pair -> pair, (one, same) -> one, LinkedHashMap::new)));
   }
 
   /** The pairs whose targets the job itself loads. */
@@ -65,7 +85,8 @@ public record WatchSpec(
 
   public ConvergerSettings rules(String table) {
     Config.Billing billing = config.billing();
-    boolean loaded = loaded().stream().anyMatch(pair -> pair.id().equals(table));
+    boolean loaded =
+        config.loading() != null && loaded().stream().anyMatch(pair -> pair.id().equals(table));
     Duration cycle =
         billing
             .roundsEvery()

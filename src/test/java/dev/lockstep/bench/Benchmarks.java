@@ -18,6 +18,7 @@ public final class Benchmarks {
           "watch",
           "debezium",
           "cutover",
+          "tables",
           "load",
           "redis",
           "clickhouse");
@@ -40,9 +41,7 @@ public final class Benchmarks {
     List<String> suites = Stream.of(arguments).filter(SUITES::contains).toList();
     List<String> numbers = Stream.of(arguments).filter(word -> !SUITES.contains(word)).toList();
     if (numbers.size() > 2 || !numbers.stream().allMatch(word -> word.matches("[1-9]\\d{0,8}"))) {
-      System.err.println(
-          "usage: bin/bench [diff] [summary] [transforms] [backlog] [watch] [debezium] [cutover]"
-              + " [load] [redis] [clickhouse] [ROWS [RUNS]]");
+      System.err.println("usage: bin/bench [" + String.join("] [", SUITES) + "] [ROWS [RUNS]]");
       System.exit(2);
     }
     long rows = numbers.isEmpty() ? 10_000_000 : Long.parseLong(numbers.get(0));
@@ -65,6 +64,12 @@ public final class Benchmarks {
           case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
           case "debezium" -> DebeziumBenchmark.compareConfigs();
           case "cutover" -> CutoverBenchmark.run(rows, runs);
+          case "tables" -> {
+            ManyTablesBenchmark many =
+                new ManyTablesBenchmark((int) Math.max(10, rows / 2000), runs);
+            many.onPostgres();
+            many.onMySql();
+          }
           case "load" -> new LoadBenchmark(rows).run(runs);
           case "redis" -> new RedisBenchmark(rows, runs).run();
           case "clickhouse" -> new ClickHouseBenchmark(rows / 5, runs).run();

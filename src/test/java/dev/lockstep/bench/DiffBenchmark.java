@@ -53,7 +53,12 @@ final class DiffBenchmark {
         "SELECT pg_reload_conf()");
     return new Meter.Host(
         new Scratch(Engine.POSTGRES, name, server.url(name), () -> server.connect(name)),
-        Long.parseLong(Files.readAllLines(Servers.folder(side).resolve("postmaster.pid")).get(0)));
+        pidOf(side));
+  }
+
+  static long pidOf(Side side) throws IOException {
+    return Long.parseLong(
+        Files.readAllLines(Servers.folder(side).resolve("postmaster.pid")).get(0));
   }
 
   void run() throws Exception {

@@ -12,6 +12,7 @@ import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.spi.Stores;
@@ -150,6 +151,7 @@ class MigrationIT {
                   1,
                   Long.MAX_VALUE,
                   rateLimiter,
+                  MaxLoad.DEFAULT,
                   DiffRun.Options.MAX_LAG,
                   false),
               listener)

@@ -9,7 +9,9 @@ import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Filter;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.SweepWindow;
 import dev.lockstep.model.spec.TableSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -108,7 +110,12 @@ class ConfigFileTest {
                             new Filter("settled", null)))),
                 new Config.RoundSettings(Duration.ofMillis(1500), 3, Duration.ofMinutes(2), 10),
                 new Config.SweepSettings(
-                    Duration.ofDays(1), Duration.ofMillis(500), Fingerprint.STREAMED, 500),
+                    Duration.ofDays(1),
+                    Duration.ofMillis(500),
+                    Fingerprint.STREAMED,
+                    500,
+                    MaxLoad.DEFAULT,
+                    SweepWindow.ALWAYS),
                 folder.resolveSibling("elsewhere").toString(),
                 false,
                 "public.beat",

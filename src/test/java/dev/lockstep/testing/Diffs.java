@@ -15,6 +15,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.report.EnumSpelling;
@@ -118,6 +119,7 @@ public final class Diffs {
                   2,
                   Long.MAX_VALUE,
                   new RowRateLimiter(RowRateLimiter.UNLIMITED, 2),
+                  MaxLoad.DEFAULT,
                   DiffRun.Options.MAX_LAG,
                   false),
               listener)

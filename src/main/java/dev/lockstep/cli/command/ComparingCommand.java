@@ -100,8 +100,12 @@ abstract class ComparingCommand implements Callable<Integer> {
   }
 
   /** The stores must have been rewound. */
-  final DiffSummary compare(
-      TableArguments.Request request, Stores stores, DiffTerminal terminal, boolean measuring) {
+  final DiffSummary compare(TableArguments.Request request, DiffRun run) {
+    return run.compare(
+        times.aged(request, run::startedAt, tables.updateColumn), request.heartbeat());
+  }
+
+  final DiffRun newRun(TableArguments.Request request, Stores stores, DiffTerminal terminal) {
     DiffRun run = new DiffRun(stores, method.toOptions(request, interactive), terminal);
     if (flink.isCluster() && !dryRun) {
       if (interactive) {
@@ -110,7 +114,6 @@ abstract class ComparingCommand implements Callable<Integer> {
       }
       run.on(new DiffJob(flink.cluster(), request.source(), request.target()));
     }
-    return (measuring ? run.measuring() : run)
-        .compare(times.aged(request, run::startedAt, tables.updateColumn), request.heartbeat());
+    return run;
   }
 }

@@ -91,7 +91,8 @@ final class LoadSession implements AutoCloseable {
                     + " has newer keys than those loaded, which are not compared");
           }
         });
-    DiffSummary summary = new DiffSummary(counts, List.of(), failures, commandBudget.spent());
+    DiffSummary summary =
+        new DiffSummary(counts, List.of(), failures).billed(commandBudget.spent());
     print(summary);
     return ExitStatus.of(summary.verdict());
   }

@@ -164,7 +164,7 @@ public final class RepairCommand extends ComparingCommand {
   private DiffSummary diff(TableArguments.Request request, DiffTerminal terminal)
       throws InterruptedException {
     try (Stores stores = rewound(request)) {
-      DiffSummary summary = compare(request, stores, terminal, false);
+      DiffSummary summary = compare(request, newRun(request, stores, terminal));
       new DiffOutput.Silent().summary(summary);
       return summary;
     }

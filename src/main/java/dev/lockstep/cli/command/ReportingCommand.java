@@ -12,12 +12,16 @@ import dev.lockstep.cli.output.DiffTerminal;
 import dev.lockstep.cli.output.DryRunPrinter;
 import dev.lockstep.cli.output.SummaryFiles;
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Digests;
+import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.DifferenceCollector;
 import dev.lockstep.diff.explain.DiffExplainer;
 import dev.lockstep.diff.output.OutputDestination;
 import dev.lockstep.diff.output.ResultTableWriter;
+import dev.lockstep.diff.resume.ResumeFile;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.StoredText;
 import dev.lockstep.model.result.DiffReport;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.TableReport;
@@ -74,6 +78,14 @@ abstract class ReportingCommand extends ComparingCommand {
       description = "Save the summary here, for format and verify-query.")
   @Nullable Path savedAs;
 
+  @Option(
+      names = "--resume",
+      paramLabel = "FILE",
+      description =
+          "Record the finished ranges here, and go on from those that it holds. It is deleted once"
+              + " all are done.")
+  @Nullable Path progressFile;
+
   @Mixin OutputOptions outputs = new OutputOptions();
 
   /** The most values of the dimension to show. */
@@ -101,6 +113,7 @@ abstract class ReportingCommand extends ComparingCommand {
     TableArguments.Request request = request();
     Optional<DiffOutput> output = output(request);
     DiffExplainer.Options explaining = explaining(request, output.isEmpty());
+    boolean measuring = output.isEmpty() || savedAs != null;
     try (Stores stores = open(request)) {
       if (dryRun) {
         Stream.of(Side.values()).forEach(side -> stores.on(side).observe(new DryRunPrinter(side)));
@@ -108,17 +121,36 @@ abstract class ReportingCommand extends ComparingCommand {
       times.rewind(request, stores);
       List<ResultTableWriter> writers = new ArrayList<>(ownTables(request, stores));
       writers.addAll(outputs.tables(request, stores, view.onlyDifferences));
-      try (DiffExplainer explainer = new DiffExplainer(stores, explaining)) {
+      try (DiffExplainer explainer = new DiffExplainer(stores, explaining);
+          ResumeFile progress = openProgress(request, measuring)) {
         return run(
-            request,
-            stores,
-            output.orElse(null),
-            output.isEmpty() || savedAs != null ? explainer : null,
-            writers);
+            request, stores, output.orElse(null), measuring ? explainer : null, writers, progress);
       } finally {
         writers.forEach(ResultTableWriter::close);
       }
     }
+  }
+
+  private @Nullable ResumeFile openProgress(TableArguments.Request request, boolean measuring) {
+    if (progressFile == null) {
+      return null;
+    } else if (dryRun) {
+      throw new LockstepException(
+          "--dry-run compares nothing, so it has nothing to resume. Keep one");
+    }
+    return ResumeFile.open(
+        progressFile,
+        Digests.sha256(
+            Stream.of(
+                    request.source().address(),
+                    request.target().address(),
+                    StoredText.ofTables(request.tables()),
+                    times.choices(),
+                    tables.updateColumn,
+                    measuring,
+                    method.maxLag(request).isZero())
+                .map(String::valueOf)
+                .toList()));
   }
 
   private DiffExplainer.Options explaining(TableArguments.Request request, boolean printsReport) {
@@ -160,14 +192,22 @@ abstract class ReportingCommand extends ComparingCommand {
       Stores stores,
       @Nullable DiffOutput output,
       @Nullable DiffExplainer explainer,
-      List<ResultTableWriter> writers)
+      List<ResultTableWriter> writers,
+      @Nullable ResumeFile progress)
       throws InterruptedException {
     DiffTerminal terminal =
         terminal(
             output == null || dryRun ? new DiffOutput.Silent() : output,
             Stream.<DifferenceCollector>concat(Stream.ofNullable(explainer), writers.stream())
                 .toList());
-    DiffSummary counts = compare(request, stores, terminal, explainer != null);
+    DiffRun run = newRun(request, stores, terminal);
+    if (explainer != null) {
+      run.measuring();
+    }
+    if (progress != null) {
+      run.resuming(progress);
+    }
+    DiffSummary counts = compare(request, run);
     List<TableReport> explained = explainer == null ? List.of() : explainer.finish(counts);
     if (dryRun) {
       Console.note(
@@ -202,6 +242,9 @@ abstract class ReportingCommand extends ComparingCommand {
       view.print(report, request.name());
     }
     done &= save(report);
+    if (progress != null && done && !run.wasCutShort()) {
+      progress.delete();
+    }
     int exit = ExitStatus.of(summary.verdict());
     return done || exit == ExitStatus.DIFFERENT ? exit : ExitStatus.NO_VERDICT;
   }

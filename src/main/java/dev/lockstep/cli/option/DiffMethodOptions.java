@@ -3,12 +3,14 @@ package dev.lockstep.cli.option;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.config.Config;
+import dev.lockstep.config.SweepLimits;
 import dev.lockstep.diff.Algorithm;
 import dev.lockstep.diff.DiffRun;
 import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.diff.bisect.BisectSizes;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.spec.MaxLoad;
 import java.time.Duration;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,12 @@ public final class DiffMethodOptions {
       paramLabel = "N",
       description = "Read at most so many rows a second from each side.")
   @Nullable Long rowsPerSecond;
+
+  @Option(
+      names = "--max-load",
+      paramLabel = "LIMITS",
+      description = "When to back off from a server, as in sessions=32,lag=30s,slowdown=5, or off.")
+  @Nullable String maxLoad;
 
   @Option(
       names = {"-l", "--limit"},
@@ -110,6 +118,9 @@ public final class DiffMethodOptions {
         oneAtATime ? 1 : count,
         limit,
         new RowRateLimiter(cap, count),
+        maxLoad != null
+            ? SweepLimits.maxLoad(maxLoad)
+            : config == null ? MaxLoad.DEFAULT : config.sweep().maxLoad(),
         maxLag(request),
         allowEmptyTables || (config != null && config.safeguards().allowEmptyTables()));
   }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
@@ -91,6 +92,11 @@ public final class TimeOptions {
                 scratch);
       }
     }
+  }
+
+  /** Equal for two commands only if these options pick the same rows. */
+  public String choices() {
+    return Arrays.asList(minAge, maxAge, sourceSnapshot, targetSnapshot).toString();
   }
 
   /** A side's address, and the time as of which it is read. */

@@ -1,8 +1,10 @@
 package dev.lockstep.connector.mysql;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.Digests;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.StoredText;
 import dev.lockstep.model.TableName;
@@ -12,6 +14,7 @@ import dev.lockstep.model.schema.SchemaObject;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.connection.Database;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +37,11 @@ final class MySqlCapture implements ChangeCapture {
   private final Database database;
   private final MySqlCatalog catalog;
   private final WriteCounters counters;
+  private final DdlCounters ddl;
   private final Map<TableName, String> stamps = new HashMap<>();
+
+  /** Among many tables, each one's creation time and id when it was stamped. */
+  private Map<TableName, String> versions = Map.of();
 
   /**
    * The definitions of the partitioned tables when they were stamped. The stream leaves their
@@ -49,6 +56,7 @@ final class MySqlCapture implements ChangeCapture {
     this.database = database;
     this.catalog = catalog;
     this.counters = new WriteCounters(database);
+    this.ddl = new DdlCounters(database);
   }
 
   @Override
@@ -61,10 +69,12 @@ final class MySqlCapture implements ChangeCapture {
     List<DoctorAdvice> advice =
         new BinlogChecks(server, database)
             .run(tables.stream().map(table -> table.table().name().schema()).collect(toSet()));
+    List<TableName> names = new ArrayList<>();
     for (Projection table : tables) {
-      String definition = definition(table);
-      String obstacle = obstacle(table, definition);
-      if (obstacle != null) {
+      String obstacle = obstacle(table, definition(table));
+      if (obstacle == null) {
+        names.add(table.table().name());
+      } else {
         advice.add(
             DoctorAdvice.of(
                 DoctorAdvice.Level.WARNING,
@@ -74,12 +84,8 @@ final class MySqlCapture implements ChangeCapture {
                 obstacle));
       }
     }
-    List<TableName> names =
-        tables.stream()
-            .filter(table -> obstacle(table, definition(table)) == null)
-            .map(table -> table.table().name())
-            .toList();
-    counters.refresh();
+    counters.refreshIds();
+    counters.refreshSettings();
     if (!trusted && !counters.count(names).keySet().containsAll(names)) {
       advice.add(
           DoctorAdvice.of(
@@ -147,7 +153,7 @@ final class MySqlCapture implements ChangeCapture {
   }
 
   private String definition(Projection table) {
-    return catalog.table(table.table().name()).map(MySqlCatalog.Table::definition).orElse("");
+    return catalog.definition(table.table().name());
   }
 
   private static @Nullable String obstacle(Projection table, String definition) {
@@ -184,9 +190,8 @@ final class MySqlCapture implements ChangeCapture {
                         .table(known.getKey())
                         .filter(table -> table.definition().equals(known.getValue()))
                         .isEmpty())) {
-      stamps.clear();
-      partitioned.clear();
-      counters.refresh();
+      dropOutdatedStamps(tables);
+      counters.refreshSettings();
       freshUntil = System.nanoTime() + STAMP_NANOS;
     }
     Map<TableName, String> found = new HashMap<>();
@@ -197,9 +202,43 @@ final class MySqlCapture implements ChangeCapture {
     return found;
   }
 
+  private void dropOutdatedStamps(Collection<TableName> tables) {
+    if (tables.size() < MySqlCatalog.MANY_TABLES) {
+      stamps.clear();
+      counters.refreshIds();
+    } else if (ddl.mayHaveChanged(counters.hasIds())) {
+      try {
+        counters.refreshIds();
+        Map<TableName, String> before = versions;
+        versions =
+            catalog.settledCreationTimes(tables).entrySet().stream()
+                .collect(
+                    toMap(
+                        Map.Entry::getKey,
+                        table -> table.getValue() + " " + counters.id(table.getKey())));
+        stamps
+            .keySet()
+            .removeIf(
+                name -> !before.containsKey(name) || !before.get(name).equals(versions.get(name)));
+      } catch (LockstepException failure) {
+        ddl.forget();
+        throw failure;
+      }
+    }
+    stamps.keySet().removeAll(partitioned.keySet());
+    partitioned.clear();
+  }
+
   /** MariaDB's ids do not show a column that was dropped and added again past the binlog. */
   @Override
-  public Optional<Partitions> partitions(TableName name, boolean trusted) {
+  public Map<TableName, Partitions> partitions(List<TableName> tables, boolean trusted) {
+    Map<TableName, Partitions> found = new HashMap<>();
+    tables.forEach(
+        table -> partitionsOf(table, trusted).ifPresent(parts -> found.put(table, parts)));
+    return found;
+  }
+
+  private Optional<Partitions> partitionsOf(TableName name, boolean trusted) {
     String definition = partitioned.get(name);
     if (definition == null || (!trusted && ServerVersion.of(database).mariaDb())) {
       return Optional.empty();

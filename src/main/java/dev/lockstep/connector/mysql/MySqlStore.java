@@ -29,11 +29,13 @@ import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlWriteOperations;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** One MySQL or MariaDB server, seen from one of its databases. */
 final class MySqlStore extends SqlStore
@@ -100,6 +102,11 @@ final class MySqlStore extends SqlStore
   }
 
   @Override
+  public Map<TableName, TableSchema> describeAll(List<TableName> tables) {
+    return catalog.describeAll(tables);
+  }
+
+  @Override
   protected List<Column> columnsOf(String select) {
     return new MySqlQueries(database()).columnsOf(select);
   }
@@ -117,6 +124,35 @@ final class MySqlStore extends SqlStore
   @Override
   public boolean filtersBeneathWindows() {
     return true;
+  }
+
+  @Override
+  public Load load() {
+    return new Load(
+        database().one(Sql.of("SHOW GLOBAL STATUS LIKE 'Threads_running'"), row -> row.getInt(2)),
+        cores(),
+        Duration.ofSeconds(
+            binlog.channels().stream()
+                .flatMap(List::stream)
+                .mapToLong(channel -> NumberUtils.toLong(channel.get("Seconds_Behind_Source")))
+                .max()
+                .orElse(0)));
+  }
+
+  /**
+   * MariaDB sizes its thread pool by them, and MySQL's default resource group lists them, as in
+   * 0-7.
+   */
+  private int cores() {
+    String query =
+        ServerVersion.of(database()).mariaDb()
+            ? "SELECT @@thread_pool_size"
+            : "SELECT SUBSTRING_INDEX(vcpu_ids, '-', -1) + 1 FROM"
+                + " information_schema.resource_groups WHERE resource_group_name = 'USR_default'";
+    return binlog.unlessDenied(query, row -> row.getInt(1)).stream()
+        .flatMap(List::stream)
+        .findFirst()
+        .orElse(0);
   }
 
   @Override

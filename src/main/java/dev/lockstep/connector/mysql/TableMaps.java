@@ -135,7 +135,7 @@ final class TableMaps {
    */
   boolean isLeftToStamps(TableName table, String statement) {
     WriteCounters counters = new WriteCounters(database);
-    counters.refresh();
+    counters.refreshIds();
     return !counters.id(table).isEmpty()
         && NEW_PARTITION
             .matcher(statement)

@@ -58,8 +58,12 @@ final class WriteCounters {
     this.binlog = new ReplicationInfo(database);
   }
 
-  /** Reads the ids, and the settings, again. */
-  void refresh() {
+  /** Whether the account may read the ids, which takes {@code PROCESS}. */
+  boolean hasIds() {
+    return !ids.isEmpty();
+  }
+
+  void refreshIds() {
     List<Map.Entry<String, String>> all =
         binlog
             .unlessDenied(
@@ -72,6 +76,9 @@ final class WriteCounters {
     ids = merged(all, name -> name.replaceFirst("(?is)#p#.*", ""));
     partitionIds =
         merged(all, name -> name.toLowerCase(Locale.ROOT).replaceFirst("(?s)#sp#.*", ""));
+  }
+
+  void refreshSettings() {
     run =
         binlog.unlessDenied(COUNTING, row -> row.getString(1)).stream()
             .flatMap(List::stream)

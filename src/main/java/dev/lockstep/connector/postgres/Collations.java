@@ -27,7 +27,8 @@ final class Collations {
              CASE WHEN o.oid = 100 THEN d->>'daticurules' ELSE c->>'collicurules' END AS rules,
              CASE WHEN o.oid <> 100 THEN pg_collation_actual_version(o.oid) END AS version,
              d->'datcollversion' IS NOT NULL AS default_has_version
-      FROM wanted JOIN pg_attribute ON attrelid = wanted.oid JOIN pg_collation o ON o.oid = attcollation,
+      FROM (SELECT DISTINCT attcollation FROM wanted JOIN pg_attribute ON attrelid = wanted.oid) AS used
+        JOIN pg_collation o ON o.oid = attcollation,
            to_jsonb(o) AS c, (SELECT to_jsonb(db) FROM pg_database db WHERE datname = current_database()) AS db(d)
       """;
 
@@ -47,11 +48,10 @@ final class Collations {
 
   private Collations() {}
 
-  /** By oid, a token for each of the table's collations whose order can be pinned down. */
-  static Map<Long, String> of(Database database, TableName table) {
+  /** By oid, a token for each of the tables' collations whose order can be pinned down. */
+  static Map<Long, String> of(Database database, List<TableName> tables) {
     Map<Long, String> tokens = new HashMap<>();
-    for (Collation each :
-        database.list(PostgresCatalog.about(List.of(table), USED), Collations::read)) {
+    for (Collation each : database.list(PostgresCatalog.about(tables, USED), Collations::read)) {
       String version =
           each.oid() == DEFAULT && each.defaultHasVersion()
               ? database

@@ -164,8 +164,13 @@ final class PostgresCapture implements ChangeCapture {
   }
 
   @Override
-  public Optional<Partitions> partitions(TableName table, boolean trusted) {
-    return publication.partitions(table);
+  public Map<TableName, Partitions> partitions(List<TableName> tables, boolean trusted) {
+    Map<TableName, Partitions> found = new HashMap<>();
+    publication
+        .partitioned(tables)
+        .forEach(
+            table -> publication.partitions(table).ifPresent(parts -> found.put(table, parts)));
+    return found;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.lockstep.connector.postgres;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.Column;
@@ -13,9 +15,12 @@ import dev.lockstep.sql.SqlStore;
 import dev.lockstep.sql.connection.Database;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads tables' definitions. */
 final class PostgresCatalog {
@@ -58,10 +63,10 @@ final class PostgresCatalog {
   /** A table that was never analysed has no count, so its size stands in. */
   private static final String SIZE =
       """
-      SELECT bool_and(relkind IN ('r', 'p', 'm') AND (relispartition OR c.oid = (SELECT oid FROM wanted))) AS stored,
+      SELECT n, bool_and(relkind IN ('r', 'p', 'm') AND (relispartition OR c.oid = wanted.oid)) AS stored,
              sum(CASE WHEN relkind = 'p' THEN 0 WHEN reltuples > 0 THEN reltuples
                       ELSE pg_relation_size(c.oid) / 100 END)::bigint AS rows
-      FROM tree JOIN pg_class c USING (oid) HAVING count(*) > 0
+      FROM wanted JOIN tree USING (n) JOIN pg_class c ON c.oid = tree.oid GROUP BY n
       """;
 
   /**
@@ -70,22 +75,21 @@ final class PostgresCatalog {
    */
   private static final String COLUMNS =
 """
-SELECT attname, format_type(atttypid, atttypmod) AS declared, atttypid, atttypmod, attcollation, EXISTS (
-          SELECT FROM tree JOIN pg_class c USING (oid)
-          JOIN pg_attribute own ON own.attrelid = c.oid AND own.attname = a.attname
-          WHERE NOT own.attnotnull OR relkind = 'f' OR EXISTS (
-            SELECT FROM pg_constraint
-            WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated AND own.attnum = ANY(conkey))
-        ) AS nullable,
-  (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
-   WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
-FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid
-WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
+, nullable AS MATERIALIZED (
+        SELECT DISTINCT n, attname FROM tree JOIN pg_class c USING (oid) JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+        WHERE NOT attnotnull OR relkind = 'f' OR EXISTS (
+          SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated AND attnum = ANY(conkey)))
+      SELECT n, attname, format_type(atttypid, atttypmod) AS declared, atttypid, atttypmod, attcollation,
+        nullable.n IS NOT NULL AS nullable,
+        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+          WHERE adrelid = attrelid AND adnum = a.attnum AND attgenerated <> '') AS generated
+      FROM wanted JOIN pg_attribute a ON attrelid = wanted.oid LEFT JOIN nullable USING (n, attname)
+      WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
 """;
 
   /** An index serves ranges if it sorts each column upwards in that column's own order. */
   private static final String INDEXES =
-      "SELECT "
+      "SELECT n, "
           + INDEX_COLUMNS
           + """
            AS columns, indisunique,
@@ -99,6 +103,13 @@ WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
           WHERE indisvalid AND indpred IS NULL AND indexprs IS NULL
           ORDER BY indisprimary DESC, indisreplident DESC, indnkeyatts, indkey::text
           """;
+
+  /** A table's size is read under a lock, of which a server has only some thousands. */
+  private static final int DESCRIBED_AT_ONCE = 250;
+
+  private record Size(boolean stored, long rows) {}
+
+  private record Index(List<String> columns, boolean unique, boolean ordered) {}
 
   private final Side side;
   private final Database database;
@@ -129,29 +140,62 @@ WHERE attnum > 0 AND NOT attisdropped ORDER BY attnum
   }
 
   TableSchema describe(TableName name) {
-    record Size(boolean stored, long rows) {}
-    record Index(List<String> columns, boolean unique, boolean ordered) {}
+    return Optional.ofNullable(describeAll(List.of(name)).get(name))
+        .orElseThrow(() -> SqlStore.noSuchTable(side, name));
+  }
 
-    List<TableName> table = List.of(name);
-    Size size =
-        database
-            .list(
-                about(table, SIZE), row -> new Size(row.getBoolean("stored"), row.getLong("rows")))
-            .stream()
-            .findFirst()
-            .orElseThrow(() -> SqlStore.noSuchTable(side, name));
-    TypeCatalog types = TypeCatalog.ofColumns(database, name);
-    Map<Long, String> collations = Collations.of(database, name);
-    List<Column> columns =
-        database.list(about(table, COLUMNS), row -> column(row, types, collations));
-    List<Index> indexes =
-        database.list(
-            about(table, INDEXES),
+  /** Leaves out the tables that do not exist. */
+  Map<TableName, TableSchema> describeAll(List<TableName> tables) {
+    Map<TableName, TableSchema> described = new HashMap<>();
+    for (int from = 0; from < tables.size(); from += DESCRIBED_AT_ONCE) {
+      described.putAll(
+          describeTogether(
+              tables.subList(from, Math.min(tables.size(), from + DESCRIBED_AT_ONCE))));
+    }
+    return described;
+  }
+
+  private Map<TableName, TableSchema> describeTogether(List<TableName> tables) {
+    Map<TableName, List<Size>> sizes =
+        byTable(tables, SIZE, row -> new Size(row.getBoolean("stored"), row.getLong("rows")));
+    TypeCatalog types = TypeCatalog.ofColumns(database, tables);
+    Map<Long, String> collations = Collations.of(database, tables);
+    Map<TableName, List<Column>> columns =
+        byTable(tables, COLUMNS, row -> column(row, types, collations));
+    Map<TableName, List<Index>> indexes =
+        byTable(
+            tables,
+            INDEXES,
             row ->
                 new Index(
                     Database.strings(row, "columns"),
                     row.getBoolean("indisunique"),
                     row.getBoolean("ordered")));
+    Map<TableName, TableSchema> described = new HashMap<>();
+    sizes.forEach(
+        (name, size) ->
+            described.put(
+                name,
+                schema(
+                    name,
+                    size.get(0),
+                    columns.getOrDefault(name, List.of()),
+                    indexes.getOrDefault(name, List.of()))));
+    return described;
+  }
+
+  private <T> Map<TableName, List<T>> byTable(
+      List<TableName> tables, String query, Database.RowMapper<T> mapper) {
+    return database
+        .list(
+            about(tables, query),
+            row -> Map.entry(tables.get(row.getInt("n") - 1), mapper.map(row)))
+        .stream()
+        .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, Collectors.toList())));
+  }
+
+  private static TableSchema schema(
+      TableName name, Size size, List<Column> columns, List<Index> indexes) {
     Set<String> required =
         columns.stream().filter(column -> !column.nullable()).map(Column::name).collect(toSet());
     return new TableSchema(

@@ -32,6 +32,7 @@ import dev.lockstep.sql.read.SqlReader;
 import dev.lockstep.sql.write.JdbcExecutor;
 import dev.lockstep.sql.write.SqlWriteOperations;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +109,22 @@ final class PostgresStore extends SqlStore
       WHERE NOT EXISTS (SELECT FROM pg_stat_subscription w WHERE w.subid = s.oid AND pid IS NOT NULL)
       """;
 
+  /**
+   * No function tells the cores, but managed servers set their parallel workers by them. A logical
+   * reader may confirm only once a minute, so its lag is that of what it has received.
+   */
+  private static final String LOAD =
+      """
+      SELECT (SELECT count(*) FROM pg_stat_activity WHERE state = 'active' AND backend_type = 'client backend'
+          AND application_name <> ? AND coalesce(wait_event_type, '') NOT IN ('Lock', 'Client', 'Timeout')),
+        current_setting('max_parallel_workers')::int,
+        1000 * extract(epoch FROM greatest(interval '0',
+          (SELECT max(CASE WHEN slot_type = 'logical' THEN write_lag ELSE replay_lag END)
+            FROM pg_stat_replication LEFT JOIN pg_replication_slots ON active_pid = pid WHERE application_name <> ?),
+          CASE WHEN pg_is_in_recovery() THEN CASE WHEN pg_last_wal_receive_lsn() > pg_last_wal_replay_lsn()
+            THEN now() - pg_last_xact_replay_timestamp() END END))
+      """;
+
   private final PostgresDriver server;
   private final PostgresCatalog catalog;
 
@@ -130,6 +147,11 @@ final class PostgresStore extends SqlStore
   @Override
   public TableSchema describe(TableName table) {
     return catalog.describe(table);
+  }
+
+  @Override
+  public Map<TableName, TableSchema> describeAll(List<TableName> tables) {
+    return catalog.describeAll(tables);
   }
 
   @Override
@@ -167,6 +189,14 @@ final class PostgresStore extends SqlStore
   @Override
   public boolean filtersBeneathWindows() {
     return true;
+  }
+
+  @Override
+  public Load load() {
+    return database()
+        .one(
+            Sql.of(LOAD, PostgresDriver.APPLICATION_NAME, PostgresDriver.APPLICATION_NAME),
+            row -> new Load(row.getInt(1), row.getInt(2), Duration.ofMillis(row.getLong(3))));
   }
 
   @Override

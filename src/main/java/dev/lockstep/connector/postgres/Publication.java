@@ -2,17 +2,20 @@ package dev.lockstep.connector.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.model.TableName;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Publication {
   private static final String MEMBERS =
       """
-      SELECT r.oid, nspname, relname, obj_description(p.oid, 'pg_publication') AS comment,
+      SELECT r.oid, nspname, relname,
              coalesce(to_jsonb(r)->>'prqual', to_jsonb(r)->>'prattrs') IS NOT NULL AS filtered
       FROM pg_publication p JOIN pg_publication_rel r ON prpubid = p.oid
       JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace s ON s.oid = relnamespace
@@ -100,11 +103,25 @@ final class Publication {
 
   private final Database database;
   private final String name;
+  private final CatalogCache<Map<TableName, String>> stamps;
   private @Nullable Wait wait;
 
   Publication(Database database, String name) {
     this.database = database;
     this.name = name;
+    this.stamps =
+        new CatalogCache<>(
+            database,
+            "pg_namespace",
+            "pg_class",
+            "pg_attribute WHERE attnum > 0",
+            "pg_type",
+            "pg_enum",
+            "pg_index",
+            "pg_inherits",
+            "pg_constraint WHERE contype = 'n' AND NOT convalidated",
+            "pg_publication",
+            "pg_publication_rel");
   }
 
   boolean exists() {
@@ -123,13 +140,24 @@ final class Publication {
   }
 
   Map<TableName, String> stamps(List<TableName> tables) {
-    Map<TableName, String> stamps = new HashMap<>();
-    database
-        .list(
-            PostgresCatalog.about(tables, STAMPS, name),
-            row -> Map.entry(tables.get(row.getInt("n") - 1), row.getString("stamp")))
-        .forEach(stamp -> stamps.put(stamp.getKey(), stamp.getValue()));
-    return stamps;
+    return stamps.get(
+        tables,
+        () ->
+            database
+                .list(
+                    PostgresCatalog.about(tables, STAMPS, name),
+                    row -> Map.entry(tables.get(row.getInt("n") - 1), row.getString("stamp")))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (one, same) -> one)));
+  }
+
+  /** Those of the tables that have partitions. */
+  Set<TableName> partitioned(List<TableName> tables) {
+    return Set.copyOf(
+        database.list(
+            PostgresCatalog.about(
+                tables, "SELECT n FROM wanted JOIN pg_partitioned_table ON partrelid = oid"),
+            row -> tables.get(row.getInt("n") - 1)));
   }
 
   Optional<ChangeCapture.Partitions> partitions(TableName table) {
@@ -204,6 +232,13 @@ final class Publication {
   }
 
   private List<Member> members() {
+    Set<String> settled = new HashSet<>();
+    database.list(
+        Sql.of(
+            "SELECT coalesce(obj_description(oid, 'pg_publication'), '') FROM pg_publication WHERE"
+                + " pubname = ?",
+            name),
+        row -> Collections.addAll(settled, StringUtils.split(row.getString(1))));
     return database.list(
         Sql.of(MEMBERS, name),
         row ->
@@ -211,6 +246,6 @@ final class Publication {
                 row.getLong("oid"),
                 new TableName(row.getString("nspname"), row.getString("relname")),
                 row.getBoolean("filtered"),
-                (row.getString("comment") + " ").contains(" " + row.getLong("oid") + " ")));
+                settled.contains(row.getString("oid"))));
   }
 }

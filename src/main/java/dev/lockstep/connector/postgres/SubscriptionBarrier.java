@@ -1,5 +1,7 @@
 package dev.lockstep.connector.postgres;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.lockstep.api.Progress;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.TableName;
@@ -12,18 +14,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The barrier of logical replication: how far the subscriber has confirmed its slot. */
 final class SubscriptionBarrier implements Barrier {
-  private static final String SUBSCRIBED =
+  private static final String MEMBERS =
       """
-      SELECT n, subname, subslotname, bool_or(srsubstate <> 'r') AS copying,
-             (SELECT max(received_lsn) - '0/0' FROM pg_stat_subscription w
-              WHERE w.subid = s.oid AND w.relid IS NULL) AS received
-      FROM (TABLE tree UNION TABLE ancestor) AS family
-      JOIN pg_subscription_rel ON srrelid = family.oid JOIN pg_subscription s ON s.oid = srsubid
-      GROUP BY n, s.oid, subname, subslotname
+      SELECT n, srsubid, bool_or(srsubstate <> 'r') AS copying
+      FROM (TABLE tree UNION TABLE ancestor) AS family JOIN pg_subscription_rel ON srrelid = family.oid
+      GROUP BY n, srsubid
+      """;
+
+  private static final String SUBSCRIPTIONS =
+      """
+      SELECT s.oid, subname, subslotname,
+        (SELECT max(received_lsn) - '0/0' FROM pg_stat_subscription w WHERE w.subid = s.oid AND w.relid IS NULL) AS received
+      FROM pg_subscription s
       """;
 
   private static final String SLOTS =
@@ -37,12 +44,21 @@ final class SubscriptionBarrier implements Barrier {
   record Subscribed(
       TableName table, String name, @Nullable String slot, boolean copying, long received) {}
 
+  private record Member(TableName table, long subscription, boolean copying) {}
+
+  private record Subscription(long oid, String name, @Nullable String slot, long received) {}
+
   private record Slot(String name, long confirmed, long written) {}
 
   private final Database source;
   private final Database target;
 
+  private final CatalogCache<List<Member>> members;
+
   SubscriptionBarrier(Database source, Database target) {
+    this.members =
+        new CatalogCache<>(
+            target, "pg_namespace", "pg_class", "pg_inherits", "pg_subscription_rel");
     this.source = source;
     this.target = target;
   }
@@ -50,8 +66,9 @@ final class SubscriptionBarrier implements Barrier {
   @Override
   public Map<TableName, Progress> progress(Collection<TablePair> pairs) {
     // The states are read first: a slot's position speaks for a table only once the table is ready.
+    List<TableName> tables = pairs.stream().map(TablePair::target).toList();
     List<Subscribed> subscribed =
-        subscriptions(target, pairs.stream().map(TablePair::target).toList());
+        subscriptionsOf(target, members.get(tables, () -> members(target, tables)));
     if (subscribed.isEmpty()) {
       return Map.of();
     }
@@ -88,14 +105,47 @@ final class SubscriptionBarrier implements Barrier {
   }
 
   static List<Subscribed> subscriptions(Database target, List<TableName> tables) {
+    return subscriptionsOf(target, members(target, tables));
+  }
+
+  private static List<Member> members(Database target, List<TableName> tables) {
     return target.list(
-        PostgresCatalog.about(tables, SUBSCRIBED),
+        PostgresCatalog.about(tables, MEMBERS),
         row ->
-            new Subscribed(
+            new Member(
                 tables.get(row.getInt("n") - 1),
-                row.getString("subname"),
-                row.getString("subslotname"),
-                row.getBoolean("copying"),
-                row.getLong("received")));
+                row.getLong("srsubid"),
+                row.getBoolean("copying")));
+  }
+
+  private static List<Subscribed> subscriptionsOf(Database target, List<Member> members) {
+    if (members.isEmpty()) {
+      return List.of();
+    }
+    Map<Long, Subscription> all =
+        target
+            .list(
+                Sql.of(SUBSCRIPTIONS),
+                row ->
+                    new Subscription(
+                        row.getLong("oid"),
+                        row.getString("subname"),
+                        row.getString("subslotname"),
+                        row.getLong("received")))
+            .stream()
+            .collect(toMap(Subscription::oid, each -> each));
+    return members.stream()
+        .flatMap(
+            member ->
+                Stream.ofNullable(all.get(member.subscription()))
+                    .map(
+                        each ->
+                            new Subscribed(
+                                member.table(),
+                                each.name(),
+                                each.slot(),
+                                member.copying(),
+                                each.received())))
+        .toList();
   }
 }

@@ -34,9 +34,8 @@ final class TypeCatalog {
 
   private final Map<Long, Entry> entries = new HashMap<>();
 
-  static TypeCatalog ofColumns(Database database, TableName table) {
-    return new TypeCatalog(
-        database, PostgresCatalog.about(List.of(table), USED.formatted(OF_COLUMNS)));
+  static TypeCatalog ofColumns(Database database, List<TableName> tables) {
+    return new TypeCatalog(database, PostgresCatalog.about(tables, USED.formatted(OF_COLUMNS)));
   }
 
   static TypeCatalog ofTypes(Database database, List<String> oids) {

@@ -127,6 +127,11 @@ public final class Bisector {
     return ordered ? splitter.chunkFrom(lower) : new Chunk(KeyRange.ALL, List.of());
   }
 
+  /** One chunk for the keys between two that were cut earlier. */
+  public Chunk chunkOf(KeyRange range) {
+    return splitter.chunkOf(range);
+  }
+
   /** Hands over every difference in the chunk. */
   public RowCounts compare(Chunk chunk, Consumer<Difference> out) {
     if (ordered) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts a table whose sides sort alike into chunks, and ranges into pieces. */
 final class ChunkSplitter {
   private static final int MAX_PIECES = 1024;
+  private static final int MAX_LEAVES = 65_536;
 
   /** A way to compare leaves, and how many rows it should take at a time. */
   record Pass(AdaptiveBatchSize batchSize, Function<LeafRanges, RowCounts> step) {}
@@ -79,6 +80,12 @@ final class ChunkSplitter {
     }
     handedOut = last ? null : cuts.remove(cuts.size() - 1);
     return new Chunk(new KeyRange(lower, handedOut), List.copyOf(cuts));
+  }
+
+  /** One chunk for all of a range. */
+  Chunk chunkOf(KeyRange range) {
+    return new Chunk(
+        range, admitted(attempts.run(() -> guide.cut(range, tuning.leafRows(), MAX_LEAVES))));
   }
 
   /** Takes as many leaves at a time as fit one query, and cuts up a leaf that is far over one. */

@@ -10,6 +10,7 @@ import dev.lockstep.diff.ChunkComparer;
 import dev.lockstep.diff.RowRateLimiter;
 import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.BisectSizes;
+import dev.lockstep.diff.resume.UnreadRange;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.UnavailableException;
@@ -148,11 +149,11 @@ record RuleSuggester(Stores stores, Comparison comparison, RowRateLimiter rateLi
                   System::nanoTime),
               rateLimiter);
       table
-          .chunks()
+          .chunks(UnreadRange.WHOLE_TABLE)
           .forEachRemaining(
-              chunk ->
+              next ->
                   table.compare(
-                      chunk,
+                      next.chunk(),
                       difference -> {
                         if (difference.kind() == Finding.Type.CHANGED) {
                           ruled

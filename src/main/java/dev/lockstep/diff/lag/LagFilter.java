@@ -1,5 +1,9 @@
 package dev.lockstep.diff.lag;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
 import dev.lockstep.diff.DiffListener;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
@@ -70,16 +75,42 @@ public final class LagFilter implements AutoCloseable {
             : context.attempts().run(() -> new WriteDetector(context.stores(), pair));
   }
 
-  /** Takes all the differences of some keys. */
-  public synchronized void offer(List<Difference> differences) {
+  /** Takes all the differences of some keys. Returns whether they were reported at once. */
+  @CanIgnoreReturnValue
+  public synchronized boolean offer(List<Difference> differences) {
     if (writes == null
         || (held.count() == 0 && carrier().isEmpty() && context.attempts().run(writes::areIdle))) {
       differences.forEach(out);
-      return;
+      return true;
     }
     differences.forEach(held::add);
     lastFound = System.nanoTime();
     sourceIdle = carrier().isPresent() && context.attempts().run(() -> writes.isIdle(Side.SOURCE));
+    return false;
+  }
+
+  /**
+   * The same for differences that an earlier run was holding back. They are read again first, as
+   * the tables may have been written since.
+   */
+  public synchronized void offerStale(List<Difference> differences) {
+    Map<Key, List<Difference>> byKey = differences.stream().collect(groupingBy(Difference::key));
+    List<Difference> standing =
+        follower(byKey, new RowRechecker.Outcomes() {}).read().stream()
+            .flatMap(row -> row.latest().stream())
+            .toList();
+    Set<Key> standingKeys = standing.stream().map(Difference::key).collect(toSet());
+    RowCounts before = rowsIn(differences);
+    long healed =
+        rowsIn(differences.stream().filter(each -> !standingKeys.contains(each.key())).toList())
+            .sourceRows();
+    correction =
+        correction
+            .plus(rowsIn(standing))
+            .plus(new RowCounts(healed - before.sourceRows(), healed - before.targetRows()));
+    if (!standing.isEmpty()) {
+      offer(standing);
+    }
   }
 
   private Optional<String> carrier() {

@@ -29,6 +29,7 @@ import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,10 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
   private transient MapState<Key, Finding> findings;
   private transient Map<String, Table> tables;
   private transient Set<String> watched;
+
+  /** The tables that have had an input since the last checkpoint. */
+  private transient Set<Table> touched;
+
   private transient BackgroundCalls readers;
   private transient Ledger ledger;
   private transient @Nullable Stores stores;
@@ -104,11 +109,12 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
                 "findings", Encoding.KEY.serializer(), Encoding.FINDING.serializer()));
     JdbcDriverCleanup.afterJob(getRuntimeContext());
     tables = new HashMap<>();
+    touched = new HashSet<>();
     history = new HistoryBudget(HISTORY_BYTES);
     ledger = spec.openLedger();
     readers = new BackgroundCalls(this, "lockstep-round", READERS);
     stores = spec.openStores(READERS);
-    watched = spec.current(ledger).tables();
+    watched = spec.tables(ledger, null).byId().keySet();
     retireOthers();
   }
 
@@ -141,15 +147,17 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
       table = new Table(name, requireNonNullElse(saved.value(), ConvergerState.EMPTY));
       tables.put(name, table);
     }
+    touched.add(table);
     table.converger.accept(element.getValue().input(), now());
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
-    for (Table table : tables.values()) {
+    for (Table table : touched) {
       setCurrentKey(table.name);
       table.store();
     }
+    touched.clear();
   }
 
   @Override
@@ -242,6 +250,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
           () -> reader.perform(read),
           outcome -> {
             setCurrentKey(name);
+            touched.add(this);
             converger.finishRead(read.round(), outcome, now());
           });
     }

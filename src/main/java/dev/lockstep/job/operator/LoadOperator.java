@@ -36,6 +36,7 @@ final class LoadOperator extends AbstractStreamOperator<TableInput>
 
   private final WatchSpec spec;
   private transient Map<String, Table> tables;
+  private transient Map<String, ConvergerInput.Described> described;
   private transient Set<String> busy;
   private transient BackgroundCalls background;
   private transient @Nullable LoadContext loads;
@@ -48,6 +49,7 @@ final class LoadOperator extends AbstractStreamOperator<TableInput>
   public void open() {
     Config.Loading loading = requireNonNull(spec.config().loading());
     tables = new HashMap<>();
+    described = new HashMap<>();
     busy = new HashSet<>();
     background = new BackgroundCalls(this, "lockstep-load", LOADERS);
     loads = new LoadContext(spec.config(), WatchStores.budget(spec.config()));
@@ -69,8 +71,13 @@ final class LoadOperator extends AbstractStreamOperator<TableInput>
       table.arrivals().accept(streamed.event());
       return;
     }
-    if (input instanceof ConvergerInput.Tick tick) {
-      table.arrivals().define(tick.definition(), tick.catalog(), tick.tellsAll(Side.SOURCE));
+    if (input instanceof ConvergerInput.Described next) {
+      described.put(name, next);
+      return;
+    }
+    if (input instanceof ConvergerInput.Tick) {
+      ConvergerInput.Described last = requireNonNull(described.get(name));
+      table.arrivals().define(last.definition(), last.catalog(), last.tellsAll(Side.SOURCE));
     } else {
       table.arrivals().lose();
     }

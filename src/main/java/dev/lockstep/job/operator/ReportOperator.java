@@ -6,7 +6,6 @@ import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.Reason;
 import dev.lockstep.model.result.WatchStatus;
-import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.Outbox;
@@ -19,8 +18,8 @@ import dev.lockstep.watch.notify.TerminalPrinter;
 import dev.lockstep.watch.notify.WebhookNotifier;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -54,7 +53,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
   private transient StatusAggregator reporter;
 
   /** Kafka's publisher reads it from a thread of its own. */
-  private transient volatile Set<String> watched;
+  private transient volatile WatchSpec.Tables watched;
 
   private transient BackgroundCalls background;
   private transient @Nullable Deque<AutoCloseable> opened;
@@ -72,10 +71,10 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
     background = new BackgroundCalls(this, "lockstep-chores", CHORE_THREADS);
     Ledger ledger = keep(spec.openLedger());
     Ledger rosters = keep(spec.openLedger());
-    watched = spec.current(rosters).tables();
+    watched = spec.tables(rosters, null);
     reporter =
         new StatusAggregator(
-            spec.current(rosters).pairs().stream().map(TablePair::id).toList(),
+            List.copyOf(watched.byId().keySet()),
             ledger.openCounts(),
             config.rounds().maxLag(),
             this::emit,
@@ -86,8 +85,11 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
             .scheduleWithFixedDelay(
                 due -> {
                   // A new table is in the roster before any verdict that should wait for it.
-                  watched = spec.mayGrow() ? spec.current(rosters).tables() : watched;
-                  reporter.expect(watched, now());
+                  WatchSpec.Tables current = spec.tables(rosters, watched);
+                  if (!current.roster().equals(watched.roster())) {
+                    watched = current;
+                    reporter.expect(current.byId().keySet(), now());
+                  }
                   String trouble = brokerTrouble == null ? deliveryTrouble : brokerTrouble;
                   reporter.publish(
                       trouble == null ? null : Reason.Code.KAFKA_UNAVAILABLE.saying(trouble),
@@ -98,7 +100,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
                 },
                 0,
                 PUBLISH_MILLIS);
-    ledger.keepOnly(watched);
+    ledger.keepOnly(watched.byId().keySet());
     repeat(
         status -> expire(ledger),
         more ->
@@ -116,7 +118,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
       KafkaPublisher publisher =
           keep(
               new KafkaPublisher(
-                  config, keep(spec.openLedger()), table -> watched.contains(table)));
+                  config, keep(spec.openLedger()), table -> watched.byId().containsKey(table)));
       repeat(
           status -> attempt(publisher::deliver),
           trouble -> {

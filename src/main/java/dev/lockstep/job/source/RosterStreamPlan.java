@@ -37,6 +37,7 @@ public final class RosterStreamPlan implements StreamPlan {
   private volatile @Nullable Ledger ledger;
   private Roster roster = Roster.EMPTY;
   private List<TablePair> announced = List.of();
+  private List<TablePair> announcedAdoptions = List.of();
   private long askedAt = System.nanoTime() - REFRESH_NANOS;
 
   public RosterStreamPlan(WatchSpec spec, Side side, int server) {
@@ -60,6 +61,10 @@ public final class RosterStreamPlan implements StreamPlan {
     }
     askedAt = System.nanoTime();
     readRoster();
+    if (!announced.isEmpty() && roster.adopted().equals(announcedAdoptions)) {
+      return Optional.empty();
+    }
+    announcedAdoptions = roster.adopted();
     List<TablePair> pairs =
         roster.with(spec.pairs()).stream()
             .filter(pair -> !TablePair.isBeside(pair.on(side)))

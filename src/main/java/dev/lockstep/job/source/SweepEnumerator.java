@@ -1,9 +1,12 @@
 package dev.lockstep.job.source;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lockstep.diff.bisect.Chunk;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.spec.TablePair;
@@ -16,6 +19,8 @@ import dev.lockstep.watch.sweep.TableSweep;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +59,18 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
       boolean finished) {}
 
   private static final long POLL_MILLIS = 250;
+  private static final long RETRY_MILLIS = 5000;
+  private static final int DESCRIBED_AT_ONCE = 250;
+
+  /** The definitions of the tables of some sweeps, which were read after those were ordered. */
+  private record Described(
+      Set<Run> runs, Function<TablePair, PairDefinition> definitions, long at) {}
+
+  /**
+   * For so long after a restore, an order that the ledger lacks may yet come back with its table's
+   * state.
+   */
+  private static final long SETTLING_MILLIS = 20_000;
 
   private final SplitEnumeratorContext<SweepSplit> context;
   private final WatchSpec spec;
@@ -64,10 +83,18 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
   private final Map<String, Run> runs = new LinkedHashMap<>();
   private final Deque<SweepSplit> pending = new ArrayDeque<>();
   private final Set<Integer> idleReaders = new LinkedHashSet<>();
+
+  /** When the tables whose last cut failed may be cut again. */
+  private final Map<String, Long> retryAt = new HashMap<>();
+
+  private final long startedAt = System.currentTimeMillis();
   private boolean cutting;
 
+  /** It belongs to the worker. */
+  private @Nullable Described described;
+
   /** The worker keeps it current. */
-  private volatile List<TablePair> pairs;
+  private volatile WatchSpec.Tables watched;
 
   SweepEnumerator(SplitEnumeratorContext<SweepSplit> context, WatchSpec spec, State state) {
     this.context = context;
@@ -83,10 +110,10 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
       throw away;
     }
     this.sweeper = new Sweeper(spec, context.currentParallelism(), Integer.MAX_VALUE);
-    this.pairs = spec.current(ledger).pairs();
+    this.watched = spec.tables(ledger, null);
     // The sweep of a slice is small, and starts anew.
     state.runs().stream()
-        .filter(run -> pairs.contains(run.pair()))
+        .filter(run -> watched.contain(run.pair()))
         .forEach(run -> runs.put(run.pair().id(), run));
     pending.addAll(state.pending());
   }
@@ -97,16 +124,24 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
     context.callAsync(
         () -> {
           List<SweepOrder> orders = ledger.sweepOrders();
-          pairs = spec.mayGrow() ? spec.current(ledger).pairs() : pairs;
+          watched = spec.tables(ledger, watched);
           return orders;
         },
         (orders, failure) -> {
           rethrow(failure);
           orders.forEach(this::startSweep);
+          forgetAllBut(orders);
           proceed();
         },
         0,
         POLL_MILLIS);
+  }
+
+  /** Every checkpoint would otherwise hold a finished sweep for each table. */
+  private void forgetAllBut(List<SweepOrder> orders) {
+    if (System.currentTimeMillis() - startedAt > SETTLING_MILLIS) {
+      runs.keySet().retainAll(orders.stream().map(SweepOrder::table).collect(toSet()));
+    }
   }
 
   /**
@@ -119,8 +154,7 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
     }
     long attempt =
         Math.max(System.currentTimeMillis(), last == null ? 0 : last.sweep().attempt() + 1);
-    pairs.stream()
-        .filter(pair -> pair.id().equals(order.table()))
+    Stream.ofNullable(watched.byId().get(order.table()))
         .map(pair -> order.slice() == null ? pair : order.slice().of(pair))
         .forEach(
             pair ->
@@ -145,8 +179,15 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
     }
     if (!cutting && pending.isEmpty()) {
       // Sweeps that a verdict waits for go first, and tables take turns.
+      long now = System.currentTimeMillis();
+      boolean inWindow = spec.config().sweep().window().contains(now);
+      retryAt.values().removeIf(due -> due <= now);
       runs.values().stream()
-          .filter(run -> !run.finished())
+          .filter(
+              run ->
+                  !run.finished()
+                      && (inWindow || !run.routine())
+                      && !retryAt.containsKey(run.pair().id()))
           .min(Comparator.comparing(Run::routine).thenComparing(Run::next))
           .ifPresent(this::cutNext);
     }
@@ -154,8 +195,15 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
 
   private void cutNext(Run run) {
     cutting = true;
+    List<Run> unstarted =
+        run.next() > 0
+            ? List.of()
+            : runs.values().stream()
+                .filter(other -> other.next() == 0 && other.routine() == run.routine())
+                .limit(DESCRIBED_AT_ONCE)
+                .toList();
     context.callAsync(
-        () -> cut(run),
+        () -> cut(run, unstarted),
         (cut, failure) -> {
           cutting = false;
           rethrow(failure);
@@ -163,27 +211,31 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
               .ifPresent(
                   split -> {
                     pending.addLast(split);
-                    runs.put(
-                        run.pair().id(),
-                        new Run(
-                            run.pair(),
-                            split.sweep(),
-                            run.routine(),
-                            run.next() + 1,
-                            split.chunk().range().upper(),
-                            split.chunk().isLast()));
+                    if (split.failure() != null && run.next() > 0) {
+                      retryAt.put(run.pair().id(), System.currentTimeMillis() + RETRY_MILLIS);
+                    } else {
+                      runs.put(
+                          run.pair().id(),
+                          new Run(
+                              run.pair(),
+                              split.sweep(),
+                              run.routine(),
+                              run.next() + 1,
+                              split.chunk().range().upper(),
+                              split.chunk().isLast()));
+                    }
                     proceed();
                   });
         });
   }
 
   /** Empty while a database is away; the next poll tries again. */
-  private Optional<SweepSplit> cut(Run run) {
+  private Optional<SweepSplit> cut(Run run, List<Run> unstarted) {
     ConvergerInput.SweepAttempt sweep = run.sweep();
     try {
-      TableSweep table = sweeper.sweep(run.pair(), sweep.attempt());
+      TableSweep table = sweeper.sweep(run.pair(), sweep.attempt(), definitionsFor(run, unstarted));
       if (run.next() == 0
-          && pairs.contains(run.pair())
+          && watched.contain(run.pair())
           && !spec.config().safeguards().allowEmptyTables()) {
         sweeper.requireLiveRows(table);
       }
@@ -197,7 +249,17 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
               : new ConvergerInput.SweepAttempt(
                   sweep.token(), sweep.attempt(), table.comparison().signature());
       return Optional.of(
-          new SweepSplit(run.pair(), signed, run.routine(), run.next(), chunk, null));
+          new SweepSplit(
+              run.pair(),
+              signed,
+              run.routine(),
+              run.next(),
+              chunk,
+              null,
+              chunk.range().equals(KeyRange.ALL)
+                      && table.comparison().definition().pair().equals(run.pair())
+                  ? table.comparison().definition()
+                  : null));
     } catch (UnavailableException away) {
       return Optional.empty();
     } catch (LockstepException failure) {
@@ -209,8 +271,23 @@ public final class SweepEnumerator implements SplitEnumerator<SweepSplit, SweepE
               run.routine(),
               run.next(),
               new Chunk(KeyRange.ALL, List.of()),
-              failure.getMessage()));
+              failure.getMessage(),
+              null));
     }
+  }
+
+  private Function<TablePair, PairDefinition> definitionsFor(Run run, List<Run> unstarted) {
+    long now = System.currentTimeMillis();
+    if (described == null
+        || !described.runs().contains(run)
+        || now - described.at() > RETRY_MILLIS) {
+      described =
+          new Described(
+              new HashSet<>(unstarted),
+              sweeper.describeAll(unstarted.stream().map(Run::pair).toList()),
+              now);
+    }
+    return described.definitions();
   }
 
   private boolean isCurrent(SweepSplit split) {

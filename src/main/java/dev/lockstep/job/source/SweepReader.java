@@ -3,22 +3,26 @@ package dev.lockstep.job.source;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.watch.WatchSpec;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.sweep.Sweeper;
 import dev.lockstep.watch.sweep.TableSweep;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -33,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares chunks on a worker thread, and emits their suspects from the task's. A chunk stays in
  * the checkpointed state until its last word is out, so a restore reads again only the chunks in
- * hand.
+ * hand. One that fails stays there too, and is tried again beside the others for as long as its
+ * sweep is wanted.
  */
 final class SweepReader implements SourceReader<TableInput, SweepSplit> {
   private static final int SUSPECTS_AT_ONCE = 1000;
@@ -44,23 +49,31 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
   private static final int TABLES_KEPT = 16;
 
   private static final long MAX_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
-  private static final RetryPolicy<Long> WHILE_AWAY =
-      RetryPolicy.<Long>builder()
+  private static final RetryPolicy<ConvergerInput> WHILE_AWAY =
+      RetryPolicy.<ConvergerInput>builder()
           .handle(UnavailableException.class)
           .withDelay(Duration.ofSeconds(1))
           .withMaxRetries(-1)
           .build();
 
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final WatchSpec spec;
   private final SourceReaderContext context;
   private final Sweeper sweeper;
-  private final ExecutorService worker =
-      Executors.newSingleThreadExecutor(new ExecutorThreadFactory("lockstep-sweep"));
+  private final ScheduledExecutorService worker =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("lockstep-sweep"));
   private final FutureCompletingBlockingQueue<Consumer<ReaderOutput<TableInput>>> outbox =
       new FutureCompletingBlockingQueue<>(4);
   private final List<SweepSplit> inHand = new ArrayList<>();
+
+  /** Those of them that have failed. */
+  private final Set<SweepSplit> retrying = new HashSet<>();
+
   private volatile @Nullable Throwable crash;
 
   SweepReader(SourceReaderContext context, WatchSpec spec) {
+    this.spec = spec;
     this.context = context;
     this.sweeper = new Sweeper(spec, context.currentParallelism(), TABLES_KEPT);
   }
@@ -73,33 +86,47 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
   @Override
   public void addSplits(List<SweepSplit> splits) {
     inHand.addAll(splits);
-    for (SweepSplit split : splits) {
-      var unused =
-          CompletableFuture.runAsync(() -> finish(split, sweep(split)), worker)
-              .exceptionally(
-                  failure -> {
-                    crash = failure;
-                    outbox.notifyAvailable();
-                    return null;
-                  });
-    }
+    splits.forEach(split -> schedule(() -> sweep(split), 0));
   }
 
-  /** Emits the chunk's suspects, and returns its last word. */
-  private ConvergerInput sweep(SweepSplit split) {
+  private void schedule(Runnable work, long delayNanos) {
+    var unused =
+        CompletableFuture.runAsync(
+                work,
+                task -> {
+                  var scheduled = worker.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+                })
+            .exceptionally(
+                failure -> {
+                  crash = failure;
+                  outbox.notifyAvailable();
+                  return null;
+                });
+  }
+
+  private void sweep(SweepSplit split) {
     if (split.failure() != null) {
-      return new ConvergerInput.SweepFailed(split.sweep(), split.failure());
+      finish(
+          split,
+          split.index() == 0
+              ? new ConvergerInput.SweepFailed(split.sweep(), split.failure())
+              : new ConvergerInput.ChunkFailed(split.sweep(), split.index(), split.failure()));
+      return;
     }
+    long began = System.nanoTime();
     try {
-      long began = System.nanoTime();
-      long rows = Failsafe.with(WHILE_AWAY).get(() -> compare(split));
+      finish(split, Failsafe.with(WHILE_AWAY).get(() -> compare(split)));
       if (split.routine()) {
         LockSupport.parkNanos(Math.min(System.nanoTime() - began, MAX_REST_NANOS));
       }
-      return new ConvergerInput.ChunkSwept(
-          split.sweep(), split.index(), split.chunk().isLast(), rows);
     } catch (LockstepException failure) {
-      return new ConvergerInput.SweepFailed(split.sweep(), failure.getMessage());
+      // A fresh look at the catalog tells whether the table was altered.
+      sweeper.finish(split.pair());
+      if (split.chunk().range().equals(KeyRange.ALL)) {
+        finish(split, new ConvergerInput.SweepFailed(split.sweep(), failure.getMessage()));
+      } else {
+        retry(split, failure, RETRY_NANOS + System.nanoTime() - began);
+      }
     } finally {
       if (split.chunk().isLast()) {
         sweeper.finish(split.pair());
@@ -107,10 +134,48 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
     }
   }
 
-  private long compare(SweepSplit split) {
-    TableSweep sweep = sweeper.sweep(split.pair(), split.sweep().attempt());
+  private void retry(SweepSplit split, LockstepException failure, long delayNanos) {
+    ConvergerInput failed =
+        new ConvergerInput.ChunkFailed(split.sweep(), split.index(), failure.getMessage());
+    post(
+        output -> {
+          output.collect(new TableInput(split.pair().id(), failed));
+          retrying.add(split);
+          askIfIdle();
+        });
+    schedule(
+        () -> {
+          if (isWanted(split)) {
+            sweep(split);
+          } else {
+            finish(split, failed);
+          }
+        },
+        delayNanos);
+  }
+
+  private boolean isWanted(SweepSplit split) {
+    try (Ledger ledger = spec.openLedger()) {
+      // After a restore the order is withdrawn for a moment, so only one that is replaced counts as
+      // gone.
+      return ledger.sweepOrders().stream()
+              .noneMatch(
+                  order ->
+                      order.table().equals(split.pair().id())
+                          && order.token() != split.sweep().token())
+          && spec.tables(ledger, null).byId().containsKey(split.pair().id());
+    }
+  }
+
+  /** Emits the chunk's suspects, and returns its last word. */
+  private ConvergerInput compare(SweepSplit split) {
+    PairDefinition definition = split.definition();
+    TableSweep sweep =
+        definition == null
+            ? sweeper.sweep(split.pair(), split.sweep().attempt())
+            : sweeper.sweep(split.pair(), split.sweep().attempt(), pair -> definition);
     if (!sweep.comparison().signature().equals(split.sweep().signature())) {
-      throw new LockstepException("its catalog entry changed");
+      return new ConvergerInput.SweepFailed(split.sweep(), "its catalog entry changed");
     }
     Set<Key> suspects = new LinkedHashSet<>();
     long rows =
@@ -121,8 +186,15 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
                 emitSuspects(split, suspects);
               }
             });
-    emitSuspects(split, suspects);
-    return rows;
+    if (!suspects.isEmpty()) {
+      emitSuspects(split, suspects);
+    }
+    return new ConvergerInput.ChunkSwept(
+        split.sweep(),
+        split.index(),
+        split.chunk().isLast(),
+        rows,
+        sweeper.slowedBy().orElse(null));
   }
 
   private void emitSuspects(SweepSplit split, Set<Key> suspects) {
@@ -138,12 +210,13 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
         output -> {
           output.collect(new TableInput(split.pair().id(), lastWord));
           inHand.remove(split);
+          retrying.remove(split);
           askIfIdle();
         });
   }
 
   private void askIfIdle() {
-    if (inHand.isEmpty()) {
+    if (inHand.size() == retrying.size()) {
       context.sendSplitRequest();
     }
   }

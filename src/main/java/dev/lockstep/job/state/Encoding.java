@@ -41,7 +41,7 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
   public static final Encoding<TableInput> ADDRESSED =
       new Encoding<>("addressed", TableInput.class, new WireCodecs.Inputs());
   public static final Encoding<Notification> NOTICE =
-      new Encoding<>("notice", Notification.class, new WireCodecs.Plain<>(Notification.class));
+      new Encoding<>("notice", Notification.class, new WireCodecs.Notices());
 
   public static final Encoding<DiffJob.Piece> PIECE =
       new Encoding<>("piece", DiffJob.Piece.class, new WireCodecs.Plain<>(DiffJob.Piece.class));

@@ -7,8 +7,10 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.ValuesCodec;
+import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
+import dev.lockstep.watch.notify.Notification;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
@@ -39,6 +41,27 @@ final class WireCodecs {
     }
   }
 
+  /** Each table reports on each tick, for which Java's serialization is too slow. */
+  record Notices() implements Codec<Notification> {
+    private static final Plain<Notification> PLAIN = new Plain<>(Notification.class);
+    private static final Codec<TableStatus> STATUS = new StoredCodecs.Json<>(TableStatus.class);
+
+    @Override
+    public void write(Notification notice, DataOutputView out) throws IOException {
+      out.writeBoolean(notice instanceof Notification.Reported);
+      if (notice instanceof Notification.Reported reported) {
+        STATUS.write(reported.status(), out);
+      } else {
+        PLAIN.write(notice, out);
+      }
+    }
+
+    @Override
+    public Notification read(DataInputView in) throws IOException {
+      return in.readBoolean() ? new Notification.Reported(STATUS.read(in)) : PLAIN.read(in);
+    }
+  }
+
   /** Changes and positions, which are nearly all the traffic, have compact forms. */
   record Inputs() implements Codec<TableInput> {
     private static final Plain<ConvergerInput> PLAIN = new Plain<>(ConvergerInput.class);
@@ -46,6 +69,9 @@ final class WireCodecs {
     private static final int CHANGE = 1;
     private static final int REACHED = 2;
     private static final int ANCESTOR = 3;
+    private static final int TICK = 4;
+    private static final Codec<ConvergerInput.Tick> TICKS =
+        new StoredCodecs.Json<>(ConvergerInput.Tick.class);
 
     @Override
     public void write(TableInput addressed, DataOutputView out) throws IOException {
@@ -65,6 +91,9 @@ final class WireCodecs {
         out.writeByte(ANCESTOR);
         writeOrigin(streamed, out);
         out.writeLong(changed.begun().offset());
+      } else if (addressed.input() instanceof ConvergerInput.Tick tick) {
+        out.writeByte(TICK);
+        TICKS.write(tick, out);
       } else {
         out.writeByte(OTHER);
         PLAIN.write(addressed.input(), out);
@@ -75,8 +104,8 @@ final class WireCodecs {
     public TableInput read(DataInputView in) throws IOException {
       String table = in.readUTF();
       int form = in.readByte();
-      if (form == OTHER) {
-        return new TableInput(table, PLAIN.read(in));
+      if (form == OTHER || form == TICK) {
+        return new TableInput(table, form == TICK ? TICKS.read(in) : PLAIN.read(in));
       }
       Side side = in.readBoolean() ? Side.TARGET : Side.SOURCE;
       return new TableInput(

@@ -22,7 +22,8 @@ public record DiffReport(
     List<TableReport> tables,
     List<String> oneSided,
     List<String> notCompared,
-    @Nullable Long bytesBilled) {
+    @Nullable Long bytesBilled,
+    List<DiffSummary.Part> parts) {
   public static DiffReport of(
       Instant made, String source, String target, DiffSummary summary, List<TableReport> tables) {
     return new DiffReport(
@@ -33,7 +34,8 @@ public record DiffReport(
         tables,
         summary.oneSided(),
         summary.notCompared(),
-        summary.bytesBilled());
+        summary.bytesBilled(),
+        summary.parts());
   }
 
   public long total(ToLongFunction<TableReport.Rows> count) {
@@ -59,6 +61,7 @@ public record DiffReport(
             .toList(),
         oneSided,
         notCompared,
-        bytesBilled);
+        bytesBilled,
+        parts);
   }
 }

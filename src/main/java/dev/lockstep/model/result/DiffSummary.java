@@ -12,16 +12,24 @@ import org.jspecify.annotations.Nullable;
  * @param oneSided the tables that only one side has
  * @param notCompared what was left out, and why
  * @param bytesBilled null unless a side bills its queries
+ * @param parts when the rows were read, if an earlier run read some
  */
 public record DiffSummary(
-    List<Table> tables, List<String> oneSided, List<String> notCompared, @Nullable Long bytesBilled)
+    List<Table> tables,
+    List<String> oneSided,
+    List<String> notCompared,
+    @Nullable Long bytesBilled,
+    List<Part> parts)
     implements OutputRecord {
+  /** The rows that one run compared, between two times in ISO 8601. */
+  public record Part(String from, String to, long sourceRows) implements Serializable {}
+
   public DiffSummary(List<Table> tables, List<String> oneSided, List<String> notCompared) {
-    this(tables, oneSided, notCompared, null);
+    this(tables, oneSided, notCompared, null, List.of());
   }
 
   public DiffSummary billed(long bytes) {
-    return new DiffSummary(tables, oneSided, notCompared, bytes);
+    return new DiffSummary(tables, oneSided, notCompared, bytes, parts);
   }
 
   public enum Outcome {

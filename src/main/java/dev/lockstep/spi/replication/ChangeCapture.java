@@ -68,11 +68,11 @@ public interface ChangeCapture {
   record Partitions(String rest, List<Partition> bounded) {}
 
   /**
-   * Empty if any change to the table's partitions is one to the whole table. {@code trusted} is as
-   * for {@link #examine}.
+   * A table is left out if any change to its partitions is one to the whole table. {@code trusted}
+   * is as for {@link #examine}.
    */
-  default Optional<Partitions> partitions(TableName table, boolean trusted) {
-    return Optional.empty();
+  default Map<TableName, Partitions> partitions(List<TableName> tables, boolean trusted) {
+    return Map.of();
   }
 
   /** The table's foreign keys whose cascades the stream leaves out. */

@@ -5,6 +5,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsThrottling;
 import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.read.BinaryProtocol;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +67,8 @@ public final class Database implements AutoCloseable {
   private final ConnectionProvider connections;
   private final LinkSpeedProbe link = new LinkSpeedProbe(this);
   private volatile Store.Observer observer = (query, plan) -> {};
+
+  private volatile SupportsThrottling.Throttle throttle = SupportsThrottling.Throttle.NONE;
 
   public Database(DriverAdapter driver, int connections) {
     this.driver = driver;
@@ -296,6 +300,21 @@ public final class Database implements AutoCloseable {
 
   public void observe(Store.Observer newObserver) {
     observer = newObserver;
+  }
+
+  /** A file has no other users to spare. */
+  public void throttle(SupportsThrottling.Throttle newThrottle) {
+    throttle = isServer() ? newThrottle : throttle;
+  }
+
+  /**
+   * Runs a query of many rows, and then rests if the server needs it. The query returns the rows
+   * that its time should be measured by, or 0.
+   */
+  public void throttled(String work, LongSupplier query) {
+    long began = System.nanoTime();
+    long rows = query.getAsLong();
+    throttle.afterQuery(work, rows, System.nanoTime() - began);
   }
 
   /** Whether a query here sees the other's tables as the other does. */

@@ -95,7 +95,14 @@ record SqlJoin(SqlReader reader, FilteredTable other) {
         Sql.join(
             " AND NOT EXISTS (SELECT 1 FROM ",
             List.of(within(range), candidates.within("", " WHERE " + twins + ")")));
-    reader.read(List.of(), own.select(own.selected(fields), lone), fields, rows);
+    reader
+        .database()
+        .throttled(
+            "",
+            () -> {
+              reader.read(List.of(), own.select(own.selected(fields), lone), fields, rows);
+              return 0;
+            });
   }
 
   private String columns() {

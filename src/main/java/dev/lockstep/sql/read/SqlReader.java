@@ -27,7 +27,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.mutable.MutableLong;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table of any store that speaks SQL. */
@@ -160,7 +162,12 @@ public record SqlReader(
         };
     List<Integer> leaves;
     if (selection instanceof RowSelection.Ranges some) {
-      database.stream(ranges.bulkSettings(), ranges.sums(hash, some), add);
+      throttled(
+          "sums",
+          () -> {
+            database.stream(ranges.bulkSettings(), ranges.sums(hash, some), add);
+            return isScattered() ? 0 : found.values().stream().mapToLong(Checksum::rows).sum();
+          });
       leaves = IntStream.range(0, some.leaves().size()).boxed().toList();
     } else {
       String leaf = selection instanceof RowSelection.Buckets buckets ? bucket(buckets) : "0";
@@ -179,6 +186,37 @@ public record SqlReader(
 
   @Override
   public void hashes(
+      RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
+    throttled(
+        "hashes",
+        () -> {
+          MutableLong rows = new MutableLong();
+          readHashes(
+              leaves,
+              fingerprint,
+              seed,
+              (hash, key) -> {
+                rows.increment();
+                out.accept(hash, key);
+              });
+          return rows.longValue();
+        });
+  }
+
+  private void throttled(String work, LongSupplier query) {
+    database.throttled(work + " of " + relation.projection().table().name(), query);
+  }
+
+  private void throttled(Runnable query) {
+    database.throttled(
+        "",
+        () -> {
+          query.run();
+          return 0;
+        });
+  }
+
+  private void readHashes(
       RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out) {
     if (fingerprint == Fingerprint.STREAMED) {
       ClientSideRowHasher worker =
@@ -203,7 +241,7 @@ public record SqlReader(
   public void scan(RowSelection selection, Consumer<Row> rows) {
     String all = relation.selected(fields());
     if (selection instanceof RowSelection.Ranges some) {
-      read(ranges.settings(), ranges.rows(all, some), fields(), rows);
+      throttled(() -> read(ranges.settings(), ranges.rows(all, some), fields(), rows));
     } else if (selection instanceof RowSelection.Buckets buckets
         && buckets.leaves().size() < buckets.count()) {
       String listed = buckets.leaves().stream().map(Object::toString).collect(joining(", "));
@@ -226,7 +264,11 @@ public record SqlReader(
       SlicedTableScan.forEach(
           this,
           slice ->
-              run.accept(ranges.bulkSettings(), ranges.rows(what, RowSelection.Ranges.of(slice))));
+              throttled(
+                  () ->
+                      run.accept(
+                          ranges.bulkSettings(),
+                          ranges.rows(what, RowSelection.Ranges.of(slice)))));
     } else {
       run.accept(List.of(), relation.select(what));
     }

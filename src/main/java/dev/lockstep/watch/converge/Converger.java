@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +46,7 @@ public final class Converger {
   private static final int RECONFIRMED = 16;
 
   /** For more, one sweep of the whole table is simpler. */
-  private static final int MAX_UNSWEPT_PARTITIONS = 200;
+  private static final int MAX_UNSWEPT_SLICES = 200;
 
   private static final long CASCADE_RECHECK_MILLIS = 10_000;
 
@@ -67,6 +69,11 @@ public final class Converger {
   private @Nullable Comparison comparison;
   private String catalog;
   private Set<Side> streamed;
+
+  /** The one that the last tick came with, and the one for the next. */
+  private ConvergerInput.@Nullable Described described;
+
+  private ConvergerInput.@Nullable Described nextDescribed;
 
   /** Null while the table is blocked. */
   private ConvergerInput.@Nullable Tick tick;
@@ -156,8 +163,10 @@ public final class Converger {
     if (input instanceof ConvergerInput.Streamed delivery) {
       onStream(
           new StreamProgress.Origin(delivery.side(), delivery.server()), delivery.event(), now);
+    } else if (input instanceof ConvergerInput.Described next) {
+      nextDescribed = next;
     } else if (input instanceof ConvergerInput.Tick next) {
-      onTick(next, now);
+      onTick(requireNonNull(nextDescribed), next, now);
     } else if (input instanceof ConvergerInput.Unpaired unpaired) {
       onUnpaired(unpaired, now);
     } else if (input instanceof ConvergerInput.Blocked blocked) {
@@ -171,6 +180,12 @@ public final class Converger {
       repaired.keys().stream().filter(findings::isOpen).forEach(key -> rounds.suspect(key, now));
     } else if (input instanceof ConvergerInput.ChunkSwept swept && isCurrent(swept.sweep(), now)) {
       onChunk(swept, now);
+    } else if (input instanceof ConvergerInput.ChunkFailed failed
+        && coverage.accepts(failed.sweep())) {
+      if (coverage.failure().isEmpty()) {
+        effects.log("a range of keys cannot be swept, and is tried again: " + failed.reason());
+      }
+      coverage.onChunkFailure(failed.chunk(), failed.reason());
     } else if (input instanceof ConvergerInput.SweepFailed failed
         && coverage.accepts(failed.sweep())) {
       requireNewSweep(failed.reason(), now);
@@ -184,7 +199,7 @@ public final class Converger {
     if (!coverage.count(swept, now)) {
       return;
     } else if (!whole) {
-      effects.log("the sweep of partitions has ended, after %d rows".formatted(rows));
+      effects.log("the sweep of a part has ended, after %d rows".formatted(rows));
       return;
     }
     effects.log(
@@ -262,7 +277,7 @@ public final class Converger {
               && !version.existed()
               && doubts.get(version.key()) == null
               && !findings.isOpen(version.key());
-      if (!trusted && !coverage.awaitsSweepOrder()) {
+      if (!trusted && (!coverage.willSweep(version.key()) || doubts.get(version.key()) != null)) {
         if (comparison.forbidsRepeats(side) && mayHideAnotherShard(side, version)) {
           rounds.suspect(version.key(), now);
         }
@@ -272,6 +287,24 @@ public final class Converger {
     if (versions.isEmpty()) {
       requireNewSweep("a change on the " + side + " did not show its key", now);
     } else if (doubts.size() > rules.flood()) {
+      onFlood(now);
+    }
+  }
+
+  /** Gives up the ranges in which the doubts are crowded, or else the whole table. */
+  private void onFlood(long now) {
+    if (described != null && described.leadingKey() != null) {
+      LongStream.Builder keys = LongStream.builder();
+      doubts.forEach((key, doubt) -> keys.add(FloodedRanges.leading(key)));
+      coverage.setFlooded(coverage.flooded().plusCrowded(keys.build().sorted().toArray()));
+      rounds.forgetWithin(coverage.flooded());
+      inferred.forget(now);
+      proofs.clear();
+      wasInSync = false;
+      effects.log(
+          "too many keys in doubt: %d ranges must be swept again"
+              .formatted(coverage.flooded().intervals().size()));
+    } else {
       requireNewSweep("too many keys in doubt", now);
     }
   }
@@ -401,24 +434,25 @@ public final class Converger {
         });
   }
 
-  private void onTick(ConvergerInput.Tick next, long now) {
+  private void onTick(ConvergerInput.Described table, ConvergerInput.Tick next, long now) {
+    described = table;
     tick = next;
     unpairedSince = Long.MAX_VALUE;
     inferred.setActive(next.replication().inference() != null, now);
-    inferred.setSharded(next.definition().pair().hasSeveralShards());
+    inferred.setSharded(table.definition().pair().hasSeveralShards());
     if (comparison == null
-        || !next.catalog().equals(catalog)
-        || !next.streamed().equals(streamed)) {
-      redefine(next, now);
+        || !table.catalog().equals(catalog)
+        || !table.streamed().equals(streamed)) {
+      redefine(table, now);
     }
-    if (coverage.onPartitions(next.partitions())) {
+    if (coverage.onPartitions(table.partitions())) {
       proofs.clear();
     }
-    if (coverage.unswept() > MAX_UNSWEPT_PARTITIONS) {
-      requireNewSweep("many partitions came or went", now);
+    if (coverage.unswept() > MAX_UNSWEPT_SLICES) {
+      requireNewSweep("many partitions came or went, or many ranges were flooded", now);
     }
     doubts.distrustStreams(
-        coverage.unswept() > 0 || !(next.partly().isEmpty() || next.needsSweeps()));
+        coverage.hasUnsweptSlices() || !(table.partly().isEmpty() || table.needsSweeps()));
     FindingWriter writer = FindingWriter.bounded(requireNonNull(comparison), rules.values());
     reconcile(writer::keyOf, now);
     catalogSince = Math.min(catalogSince, now);
@@ -446,7 +480,7 @@ public final class Converger {
     report(now);
   }
 
-  private void redefine(ConvergerInput.Tick next, long now) {
+  private void redefine(ConvergerInput.Described next, long now) {
     Comparison fresh = new Comparison(next.definition());
     requireNewSweep("its catalog entry changed", now);
     if (comparison != null
@@ -482,7 +516,8 @@ public final class Converger {
     ConvergerInput.Replication replication = tick.replication();
     boolean byStreams = replication.inference() != null;
     RoundRunner.Context context =
-        new RoundRunner.Context(comparison, tick, applied(replication, now), streams);
+        new RoundRunner.Context(
+            comparison, requireNonNull(described), tick, applied(replication, now), streams);
     boolean held = replication.pipeline() != null && !byStreams;
     VerdictPoint probe =
         proofs.takeReached(
@@ -497,7 +532,7 @@ public final class Converger {
         suspectFindings(Long.MAX_VALUE, now);
       }
       awaitProof(probe, now);
-      orderSweepIfDue(tick.request(), now);
+      orderSweepIfDue(tick, now);
       rounds.review(context, probe.at(), now);
     }
     rounds.advance(context);
@@ -560,14 +595,17 @@ public final class Converger {
   }
 
   /** Called when replication and the streams have caught up, so that a sweep meets little lag. */
-  private void orderSweepIfDue(long request, long now) {
-    if (coverage.maySweepPartitions()) {
-      effects.log("a sweep of partitions begins: %d came or went".formatted(coverage.unswept()));
-      coverage.beginWithPartitions(request, now);
+  private void orderSweepIfDue(ConvergerInput.Tick last, long now) {
+    long request = last.request();
+    if (coverage.maySweepSlices()) {
+      coverage.beginWithSlices(requireNonNull(described).leadingKey(), request, now);
+      effects.log(
+          "a sweep of a part begins: "
+              + StringUtils.abbreviate(requireNonNull(coverage.slice()).source(), 200));
       suspectFindings(Long.MAX_VALUE, now);
     }
     sweeps
-        .due(request, fullyStreamed(), neededAudits(), now)
+        .due(last, fullyStreamed(), neededAudits(), now)
         .ifPresent(
             due -> {
               effects.log("a sweep begins: " + due.cause());
@@ -579,7 +617,7 @@ public final class Converger {
   }
 
   private boolean fullyStreamed() {
-    return !requireNonNull(tick).needsSweeps();
+    return !requireNonNull(described).needsSweeps();
   }
 
   private void orderSweep() {

@@ -25,35 +25,55 @@ public sealed interface ConvergerInput extends Serializable {
   record Streamed(Side side, int server, StreamEvent event) implements ConvergerInput {}
 
   /**
-   * The job's regular look at both databases.
+   * What the catalogs say of the table. It comes before the first tick, and again only when it has
+   * changed.
    *
    * @param catalog changes whenever the table must be swept again
    * @param streamed the sides whose streams carry the table
    * @param partly those of them whose streams do not tell all, as past a cascade or a filter
    * @param needsSweeps whether a row can change with no event to put it in doubt
    * @param partitions by their stamps, those that can be swept by themselves
-   * @param probe the newest probe since the last tick, which has passed the barrier unless the
-   *     converger is to judge that
-   * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
-   * @param request the newest {@code cutover} request
+   * @param leadingKey set if a range of the key's first column can be swept by itself
    */
-  record Tick(
+  record Described(
       PairDefinition definition,
       String catalog,
       Set<Side> streamed,
       Set<Side> partly,
       boolean needsSweeps,
       Map<String, RowSlice> partitions,
-      Replication replication,
-      @Nullable VerdictPoint probe,
-      @Nullable String caveat,
-      long request,
-      Counts counts)
+      @Nullable IntegerColumn leadingKey)
       implements ConvergerInput {
     public boolean tellsAll(Side side) {
       return streamed.contains(side) && !partly.contains(side);
     }
   }
+
+  /** A column of integers that fit a long, as each side's SQL names it. */
+  record IntegerColumn(String source, String target) implements Serializable {
+    RowSlice within(ConvergerState.KeyInterval keys) {
+      String bounds = " BETWEEN " + keys.first() + " AND " + keys.last();
+      return new RowSlice(source + bounds, target + bounds);
+    }
+  }
+
+  /**
+   * The job's regular look at both databases.
+   *
+   * @param probe the newest probe since the last tick, which has passed the barrier unless the
+   *     converger is to judge that
+   * @param caveat why no verdict may be {@code in-sync}, though the table can be judged
+   * @param request the newest {@code cutover} request
+   * @param inSweepWindow whether routine sweeps may run at this hour
+   */
+  record Tick(
+      Replication replication,
+      @Nullable VerdictPoint probe,
+      @Nullable String caveat,
+      long request,
+      Counts counts,
+      boolean inSweepWindow)
+      implements ConvergerInput {}
 
   /**
    * What is known of a table's replication, apart from the streams.
@@ -119,8 +139,17 @@ public sealed interface ConvergerInput extends Serializable {
   /** Keys of findings whose rows have been repaired, on a side whose stream would not say so. */
   record Repaired(List<Key> keys) implements ConvergerInput {}
 
-  /** One chunk of a sweep is done. Chunks are numbered from 0, and may finish in any order. */
-  record ChunkSwept(SweepAttempt sweep, long chunk, boolean last, long rows) implements OfSweep {}
+  /**
+   * One chunk of a sweep is done. Chunks are numbered from 0, and may finish in any order.
+   *
+   * @param slowedBy why the sweep is backing off, if it is
+   */
+  record ChunkSwept(
+      SweepAttempt sweep, long chunk, boolean last, long rows, @Nullable String slowedBy)
+      implements OfSweep {}
+
+  /** One chunk could not be swept, and will be tried again. The others stand. */
+  record ChunkFailed(SweepAttempt sweep, long chunk, String reason) implements OfSweep {}
 
   /** The new rows that wait to be loaded into the target. */
   record Backlog(long rows) implements ConvergerInput {}

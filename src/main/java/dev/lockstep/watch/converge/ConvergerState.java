@@ -38,7 +38,7 @@ public record ConvergerState(
           Set.of(),
           new Doubts(0, 0, 0, 0),
           new Findings(0, 0, 0, false, null),
-          new Sweeps(0, null, null, Partitions.NONE),
+          new Sweeps(0, null, null, Partitions.NONE, List.of()),
           Map.of(),
           Pipeline.EMPTY);
 
@@ -88,15 +88,30 @@ public record ConvergerState(
       boolean overflowAnnounced,
       @Nullable Finding schema) {}
 
-  /** {@code complete} is the last whole sweep, unless something has happened since to void it. */
+  /**
+   * What sweeps vouch for.
+   *
+   * @param complete the last whole sweep, unless something has happened since to void it
+   * @param flooded rising ranges whose doubts were dropped, and whose sweeps are yet to be ordered
+   */
   public record Sweeps(
       long lastToken,
       @Nullable SweepProgress running,
       @Nullable SweepProgress complete,
-      Partitions partitions) {
-    /** Format 1 has no partitions. */
+      Partitions partitions,
+      List<KeyInterval> flooded) {
+    /** Format 1 has neither of the last two. */
     public Sweeps {
       partitions = requireNonNullElse(partitions, Partitions.NONE);
+      flooded = requireNonNullElse(flooded, List.of());
+    }
+  }
+
+  /** The keys whose first column lies from one integer to another, both included. */
+  public record KeyInterval(long first, long last) {
+    /** A double, as the difference may not fit a long. */
+    double width() {
+      return (double) last - first;
     }
   }
 
@@ -104,8 +119,8 @@ public record ConvergerState(
    * The partitions that can be swept by themselves.
    *
    * @param known by their stamps
-   * @param unswept the rows of those that have come or gone, for which the complete sweep does not
-   *     vouch
+   * @param unswept the rows of those that have come or gone, and of a flooded range, for which the
+   *     complete sweep does not vouch
    * @param sweeping how many of those, from the first on, the running sweep is of; 0 if it is of
    *     the whole table
    */

@@ -7,11 +7,12 @@ import dev.lockstep.model.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's keys in doubt, oldest first. It never iterates over the stored maps: it steps through
- * the ordinals, each once, so its cost does not grow with the number of keys.
+ * A table's keys in doubt, oldest first. It hands them out without iterating over the stored maps:
+ * it steps through the ordinals, each once, so its cost does not grow with the number of keys.
  */
 final class DoubtQueue {
   private final StateMap<Key, Doubt> doubts;
@@ -135,6 +136,11 @@ final class DoubtQueue {
   long oldestAge(long now) {
     Key key = size == 0 ? null : queue.get(oldest());
     return key == null ? 0 : Math.max(0, now - requireNonNull(doubts.get(key)).since());
+  }
+
+  /** The action may not change the doubts. */
+  void forEach(BiConsumer<Key, Doubt> action) {
+    doubts.forEach(action);
   }
 
   void clear() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.FindingWriter;
 import dev.lockstep.model.Key;
-import dev.lockstep.model.Position;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.OverdueKeys;
@@ -215,10 +214,12 @@ final class InferredBarrier {
             .toList());
   }
 
-  Decision decide(Key key, Round.Member member, ConvergerInput.Tick tick, Position applied) {
+  Decision decide(Key key, Round.Member member, RoundRunner.Context context) {
     Round round = member.round;
-    boolean passed = applied.covers(round.barrier);
-    boolean fullyStreamed = tick.tellsAll(Side.SOURCE) && tick.tellsAll(Side.TARGET);
+    ConvergerInput.Tick tick = context.tick();
+    boolean passed = context.applied().covers(round.barrier);
+    boolean fullyStreamed =
+        context.table().tellsAll(Side.SOURCE) && context.table().tellsAll(Side.TARGET);
     boolean overtaken = !sharded && observer.hasOvertaken(key, round.sequenceAfter, fullyStreamed);
     if (member.look == Round.Look.EQUAL) {
       // A key that changed and came back is equal, though the change may still be on its way.

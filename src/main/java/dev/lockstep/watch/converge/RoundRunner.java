@@ -40,7 +40,11 @@ final class RoundRunner {
 
   /** What rounds are judged by at one moment. {@code applied} is how far the barrier has come. */
   record Context(
-      Comparison comparison, ConvergerInput.Tick tick, Position applied, StreamProgress streams) {}
+      Comparison comparison,
+      ConvergerInput.Described table,
+      ConvergerInput.Tick tick,
+      Position applied,
+      StreamProgress streams) {}
 
   private final ConvergerSettings rules;
   private final DoubtQueue doubts;
@@ -189,7 +193,7 @@ final class RoundRunner {
       member.targetWrote = false;
     }
     List<Side> sides =
-        side != null && context.tick().tellsAll(Side.SOURCE)
+        side != null && context.table().tellsAll(Side.SOURCE)
             ? List.of(side)
             : List.of(Side.TARGET, Side.SOURCE);
     effects.read(
@@ -239,8 +243,7 @@ final class RoundRunner {
   private void decide(Round round, Context context) {
     for (Round.Member member : List.copyOf(round.members.values())) {
       Key key = member.key;
-      InferredBarrier.Decision decision =
-          inferred.decide(key, member, context.tick(), context.applied());
+      InferredBarrier.Decision decision = inferred.decide(key, member, context);
       if (decision == InferredBarrier.Step.SETTLE) {
         pass(key, member, context);
       } else if (decision == InferredBarrier.Step.START_OVER) {
@@ -257,7 +260,7 @@ final class RoundRunner {
   /** Moves on every round whose wait is over. */
   void advance(Context context) {
     ConvergerInput.Tick tick = context.tick();
-    boolean streamed = tick.streamed().contains(Side.SOURCE);
+    boolean streamed = context.table().streamed().contains(Side.SOURCE);
     boolean mayRead = true;
     for (Round round : List.copyOf(running.values())) {
       if (round.inferred != (tick.replication().inference() != null)) {
@@ -404,6 +407,19 @@ final class RoundRunner {
     members.clear();
     doubts.clear();
     voids.clear();
+  }
+
+  /** The same, but for the doubts outside these ranges, whose rounds start over. */
+  void forgetWithin(FloodedRanges ranges) {
+    Map<Key, Doubt> kept = new HashMap<>();
+    doubts.forEach(
+        (key, doubt) -> {
+          if (!ranges.contain(key)) {
+            kept.put(key, doubt);
+          }
+        });
+    forget();
+    kept.forEach(doubts::add);
   }
 
   private void leave(Key key) {

@@ -2,11 +2,14 @@ package dev.lockstep.watch.converge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.model.Key;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.TableGauges;
 import dev.lockstep.model.spec.RowSlice;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +21,18 @@ final class SweepCoverage {
 
   private ConvergerState.Partitions partitions;
 
+  private FloodedRanges flooded;
+
+  /**
+   * Why some chunks of the running sweep could not be read, by their numbers. They are being tried
+   * again.
+   */
+  private final Map<Long, String> failures = new TreeMap<>();
+
+  private @Nullable String slowedBy;
+
   SweepCoverage(ConvergerState.Sweeps saved) {
+    this.flooded = new FloodedRanges(saved.flooded());
     this.partitions = saved.partitions();
     this.lastToken = saved.lastToken();
     this.running = saved.running();
@@ -26,7 +40,7 @@ final class SweepCoverage {
   }
 
   ConvergerState.Sweeps save() {
-    return new ConvergerState.Sweeps(lastToken, running, complete, partitions);
+    return new ConvergerState.Sweeps(lastToken, running, complete, partitions, flooded.intervals());
   }
 
   /** Takes the table's partitions as they are now, and says whether that leaves rows to sweep. */
@@ -50,9 +64,48 @@ final class SweepCoverage {
     return !changed.isEmpty();
   }
 
-  /** How many partitions have come or gone, and are yet to be swept. */
+  /** How many partitions and flooded ranges are yet to be swept. */
   int unswept() {
-    return partitions.unswept().size();
+    return partitions.unswept().size() + flooded.intervals().size();
+  }
+
+  /** Whether the sides may differ in some rows that are still being put in doubt. */
+  boolean hasUnsweptSlices() {
+    return !partitions.unswept().isEmpty();
+  }
+
+  FloodedRanges flooded() {
+    return flooded;
+  }
+
+  void setFlooded(FloodedRanges ranges) {
+    flooded = ranges;
+  }
+
+  /**
+   * Whether a sweep that is yet to be ordered will read this key, so that its changes need no
+   * doubt.
+   */
+  boolean willSweep(Key key) {
+    return awaitsSweepOrder() || flooded.contain(key);
+  }
+
+  void onChunkFailure(long chunk, String reason) {
+    failures.put(chunk, reason);
+  }
+
+  Optional<String> failure() {
+    return failures.values().stream().findFirst();
+  }
+
+  /** Why the running sweep is backing off. */
+  Optional<String> slowedBy() {
+    return Optional.ofNullable(running == null ? null : slowedBy);
+  }
+
+  /** Whether the running sweep is one that no verdict waits for. */
+  boolean isSweepingRoutinely() {
+    return running != null && running.routine();
   }
 
   /** The rows that the running sweep is of, or null for all. */
@@ -62,14 +115,20 @@ final class SweepCoverage {
         : RowSlice.union(partitions.unswept().subList(0, partitions.sweeping()));
   }
 
-  /** A routine sweep gives way to one of partitions, as a verdict waits for that. */
-  boolean maySweepPartitions() {
+  /** A routine sweep gives way to one of slices, as a verdict waits for that. */
+  boolean maySweepSlices() {
     return complete != null && unswept() > 0 && (running == null || running.routine());
   }
 
-  void beginWithPartitions(long request, long now) {
+  /** Flooded ranges go one at a time, as an index serves one range better than a list of them. */
+  void beginWithSlices(ConvergerInput.@Nullable IntegerColumn leadingKey, long request, long now) {
+    List<RowSlice> slices = partitions.unswept();
+    if (slices.isEmpty()) {
+      slices = List.of(requireNonNull(leadingKey).within(flooded.intervals().get(0)));
+      flooded = flooded.withoutFirst();
+    }
     begin(false, request, now);
-    partitions = new ConvergerState.Partitions(partitions.known(), partitions.unswept(), unswept());
+    partitions = new ConvergerState.Partitions(partitions.known(), slices, slices.size());
   }
 
   /**
@@ -118,6 +177,8 @@ final class SweepCoverage {
     partitions = new ConvergerState.Partitions(partitions.known(), List.of(), 0);
     running = null;
     complete = null;
+    flooded = FloodedRanges.NONE;
+    failures.clear();
   }
 
   /** Stops relying on the last complete sweep, while the running one goes on. */
@@ -128,6 +189,8 @@ final class SweepCoverage {
   /** Tokens come from the clock, so that one lost in a restore is not given out again. */
   void begin(boolean routine, long request, long now) {
     lastToken = Math.max(lastToken + 1, now);
+    failures.clear();
+    slowedBy = null;
     running = new ConvergerState.SweepProgress(lastToken, routine, now, request, 0, 0, -1, 0, now);
   }
 
@@ -140,6 +203,7 @@ final class SweepCoverage {
     }
     if (sweep.attempt() > running.attempt()) {
       running = progressed(running, sweep.attempt(), 0, -1, 0, running.advancedAt());
+      failures.clear();
     }
     return true;
   }
@@ -147,6 +211,8 @@ final class SweepCoverage {
   /** Counts a chunk of the accepted attempt, and says whether that completed the sweep. */
   boolean count(ConvergerInput.ChunkSwept swept, long now) {
     ConvergerState.SweepProgress before = requireNonNull(running);
+    failures.remove(swept.chunk());
+    slowedBy = swept.slowedBy();
     long chunks = swept.last() ? swept.chunk() + 1 : before.chunks();
     running =
         progressed(
@@ -158,9 +224,11 @@ final class SweepCoverage {
     partitions =
         new ConvergerState.Partitions(
             partitions.known(),
-            List.copyOf(partitions.unswept().subList(partitions.sweeping(), unswept())),
+            List.copyOf(
+                partitions.unswept().subList(partitions.sweeping(), partitions.unswept().size())),
             0);
     running = null;
+    failures.clear();
     return true;
   }
 

@@ -60,59 +60,61 @@ final class SweepSchedule {
     return sweep != null && proof != null && proof.probedAt() >= sweep.advancedAt();
   }
 
+  /** A routine sweep may be paused for hours, so it gives way to one that must run now. */
   Optional<Due> due(
-      long request, boolean fullyStreamed, List<UnloggedWriteDetector> audits, long now) {
+      ConvergerInput.Tick tick,
+      boolean fullyStreamed,
+      List<UnloggedWriteDetector> audits,
+      long now) {
     ConvergerState.SweepProgress last = coverage.complete();
-    if (coverage.isSweeping()
+    long request = tick.request();
+    if ((coverage.isSweeping() && !coverage.isSweepingRoutinely())
         || now < notBefore
         || !audits.stream().allMatch(UnloggedWriteDetector::isReadyForSweep)) {
       return Optional.empty();
     } else if (last == null) {
       return Optional.of(new Due(cause, false));
-    } else if (findings.unlisted() > 0 && findings.hasRoomToSpare() && isSettled()) {
+    } else if (findings.unlisted() > 0
+        && findings.hasRoomToSpare()
+        && isSettled()
+        && (!coverage.isSweeping() || !tick.inSweepWindow())) {
       return Optional.of(new Due(UNLISTED, false));
     } else if (fullyStreamed
         ? audits.stream().anyMatch(audit -> audit.needsSweepFor(request, last))
         : request > last.request()) {
       return Optional.of(new Due("a cutover waits for it", false));
-    } else if (!isSettled() || !isRoutinelyDue(now, last, fullyStreamed, audits)) {
+    } else if (!isSettled() || (coverage.isSweeping() && tick.inSweepWindow())) {
       return Optional.empty();
     }
-    return Optional.of(
-        new Due(
-            audits.stream().anyMatch(UnloggedWriteDetector::hasUnexplainedWrites)
-                ? "the server has counted writes that its log does not show"
-                : "it is due",
-            true));
+    long rested = now - last.advancedAt();
+    long unstreamed = rules.unstreamedEvery().toMillis();
+    boolean mayAudit =
+        fullyStreamed
+            && rested
+                >= Math.max(
+                    MIN_REST_MILLIS, REST_PER_SWEEP * (last.advancedAt() - last.orderedAt()));
+    if (mayAudit && audits.stream().anyMatch(UnloggedWriteDetector::hasUnexplainedWrites)) {
+      return Optional.of(
+          new Due(
+              "the server has counted writes that its log does not show", tick.inSweepWindow()));
+    }
+    boolean due =
+        rested >= (fullyStreamed ? rules.sweepEvery().toMillis() : unstreamed)
+            || (mayAudit
+                && audits.stream()
+                    .anyMatch(
+                        audit ->
+                            audit.isUnbalanced() && now - audit.vouched(last).at() >= unstreamed));
+    return due && tick.inSweepWindow() ? Optional.of(new Due("it is due", true)) : Optional.empty();
   }
 
   void begin(Due due, long request, long now) {
-    coverage.begin(due.routine(), request, now);
+    coverage.begin(due.routine() && findings.unlisted() == 0, request, now);
     findings.sweepOrdered();
     if (findings.unlisted() > 0) {
       coverage.dropCompleteSweep();
       proofs.clear();
       cause = UNLISTED;
     }
-  }
-
-  private boolean isRoutinelyDue(
-      long now,
-      ConvergerState.SweepProgress last,
-      boolean fullyStreamed,
-      List<UnloggedWriteDetector> audits) {
-    long rested = now - last.advancedAt();
-    long unstreamed = rules.unstreamedEvery().toMillis();
-    if (rested >= (fullyStreamed ? rules.sweepEvery().toMillis() : unstreamed)) {
-      return true;
-    }
-    return fullyStreamed
-        && rested
-            >= Math.max(MIN_REST_MILLIS, REST_PER_SWEEP * (last.advancedAt() - last.orderedAt()))
-        && audits.stream()
-            .anyMatch(
-                audit ->
-                    audit.hasUnexplainedWrites()
-                        || (audit.isUnbalanced() && now - audit.vouched(last).at() >= unstreamed));
   }
 }

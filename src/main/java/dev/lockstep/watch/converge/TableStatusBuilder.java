@@ -76,7 +76,7 @@ record TableStatusBuilder(
         proof == null || early ? null : Instant.ofEpochMilli(proof.asOf()),
         tick == null ? null : tick.replication().evidence(),
         early ? refuted : proved,
-        tick == null ? 0 : lagSeconds(lagMillis(tick, now)),
+        tick == null ? 0 : lagSeconds(lagMillis(tick, situation.streamed(), now)),
         coverage.rows(),
         situation.changes(),
         rounds.queried(),
@@ -92,7 +92,7 @@ record TableStatusBuilder(
                 : inferred.overdue(FindingWriter.bounded(comparison, rules.values()))));
   }
 
-  private long lagMillis(ConvergerInput.Tick tick, long now) {
+  private long lagMillis(ConvergerInput.Tick tick, Set<Side> streamed, long now) {
     ConvergerInput.Replication replication = tick.replication();
     if (replication.inference() != null) {
       return inferred.lagMillis();
@@ -101,7 +101,7 @@ record TableStatusBuilder(
     VerdictPoint awaited = proofs.nextAwaited();
     return replication.pipeline() == null
         ? replication.lagMillis()
-        : awaited == null || streams.behind(awaited, tick.streamed()).isPresent()
+        : awaited == null || streams.behind(awaited, streamed).isPresent()
             ? 0
             : Math.max(0, now - awaited.at());
   }
@@ -122,22 +122,27 @@ record TableStatusBuilder(
             ? 1
             : rules.confirm() + 2L;
     VerdictTracker.Proof proof = proofs.latest();
-    if (lagMillis(last, now) > maxLag) {
+    String slowed = coverage.slowedBy().map(why -> "; slowly, as " + why).orElse("");
+    if (lagMillis(last, situation.streamed(), now) > maxLag) {
       String cause = replication.pipeline() == null ? null : replication.pipeline().delay();
       return Code.REPLICATION_LAGGING.saying(
           "replication is lagging" + (cause == null ? "" : ": " + cause));
     } else if (rounds.failure() != null) {
       return Code.DATABASE_ERROR.saying(rounds.failure());
+    } else if (coverage.failure().isPresent()) {
+      return Code.DATABASE_ERROR.saying(
+          "a range of keys cannot be swept: " + coverage.failure().get());
     } else if (!comparison.lacking().isEmpty()) {
       return Code.COLUMN_MISSING.saying("the target lacks a column");
     } else if (!comparison.notCompared().isEmpty()) {
       return Code.COLUMN_NOT_COMPARABLE.saying(comparison.notCompared().get(0));
     } else if (coverage.complete() == null) {
       return coverage.isSweeping()
-          ? Code.SWEEPING.saying("sweeping: " + situation.sweepCause())
+          ? Code.SWEEPING.saying("sweeping: " + situation.sweepCause() + slowed)
           : Code.WAITING_TO_SWEEP.saying("waiting to sweep: " + situation.sweepCause());
     } else if (coverage.unswept() > 0) {
-      return Code.SWEEPING.saying("sweeping: a partition came or went");
+      return Code.SWEEPING.saying(
+          "sweeping: a partition came or went, or a range had too many keys in doubt" + slowed);
     } else if (findings.unlisted() > 0) {
       return Code.ROWS_UNLISTED.saying("not every differing row was listed");
     } else if (rounds.unjudged() > 0) {

@@ -242,9 +242,11 @@ public final class Ledger implements AutoCloseable {
     return new Outbox(database, output);
   }
 
+  /** Those that stand. */
   public List<SweepOrder> sweepOrders() {
     return database.query(
-        "SELECT table_name, body, state FROM entries WHERE type = 'sweep'",
+        "SELECT table_name, body, state FROM entries WHERE type = 'sweep' AND state IN ('routine',"
+            + " 'needed') AND body <> '0'",
         row ->
             new SweepOrder(
                 row.getString(1),

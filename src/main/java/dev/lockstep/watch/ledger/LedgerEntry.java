@@ -8,6 +8,7 @@ import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.OutputRecord;
+import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
 import java.io.Serializable;
@@ -19,10 +20,22 @@ import java.util.List;
  * @param table empty where the entry concerns the whole watch
  * @param state a finding's state, or the kind of a sweep
  * @param body the record as JSON, or a sweep's token and any slice
+ * @param announcedAs the body that goes to the outboxes, if the entry is announced
  */
 public record LedgerEntry(
-    String type, String identity, String table, String state, String body, long writtenAt)
+    String type,
+    String identity,
+    String table,
+    String state,
+    String body,
+    String announcedAs,
+    long writtenAt)
     implements Serializable {
+  public LedgerEntry(
+      String type, String identity, String table, String state, String body, long writtenAt) {
+    this(type, identity, table, state, body, body, writtenAt);
+  }
+
   /** A finding that is written again as it was changes nothing, and so keeps its time. */
   static final String UPSERT =
       """
@@ -54,7 +67,16 @@ public record LedgerEntry(
     return event instanceof Finding finding
         ? new LedgerEntry(
             type, identity, finding.table(), EnumSpelling.of(finding.state()), body, at)
-        : new LedgerEntry(type, identity, "", "", body, at);
+        : new LedgerEntry(
+            type,
+            identity,
+            "",
+            "",
+            body,
+            event instanceof WatchStatus status && status.isTooLongToAnnounce()
+                ? JsonRecords.write(status.abridged(), name)
+                : body,
+            at);
   }
 
   public static LedgerEntry of(SweepOrder order, long at) {
@@ -62,7 +84,7 @@ public record LedgerEntry(
         "sweep",
         order.table(),
         order.table(),
-        order.routine() ? "routine" : "needed",
+        order.token() == 0 ? "none" : order.routine() ? "routine" : "needed",
         order.token() + (order.slice() == null ? "" : " " + toJson(order.slice())),
         at);
   }

@@ -65,7 +65,7 @@ public final class Outbox {
                         first + i,
                         entries.get(i).type(),
                         entries.get(i).identity(),
-                        entries.get(i).body()))
+                        entries.get(i).announcedAs()))
             .toList());
   }
 

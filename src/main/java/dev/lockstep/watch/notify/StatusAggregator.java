@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +39,16 @@ public final class StatusAggregator {
   /** The ledger's memo that is not empty during a spell of lag. */
   public static final String LAGGING = "lagging";
 
-  private static final long REFRESH_MILLIS = 1000;
+  private static final long MIN_REFRESH_MILLIS = 1000;
+  private static final long MAX_REFRESH_MILLIS = 4000;
+
+  /**
+   * Among more tables than this, one's change is announced with those of others, unless it changes
+   * the verdict.
+   */
+  private static final int MANY_TABLES = 100;
+
+  private static final long GATHERING_MILLIS_PER_TABLE = 2;
 
   private record LastReport(TableStatus status, long at) {}
 
@@ -52,6 +62,9 @@ public final class StatusAggregator {
   private List<Object> lastGist = List.of();
   private List<Long> lastRequests = List.of();
   private long writtenAt;
+  private long announcedAt;
+  private @Nullable Verdict announcedVerdict;
+  private boolean heardNews = true;
   private boolean lagging;
   private @Nullable Boolean storedLagging;
   private WatchStatus latest = new WatchStatus(List.of(), Reason.STARTING);
@@ -75,6 +88,7 @@ public final class StatusAggregator {
 
   /** Those of these tables that are new have no verdict until they report. */
   public void expect(Set<String> names, long now) {
+    heardNews = true;
     names.forEach(
         name ->
             tables.computeIfAbsent(
@@ -86,6 +100,7 @@ public final class StatusAggregator {
     if (notice instanceof Notification.Reported reported) {
       tables.put(reported.status().table(), new LastReport(reported.status(), now));
       outdated.remove(reported.status().table());
+      heardNews = true;
       return;
     }
     if (notice instanceof Notification.Announced announced
@@ -97,6 +112,13 @@ public final class StatusAggregator {
 
   /** Called several times a second. {@code obstacle} is what rules out any verdict. */
   public void publish(@Nullable Reason obstacle, long now) {
+    boolean stale =
+        Math.abs(now - writtenAt)
+            >= Math.max(MIN_REFRESH_MILLIS, Math.min(MAX_REFRESH_MILLIS, tables.size()));
+    if (!heardNews && !stale && Objects.equals(obstacle, latest.obstacle())) {
+      return;
+    }
+    heardNews = false;
     // A table that is dropped may come back, so a request waits for its word too.
     long request =
         tables.values().stream().mapToLong(heard -> heard.status().request()).max().orElse(0);
@@ -133,15 +155,28 @@ public final class StatusAggregator {
             statuses.stream()
                 .map(table -> Arrays.asList(table.verdict(), table.reason(), table.open()))
                 .toList());
-    List<Long> requests = statuses.stream().map(TableStatus::request).toList();
-    if (!gist.equals(lastGist)) {
+    // A request is answered by every table, or by one that has drifted.
+    List<Long> requests =
+        Stream.concat(
+                statuses.stream().map(TableStatus::request).min(Long::compare).stream(),
+                statuses.stream()
+                    .filter(table -> table.verdict() == Verdict.DRIFTED)
+                    .map(TableStatus::request))
+            .toList();
+    boolean gathering =
+        statuses.size() > MANY_TABLES
+            && status.verdict() == announcedVerdict
+            && Math.abs(now - announcedAt) < GATHERING_MILLIS_PER_TABLE * statuses.size();
+    if (!gist.equals(lastGist) && !gathering) {
       out.accept(new Notification.Announced(status));
-    } else if (!requests.equals(lastRequests) || Math.abs(now - writtenAt) >= REFRESH_MILLIS) {
+      lastGist = gist;
+      announcedAt = now;
+      announcedVerdict = status.verdict();
+    } else if (!requests.equals(lastRequests) || stale) {
       out.accept(new Notification.Recorded(status));
     } else {
       return;
     }
-    lastGist = gist;
     lastRequests = requests;
     writtenAt = now;
   }

@@ -26,6 +26,7 @@ import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.watch.converge.ConvergerInput;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -33,6 +34,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -49,14 +51,7 @@ final class CatalogTracker {
   /** What the catalogs say of a table. */
   sealed interface View {}
 
-  record Ready(
-      PairDefinition definition,
-      String stamp,
-      Set<Side> streamed,
-      Set<Side> partly,
-      boolean needsSweeps,
-      Map<String, RowSlice> partitions)
-      implements View {}
+  record Ready(ConvergerInput.Described table) implements View {}
 
   /** {@code onlyIn} is null for a table that is on neither side. */
   record Unpaired(@Nullable Side onlyIn) implements View {}
@@ -176,7 +171,7 @@ final class CatalogTracker {
     try {
       described.forEach(
           (pair, table) -> {
-            if (views.get(pair) instanceof Ready ready && !ready.needsSweeps()) {
+            if (views.get(pair) instanceof Ready ready && !ready.table().needsSweeps()) {
               new EmptyFilters(stores).requireLiveRows(table.comparison());
             }
           });
@@ -218,27 +213,33 @@ final class CatalogTracker {
     Map<TablePair, View> fresh = new HashMap<>();
     List<TablePair> pairs = watched.pairs();
     described.keySet().retainAll(now.keySet());
+    described
+        .entrySet()
+        .removeIf(known -> !known.getValue().stamps().equals(now.get(known.getKey())));
+    List<TablePair> changed = new ArrayList<>();
     for (TablePair pair : pairs) {
       List<String> own = requireNonNull(now.get(pair));
-      Described known = described.get(pair);
       if (pair.byWildcard() && own.contains("")) {
-        described.remove(pair);
         fresh.put(
             pair,
             new Unpaired(
                 !own.get(0).isEmpty() ? Side.SOURCE : own.get(1).isEmpty() ? null : Side.TARGET));
-      } else if (known == null || !known.stamps().equals(own)) {
-        described.remove(pair);
-        try {
-          described.put(pair, describe(pair, own));
-        } catch (UnavailableException away) {
-          throw away;
-        } catch (LockstepException unfit) {
-          fresh.put(pair, new Unready(Reason.Code.TABLE_NOT_COMPARABLE.saying(unfit.getMessage())));
-        }
+      } else if (!described.containsKey(pair)) {
+        changed.add(pair);
       }
     }
-
+    Function<TablePair, PairDefinition> definitions = stores.describeAll(changed);
+    Map<Side, Map<TableName, ChangeCapture.Partitions>> partitions = partitionsOf(changed);
+    for (TablePair pair : changed) {
+      try {
+        described.put(
+            pair, describe(definitions.apply(pair), requireNonNull(now.get(pair)), partitions));
+      } catch (UnavailableException away) {
+        throw away;
+      } catch (LockstepException unfit) {
+        fresh.put(pair, new Unready(Reason.Code.TABLE_NOT_COMPARABLE.saying(unfit.getMessage())));
+      }
+    }
     // A column that is ignored may well be dropped, and no row is then passed over.
     unmatchedOption =
         TablePlanner.unmatchedOptions(
@@ -276,24 +277,48 @@ final class CatalogTracker {
     return fresh;
   }
 
-  private Described describe(TablePair pair, List<String> own) {
-    Comparison comparison = new Comparison(stores.describe(pair));
+  private boolean sweepsByPartition(TablePair pair) {
+    return pair.isPlain() && !config.loads(pair);
+  }
+
+  private Map<Side, Map<TableName, ChangeCapture.Partitions>> partitionsOf(List<TablePair> pairs) {
+    Map<Side, Map<TableName, ChangeCapture.Partitions>> found = new EnumMap<>(Side.class);
+    for (Side side : withStream) {
+      found.put(
+          side,
+          requireNonNull(captures.get(side))
+              .servers()
+              .get(0)
+              .partitions(
+                  pairs.stream()
+                      .filter(this::sweepsByPartition)
+                      .map(pair -> pair.on(side))
+                      .toList(),
+                  config.safeguards().trustedLogs().contains(side)));
+    }
+    return found;
+  }
+
+  private Described describe(
+      PairDefinition definition,
+      List<String> own,
+      Map<Side, Map<TableName, ChangeCapture.Partitions>> bySide) {
+    TablePair pair = definition.pair();
+    Comparison comparison = new Comparison(definition);
     List<String> whole = new ArrayList<>(own);
     Map<String, RowSlice> partitions = new HashMap<>();
-    for (Side side : config.loads(pair) || !pair.isPlain() ? Set.<Side>of() : withStream) {
-      requireNonNull(captures.get(side))
-          .servers()
-          .get(0)
-          .partitions(pair.on(side), config.safeguards().trustedLogs().contains(side))
-          .ifPresent(
-              found ->
-                  PartitionSlices.of(stores, comparison, side, found.bounded())
-                      .ifPresent(
-                          slices -> {
-                            whole.set(side == Side.SOURCE ? 0 : 1, found.rest());
-                            partitions.putAll(slices);
-                          }));
-    }
+    bySide.forEach(
+        (side, tables) ->
+            Optional.ofNullable(tables.get(pair.on(side)))
+                .filter(unused -> sweepsByPartition(pair))
+                .ifPresent(
+                    found ->
+                        PartitionSlices.of(stores, comparison, side, found.bounded())
+                            .ifPresent(
+                                slices -> {
+                                  whole.set(side == Side.SOURCE ? 0 : 1, found.rest());
+                                  partitions.putAll(slices);
+                                })));
     return new Described(own, comparison, whole, partitions, new EnumMap<>(Side.class));
   }
 
@@ -387,17 +412,19 @@ final class CatalogTracker {
               || !RowCondition.dependsOnTheRowAlone(rows, stores.servers(side).get(0));
     }
     return new Ready(
-        comparison.definition(),
-        table.whole()
-            + comparison.signature()
-            + partly
-            + needsSweeps
-            + stampOfCascades(pair)
-            + config.source().address()
-            + config.target().address(),
-        streamed,
-        partly,
-        needsSweeps,
-        table.partitions());
+        new ConvergerInput.Described(
+            comparison.definition(),
+            table.whole()
+                + comparison.signature()
+                + partly
+                + needsSweeps
+                + stampOfCascades(pair)
+                + config.source().address()
+                + config.target().address(),
+            streamed,
+            partly,
+            needsSweeps,
+            table.partitions(),
+            PartitionSlices.leadingKey(stores, comparison).orElse(null)));
   }
 }

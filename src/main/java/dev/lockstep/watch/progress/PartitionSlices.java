@@ -10,16 +10,23 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsBilling;
+import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.SupportsSchemaObjects;
 import dev.lockstep.spi.replication.ChangeCapture;
+import dev.lockstep.watch.converge.ConvergerInput;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** Turns one side's partitions into conditions that pick their rows on both sides. */
+/**
+ * Turns one side's partitions, and ranges of a key, into conditions that pick their rows on both
+ * sides.
+ */
 final class PartitionSlices {
   private PartitionSlices() {}
 
@@ -48,6 +55,35 @@ final class PartitionSlices {
     return Optional.of(slices);
   }
 
+  /**
+   * The key's first column, if it is an integer by which both sides can find a range at little
+   * cost.
+   */
+  static Optional<ConvergerInput.IntegerColumn> leadingKey(Stores stores, Comparison table) {
+    ColumnPair first = table.columns().get(table.key().get(0));
+    boolean serves =
+        table.definition().pair().isPlain()
+            && table.sortsAlike()
+            && stores.supporting(SupportsBilling.class).isEmpty()
+            && Stream.of(Side.values())
+                .map(side -> first.on(side).type())
+                .allMatch(
+                    type -> type.is(Kind.INTEGER) && type.size() > 0 && type.size() < Long.SIZE);
+    return serves
+            && stores.source() instanceof SupportsDerivedTables source
+            && stores.target() instanceof SupportsDerivedTables target
+        ? Optional.of(
+            new ConvergerInput.IntegerColumn(
+                quoted(first.on(Side.SOURCE), source.quoting()),
+                quoted(first.on(Side.TARGET), target.quoting())))
+        : Optional.empty();
+  }
+
+  private static String quoted(Column column, SqlToken.Quoting quoting) {
+    String quote = quoting == SqlToken.Quoting.MYSQL ? "`" : "\"";
+    return quote + column.name().replace(quote, quote + quote) + quote;
+  }
+
   private static boolean isBoundedAlike(ColumnPair column, ChangeCapture.Partition partition) {
     Column one = column.on(Side.SOURCE);
     Column other = column.on(Side.TARGET);
@@ -63,8 +99,7 @@ final class PartitionSlices {
 
   private static String condition(
       ChangeCapture.Partition partition, Column column, SqlToken.Quoting quoting) {
-    String quote = quoting == SqlToken.Quoting.MYSQL ? "`" : "\"";
-    String name = quote + column.name().replace(quote, quote + quote) + quote;
+    String name = quoted(column, quoting);
     // Every connection is in UTC.
     UnaryOperator<String> literal =
         value ->

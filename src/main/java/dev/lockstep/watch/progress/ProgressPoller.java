@@ -19,6 +19,7 @@ import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.VerdictPoint;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -63,6 +64,17 @@ public final class ProgressPoller {
     void log(String change);
   }
 
+  /**
+   * A look costs both servers and the job something for each table, so a watch of thousands looks
+   * less often.
+   */
+  private static final long NANOS_PER_TABLE = 800_000;
+
+  private static final long MAX_PAUSE_NANOS = Duration.ofSeconds(4).toNanos();
+
+  /** For so long after a request, it looks as often as it can. */
+  private static final long HURRY_NANOS = Duration.ofSeconds(5).toNanos();
+
   private final Config config;
   private final WatchedTables watched;
   private final Stores stores;
@@ -71,7 +83,11 @@ public final class ProgressPoller {
   private final CatalogTracker catalogs;
   private final Map<TablePair, BarrierTracker.SourcePosition> probed = new HashMap<>();
   private final Map<TablePair, String> barrierNames = new HashMap<>();
+  private final Map<TablePair, ConvergerInput.Described> described = new HashMap<>();
   private @Nullable BarrierTracker barriers;
+  private long lookedAt;
+  private long lastRequest = -1;
+  private long requestedAt;
 
   /**
    * @param streamed the sides that have a change stream
@@ -92,7 +108,7 @@ public final class ProgressPoller {
     this.catalogs = new CatalogTracker(stores, config, watched, streamed);
   }
 
-  /** One input for each table. */
+  /** The inputs for every table, or none if it is too soon to look again. */
   public List<TableInput> poll() {
     try {
       return readBothSides();
@@ -104,9 +120,24 @@ public final class ProgressPoller {
     }
   }
 
+  private boolean isDue(long request) {
+    long now = environment.nanos();
+    requestedAt = request == lastRequest ? requestedAt : now;
+    lastRequest = request;
+    boolean due =
+        now - requestedAt < HURRY_NANOS
+            || now - lookedAt
+                >= Math.min(MAX_PAUSE_NANOS, NANOS_PER_TABLE * watched.pairs().size());
+    lookedAt = due ? now : lookedAt;
+    return due;
+  }
+
   private List<TableInput> readBothSides() {
     long began = environment.millis();
     long request = environment.newestRequest();
+    if (!isDue(request)) {
+      return List.of();
+    }
     if (barriers == null) {
       barriers =
           new BarrierTracker(
@@ -128,6 +159,7 @@ public final class ProgressPoller {
     String caveat = watched.caveat() == null ? catalogs.caveat(request, began) : watched.caveat();
 
     boolean lagging = environment.isLagging();
+    boolean inSweepWindow = config.sweep().window().contains(began);
     List<TableInput> inputs = new ArrayList<>();
     for (TablePair pair : watched.pairs()) {
       BarrierTracker.State barrier = requireNonNull(states.get(pair.target()));
@@ -147,8 +179,11 @@ public final class ProgressPoller {
         inputs.add(
             new TableInput(pair.id(), new ConvergerInput.Blocked(barrier.obstacle(), false)));
       } else if (view instanceof CatalogTracker.Ready ready) {
+        if (!ready.table().equals(described.put(pair, ready.table()))) {
+          inputs.add(new TableInput(pair.id(), ready.table()));
+        }
         ConvergerInput.Replication replication =
-            replication(barriers, barrier, ready.streamed(), lagging);
+            replication(barriers, barrier, ready.table().streamed(), lagging);
         BarrierTracker.SourcePosition passed =
             replication.inference() == null && replication.pipeline() == null
                 ? barriers.newestPassed(barrier)
@@ -162,17 +197,12 @@ public final class ProgressPoller {
             new TableInput(
                 pair.id(),
                 new ConvergerInput.Tick(
-                    ready.definition(),
-                    ready.stamp(),
-                    ready.streamed(),
-                    ready.partly(),
-                    ready.needsSweeps(),
-                    ready.partitions(),
                     replication,
                     probe,
                     caveat,
                     request,
-                    new ConvergerInput.Counts(began, bypassable, countsOf(pair, counts)))));
+                    new ConvergerInput.Counts(began, bypassable, countsOf(pair, counts)),
+                    inSweepWindow)));
       } else if (view instanceof CatalogTracker.Unpaired unpaired) {
         inputs.add(
             new TableInput(

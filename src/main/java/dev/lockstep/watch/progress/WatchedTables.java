@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class WatchedTables {
   private static final long SEARCH_NANOS = Duration.ofSeconds(2).toNanos();
 
+  /** Listing and pairing thousands of tables is too much work to do so often. */
+  private static final long SEARCH_NANOS_PER_TABLE = Duration.ofMillis(12).toNanos();
+
   private final Stores stores;
   private final Config config;
   private final List<TablePair> atStart;
@@ -78,7 +81,9 @@ public final class WatchedTables {
 
   /** Looks at the lists of tables again, now and then and for every request. */
   void search(long request) {
-    if (request != searchedFor || environment.nanos() - searchedAt > SEARCH_NANOS) {
+    if (request != searchedFor
+        || environment.nanos() - searchedAt
+            > Math.max(SEARCH_NANOS, SEARCH_NANOS_PER_TABLE * pairs.size())) {
       Optional<String> trouble = followWildcards();
       // An address can come to lead to the other side, as when a name is moved in a cut-over.
       caveat =

@@ -152,7 +152,8 @@ class StoredFormatTest {
                     7,
                     null,
                     new ConvergerState.SweepProgress(7, true, 8, 9, 10, 11, 11, 12, 13),
-                    ConvergerState.Partitions.NONE),
+                    ConvergerState.Partitions.NONE,
+                    List.of()),
                 Map.of(),
                 ConvergerState.Pipeline.EMPTY));
   }
@@ -181,6 +182,7 @@ class StoredFormatTest {
                         false,
                         2,
                         new Chunk(new KeyRange(null, Key.of("9")), List.of(Key.of("5"))),
+                        null,
                         null))));
   }
 

@@ -4,23 +4,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.config.Config;
+import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LoadProgress;
+import dev.lockstep.model.PairDefinition;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.SweepOrder;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.model.spec.MaxLoad;
 import dev.lockstep.model.spec.Roster;
+import dev.lockstep.model.spec.RowSlice;
 import dev.lockstep.model.spec.Scope;
+import dev.lockstep.model.spec.SweepWindow;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.Pairing;
@@ -57,7 +63,13 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   static final TableSchema SCHEMA =
       Schemas.table(
           List.of("id"),
-          Schemas.column("id", Kind.INTEGER),
+          new Column(
+              "id",
+              new Type("int", "int", Kind.INTEGER, false, 0, Integer.SIZE - 1, List.of()),
+              false,
+              "numbers",
+              null,
+              null),
           Schemas.column("small", Kind.TEXT),
           Schemas.column("large", Kind.TEXT));
 
@@ -135,7 +147,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   final Config config;
   private final TablePair pair;
   private final Stores stores;
-  private final String signature;
+  private final PairDefinition definition;
   private ProgressPoller poller;
 
   /** The poller's queries that succeed before one fails, or negative if none will. */
@@ -176,7 +188,12 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
             new Config.RoundSettings(
                 rules.grace(), rules.confirm(), rules.maxLag(), rules.maxOpen()),
             new Config.SweepSettings(
-                rules.sweepEvery(), rules.unstreamedEvery(), null, Long.MAX_VALUE),
+                rules.sweepEvery(),
+                rules.unstreamedEvery(),
+                null,
+                Long.MAX_VALUE,
+                MaxLoad.DEFAULT,
+                SweepWindow.ALWAYS),
             "",
             true,
             barrierKind.name().endsWith("HEARTBEAT") ? SimulatedStore.HEARTBEAT.name() : null,
@@ -208,7 +225,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
             new SimulatedStore(Side.TARGET, 0, world, this));
     this.pair = Pairing.of(stores, config.tables(), null).pairs().get(0);
     long start = now;
-    this.signature = new Comparison(stores.describe(pair)).signature();
+    this.definition = stores.describe(pair);
     now = start;
     restart();
   }
@@ -418,7 +435,14 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
       return;
     }
     ConvergerInput.SweepAttempt sweep =
-        new ConvergerInput.SweepAttempt(order.token(), ++attempts, signature);
+        new ConvergerInput.SweepAttempt(
+            order.token(),
+            ++attempts,
+            new Comparison(
+                    order.slice() == null
+                        ? definition
+                        : definition.with(order.slice().of(pair).scope()))
+                .signature());
     for (int chunk : List.of(0, 1)) {
       Map<Key, List<Row>> source = new HashMap<>();
       List<Key> suspects = new ArrayList<>();
@@ -439,19 +463,35 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
                       .filter(
                           key ->
                               (key.hashCode() & 1) == chunk
+                                  && isIn(order.slice(), key)
                                   && !source
                                       .getOrDefault(key, List.of())
                                       .equals(
                                           Stream.ofNullable(world.target.rows.get(key)).toList()))
                       .forEach(suspects::add),
               () -> converger.accept(new ConvergerInput.Suspects(sweep, suspects), now),
+              () -> {
+                if (random.nextInt(20) == 0) {
+                  converger.accept(new ConvergerInput.ChunkFailed(sweep, chunk, "timed out"), now);
+                }
+              },
               () ->
                   converger.accept(
                       random.nextInt(100) == 0
                           ? new ConvergerInput.SweepFailed(sweep, "denied")
-                          : new ConvergerInput.ChunkSwept(sweep, chunk, chunk == 1, 3),
+                          : new ConvergerInput.ChunkSwept(sweep, chunk, chunk == 1, 3, null),
                       now)));
     }
+  }
+
+  /** The only slices here are flooded ranges, as in {@code "id" BETWEEN 1 AND 4}. */
+  private boolean isIn(RowSlice slice, Key key) {
+    if (slice == null) {
+      return true;
+    }
+    List<String> words = List.of(slice.source().split(" "));
+    long id = FloodedRanges.leading(key);
+    return Long.parseLong(words.get(2)) <= id && id <= Long.parseLong(words.get(4));
   }
 
   static Key keyOf(Finding finding) {

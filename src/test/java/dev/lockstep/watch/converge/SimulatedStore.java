@@ -1,5 +1,6 @@
 package dev.lockstep.watch.converge;
 
+import dev.lockstep.model.Column;
 import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.PipelineProgress;
 import dev.lockstep.model.Position;
@@ -8,7 +9,9 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import dev.lockstep.model.schema.SqlToken;
 import dev.lockstep.spi.Store;
+import dev.lockstep.spi.SupportsDerivedTables;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.Barrier;
 import dev.lockstep.spi.replication.ChangeCapture;
@@ -29,7 +32,8 @@ import java.util.stream.Stream;
  * One side as the real poller sees it: its positions, its catalog and the barrier into it. The
  * world moves on before each answer, and the server may be away.
  */
-final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
+final class SimulatedStore
+    implements SupportsReplication, SupportsHeartbeat, SupportsDerivedTables {
   /** What shows how far replication has come. */
   enum BarrierKind {
     ENGINE,
@@ -188,6 +192,16 @@ final class SimulatedStore implements SupportsReplication, SupportsHeartbeat {
 
   @Override
   public TableReader reader(Projection projection) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public SqlToken.Quoting quoting() {
+    return SqlToken.Quoting.STANDARD;
+  }
+
+  @Override
+  public List<Column> columnsOf(TableSchema table, String expression) {
     throw new UnsupportedOperationException();
   }
 
