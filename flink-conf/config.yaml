@@ -19,7 +19,7 @@ execution.checkpointing.num-retained: 1
 
 # Checkpoints queue behind changes, so keep the queues short when a backlog builds.
 taskmanager.network.memory.buffer-debloat.enabled: true
-execution.buffer-timeout.interval: 20ms
+execution.buffer-timeout.interval: 40ms
 
 # Whatever fails, restart from the last checkpoint, for as long as it takes.
 restart-strategy.type: exponential-delay

@@ -29,6 +29,8 @@ public final class ChangeEventBatcher {
   /** Every table hears of each position. */
   private static final long PROGRESS_NANOS_PER_TABLE = 100_000;
 
+  private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long QUIET_PAUSE_MILLIS = 80;
   private static final long RETRY_MILLIS = 1000;
 
   private final ChangeLog.Reader reader;
@@ -42,6 +44,7 @@ public final class ChangeEventBatcher {
   private long batchBytes;
   private ChangeLog.Cursor cursor;
   private long announced;
+  private long changedAt = System.nanoTime();
   private long progressNanos = PROGRESS_NANOS;
   private long announcedAt = System.nanoTime() - PROGRESS_NANOS;
 
@@ -113,6 +116,14 @@ public final class ChangeEventBatcher {
     batch.add(event);
   }
 
+  /**
+   * Waits before the reader looks for more: so long, or longer if no table has been written for a
+   * while.
+   */
+  public void pause(long millis) throws InterruptedException {
+    Thread.sleep(System.nanoTime() - changedAt < QUIET_NANOS ? millis : QUIET_PAUSE_MILLIS);
+  }
+
   /** Counts the bytes that were read for the batch, and says whether it should be flushed. */
   public boolean isFullAfter(long bytes) {
     batchBytes += bytes;
@@ -137,6 +148,9 @@ public final class ChangeEventBatcher {
   }
 
   private void handOver(Runnable waiting) throws InterruptedException {
+    if (batch.stream().anyMatch(StreamEvent.OfTable.class::isInstance)) {
+      changedAt = System.nanoTime();
+    }
     List<StreamEvent> whole = closed || batch.isEmpty() ? List.of() : plan.complete(batch);
     while (!closed && !whole.isEmpty() && !sink.offer(whole, cursor)) {
       Thread.sleep(1);

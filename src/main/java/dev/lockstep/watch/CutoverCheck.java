@@ -38,6 +38,15 @@ public final class CutoverCheck {
   /** How long a comparison of the schemas that decides nothing may add to the freeze. */
   private static final long SCHEMA_PATIENCE_MILLIS = 2000;
 
+  /**
+   * The schemas of more tables could not be compared in that time, and the attempt would slow all
+   * else.
+   */
+  private static final int MAX_GLANCED_AT = 500;
+
+  private static final Checklist.Part<SchemaDifference> NO_TIME =
+      Checklist.Part.failed("there was no time to compare it. Run lockstep schema");
+
   /** What is asked of the schemas. */
   public enum SchemaUse {
     COUNTED,
@@ -55,44 +64,43 @@ public final class CutoverCheck {
       throws InterruptedException {
     Instant at = Instant.now();
     try (WatchClient watch = new WatchClient(config);
-        Stores stores = Stores.open(config.source(), config.target(), 2)) {
+        Stores stores = Stores.open(config.source(), config.target(), 3)) {
       Map<Side, String> positions = new EnumMap<>(Side.class);
       notePosition(stores, Side.SOURCE, positions);
       CompletableFuture<Checklist.Part<SchemaDifference>> schema =
-          CompletableFuture.supplyAsync(
-              () ->
-                  attempt(
-                      () ->
-                          config.hasOtherTarget() && !config.source().isRedis()
-                              ? SchemaRun.compare(
-                                  stores,
-                                  pairing(config, stores),
-                                  config.safeguards().acceptedDifferences())
-                              : new Checklist.Part<>(
-                                  List.of(),
-                                  List.of(),
-                                  List.of(
-                                      "it is not compared for Redis, or for a copy that Lockstep"
-                                          + " loads"))));
+          CompletableFuture.supplyAsync(() -> attempt(() -> schema(config, stores, use)));
+      CompletableFuture<Checklist.Part<String>> unwatched =
+          CompletableFuture.supplyAsync(() -> attempt(() -> unwatched(config, stores)));
       WatchStatus rows = watch.cutover(timeout, WatchClient.AFTER_DRIFT, notes);
       notePosition(stores, Side.TARGET, positions);
       Checklist.Part<SequenceState> sequences = sequences(config, stores);
       CompletableFuture<Checklist.Part<SchemaDifference>> awaited =
           use != SchemaUse.GLANCED_AT
               ? schema
-              : schema.completeOnTimeout(
-                  Checklist.Part.failed("there was no time to compare it. Run lockstep schema"),
-                  SCHEMA_PATIENCE_MILLIS,
-                  TimeUnit.MILLISECONDS);
+              : schema.completeOnTimeout(NO_TIME, SCHEMA_PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
       return new Checklist(
           rows,
           sequences,
           awaited.join(),
           use == SchemaUse.COUNTED,
-          attempt(() -> unwatched(config, stores)),
+          unwatched.join(),
           positions,
           at);
     }
+  }
+
+  private static Checklist.Part<SchemaDifference> schema(
+      Config config, Stores stores, SchemaUse use) {
+    if (!config.hasOtherTarget() || config.source().isRedis()) {
+      return new Checklist.Part<>(
+          List.of(),
+          List.of(),
+          List.of("it is not compared for Redis, or for a copy that Lockstep loads"));
+    }
+    Pairing pairing = pairing(config, stores);
+    return use == SchemaUse.GLANCED_AT && pairing.pairs().size() > MAX_GLANCED_AT
+        ? NO_TIME
+        : SchemaRun.compare(stores, pairing, config.safeguards().acceptedDifferences());
   }
 
   public static Checklist.Part<SequenceState> sequences(Config config, Stores stores) {

@@ -119,6 +119,7 @@ final class MySqlCapture implements ChangeCapture {
 
   @Override
   public void expireStamps() {
+    counters.expire();
     freshUntil = System.nanoTime();
   }
 

@@ -130,6 +130,22 @@ final class MySqlCatalog {
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
+  /** Those of the tables that may have {@code AUTO_INCREMENT} or a sequence. */
+  List<TableName> withCounters(List<TableName> tables) {
+    if (tables.size() < MANY_TABLES) {
+      return tables;
+    }
+    Set<TableName> counting =
+        Set.copyOf(
+            database.list(
+                inSchemasOf(tables)
+                    .within(
+                        "SELECT table_schema, table_name FROM information_schema.columns",
+                        " AND (extra LIKE '%auto_increment%' OR column_default LIKE '%nextval%')"),
+                MySqlCatalog::tableOf));
+    return tables.stream().filter(counting::contains).toList();
+  }
+
   private static Sql inSchemasOf(Collection<TableName> tables) {
     return Sql.join(
             ", ",

@@ -19,7 +19,7 @@ record MySqlSequences(Database database, MySqlCatalog catalog) {
   List<Sequence> feeding(List<TableName> tables) {
     List<Sequence> found = new ArrayList<>();
     Map<TableName, List<Sequence.Feed>> shared = new LinkedHashMap<>();
-    for (TableName table : tables.stream().distinct().toList()) {
+    for (TableName table : catalog.withCounters(tables.stream().distinct().toList())) {
       CreateTable definition = new CreateTable(table, catalog.showCreate(table));
       definition
           .sequences()

@@ -43,6 +43,21 @@ final class WriteCounters {
   private static final String OPEN_WRITERS =
       "SELECT trx_id FROM information_schema.innodb_trx WHERE trx_rows_modified > 0";
 
+  /** MariaDB no longer has these. */
+  private static final String ROWS_WRITTEN =
+      "SHOW GLOBAL STATUS WHERE Variable_name IN ('Innodb_rows_inserted', 'Innodb_rows_updated',"
+          + " 'Innodb_rows_deleted')";
+
+  private record Counted(TableName table, long writes, long accesses) {}
+
+  /**
+   * The tables' counts, which are {@code steady} if they were read twice while the server's own
+   * stood still.
+   */
+  private record Reading(
+      Set<TableName> tables, List<String> rowsWritten, List<Counted> counts, boolean steady) {}
+
+  private @Nullable Reading last;
   private final Database database;
   private final ReplicationInfo binlog;
   private Map<String, String> ids = Map.of();
@@ -64,6 +79,7 @@ final class WriteCounters {
   }
 
   void refreshIds() {
+    expire();
     List<Map.Entry<String, String>> all =
         binlog
             .unlessDenied(
@@ -136,26 +152,8 @@ final class WriteCounters {
     if (before.isEmpty()) {
       return Map.of();
     }
-    record Counted(TableName table, long writes, long accesses) {}
     List<Counted> counts =
-        database.list(
-            Sql.join(
-                    ", ",
-                    known.stream()
-                        .map(TableName::schema)
-                        .distinct()
-                        .map(schema -> Sql.of("?", schema))
-                        .toList())
-                .within(
-                    "SELECT object_schema, object_name, count_write, count_star FROM"
-                        + " performance_schema.table_io_waits_summary_by_table WHERE object_type ="
-                        + " 'TABLE' AND object_schema IN (",
-                    ")"),
-            row ->
-                new Counted(
-                    new TableName(row.getString(1), row.getString(2)),
-                    row.getLong(3),
-                    row.getLong(4)));
+        known.size() < MySqlCatalog.MANY_TABLES ? read(known) : readUnlessIdle(known);
     Set<String> open = Set.copyOf(database.list(Sql.of(OPEN_WRITERS), row -> row.getString(1)));
     boolean exact = open.isEmpty() && before.equals(end());
     return counts.stream()
@@ -171,6 +169,43 @@ final class WriteCounters {
                         before.get(),
                         open,
                         exact)));
+  }
+
+  /** Has the next counts read afresh. */
+  void expire() {
+    last = null;
+  }
+
+  private List<Counted> readUnlessIdle(Set<TableName> tables) {
+    List<String> written = database.list(Sql.of(ROWS_WRITTEN), row -> run + " " + row.getString(2));
+    boolean idle =
+        last != null
+            && !written.isEmpty()
+            && last.rowsWritten().equals(written)
+            && last.tables().equals(tables);
+    if (last == null || !idle || !last.steady()) {
+      last = new Reading(tables, written, read(tables), idle);
+    }
+    return last.counts();
+  }
+
+  private List<Counted> read(Set<TableName> tables) {
+    return database.list(
+        Sql.join(
+                ", ",
+                tables.stream()
+                    .map(TableName::schema)
+                    .distinct()
+                    .map(schema -> Sql.of("?", schema))
+                    .toList())
+            .within(
+                "SELECT object_schema, object_name, count_write, count_star FROM"
+                    + " performance_schema.table_io_waits_summary_by_table WHERE object_type ="
+                    + " 'TABLE' AND object_schema IN (",
+                ")"),
+        row ->
+            new Counted(
+                new TableName(row.getString(1), row.getString(2)), row.getLong(3), row.getLong(4)));
   }
 
   private Optional<Position> end() {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 
 /** The doctor's checks of one side: can it be streamed, and without harm? */
 final class CaptureChecks {
@@ -233,7 +234,9 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
           "publication %s on the %s, for %s",
           capture.name(),
           side,
-          published.isEmpty() ? "no table" : String.join(", ", published));
+          published.isEmpty()
+              ? "no table"
+              : StringUtils.abbreviate(String.join(", ", published), 2000));
       if (!settings.mayCreate()) {
         add(
             Level.ERROR,

@@ -25,13 +25,16 @@ final class PostgresRangeQueries implements RangeQueries {
   private static final String SCATTERED =
       """
       SELECT coalesce(avg(abs(correlation)) < 0.5, ?)
-      FROM tree JOIN pg_class c USING (oid) JOIN pg_namespace s ON s.oid = relnamespace
-      JOIN pg_stats ON schemaname = nspname AND tablename = relname AND attname = ?::name
-      WHERE NOT inherited
+      FROM tree JOIN pg_class c USING (oid) JOIN pg_namespace s ON s.oid = relnamespace, LATERAL (
+          SELECT correlation FROM pg_stats
+          WHERE schemaname = s.nspname AND tablename = c.relname AND attname = ?::name AND NOT inherited OFFSET 0) AS own
       """;
 
   /** With fewer leaves than this in a query, few of its rows would share a page. */
   private static final int FEW_LEAVES = 3;
+
+  /** A table of fewer rows is read in one query, however they lie. */
+  private static final int FEW_ROWS = 1000;
 
   private final Database database;
   private final FilteredTable relation;
@@ -72,13 +75,14 @@ final class PostgresRangeQueries implements RangeQueries {
     if (scattered == null) {
       Column leading = relation.key().get(0);
       scattered =
-          database.one(
-              PostgresCatalog.about(
-                  List.of(relation.projection().table().name()),
-                  SCATTERED,
-                  leading.kind() == Kind.UUID,
-                  leading.name()),
-              row -> row.getBoolean(1));
+          relation.projection().table().estimatedRows() >= FEW_ROWS
+              && database.one(
+                  PostgresCatalog.about(
+                      List.of(relation.projection().table().name()),
+                      SCATTERED,
+                      leading.kind() == Kind.UUID,
+                      leading.name()),
+                  row -> row.getBoolean(1));
     }
     return scattered;
   }

@@ -162,7 +162,7 @@ final class SlotReader implements ChangeLog.Reader {
             tables = batcher.takeNewTables().orElse(tables);
           }
           flush();
-          Thread.sleep(PAUSE_MILLIS);
+          batcher.pause(PAUSE_MILLIS);
         } else {
           int bytes = message.remaining();
           decoder.decode(message);

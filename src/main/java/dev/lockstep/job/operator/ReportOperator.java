@@ -17,9 +17,11 @@ import dev.lockstep.watch.notify.StatusAggregator;
 import dev.lockstep.watch.notify.TerminalPrinter;
 import dev.lockstep.watch.notify.WebhookNotifier;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -41,6 +43,11 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
   private static final Logger CHORES = LoggerFactory.getLogger(ReportOperator.class);
   private static final long serialVersionUID = 1L;
   private static final long PUBLISH_MILLIS = 200;
+
+  /**
+   * How soon an announcement is in the outboxes, and how often they are looked at for a while after
+   * one.
+   */
   private static final long DELIVERY_MILLIS = 50;
 
   /** One for each chore, as a delivery may block for good. */
@@ -57,6 +64,11 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
 
   private transient BackgroundCalls background;
   private transient @Nullable Deque<AutoCloseable> opened;
+  private transient long announcedAt;
+
+  /** The deliveries that wait for an announcement. */
+  private transient List<Runnable> dormant;
+
   private transient @Nullable String brokerTrouble;
   private transient @Nullable String deliveryTrouble;
 
@@ -68,6 +80,7 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
   public void open() {
     Config config = spec.config();
     opened = new ArrayDeque<>();
+    dormant = new ArrayList<>();
     background = new BackgroundCalls(this, "lockstep-chores", CHORE_THREADS);
     Ledger ledger = keep(spec.openLedger());
     Ledger rosters = keep(spec.openLedger());
@@ -94,12 +107,20 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
                   reporter.publish(
                       trouble == null ? null : Reason.Code.KAFKA_UNAVAILABLE.saying(trouble),
                       now());
-                  history
-                      .record(reporter.latest(), now())
-                      .forEach(entry -> emit(new Notification.Stored(entry)));
                 },
                 0,
                 PUBLISH_MILLIS);
+    var unusedToo =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(
+                due -> {
+                  history
+                      .record(reporter.latest(), now())
+                      .forEach(entry -> emit(new Notification.Stored(entry)));
+                  wakeDeliveries();
+                },
+                0,
+                CHORE_MILLIS);
     ledger.keepOnly(watched.byId().keySet());
     repeat(
         status -> expire(ledger),
@@ -119,20 +140,13 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
           keep(
               new KafkaPublisher(
                   config, keep(spec.openLedger()), table -> watched.byId().containsKey(table)));
-      repeat(
-          status -> attempt(publisher::deliver),
-          trouble -> {
-            deliveryTrouble = trouble.orElse(null);
-            return trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS;
-          });
+      deliver(publisher::deliver, trouble -> deliveryTrouble = trouble.orElse(null));
     }
     if (spec.terminal() != null) {
       TerminalPrinter printer =
           new TerminalPrinter(
               config, spec.terminal(), keep(spec.openLedger()).outbox(Outbox.Output.TERMINAL));
-      repeat(
-          status -> attempt(printer::deliver),
-          trouble -> trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS);
+      deliver(printer::deliver, trouble -> {});
     }
     Config.Webhook hook = config.operations().webhook();
     if (hook != null) {
@@ -156,6 +170,36 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
               getProcessingTimeService()
                   .registerTimer(now() + rest.applyAsLong(outcome), due -> repeat(chore, rest));
         });
+  }
+
+  /**
+   * Empties an outbox again and again while records are being announced, and otherwise once a
+   * second.
+   */
+  private void deliver(Runnable delivery, Consumer<Optional<String>> onOutcome) {
+    background.run(
+        () -> attempt(delivery),
+        trouble -> {
+          onOutcome.accept(trouble);
+          Runnable again =
+              () -> {
+                var unused =
+                    getProcessingTimeService()
+                        .registerTimer(
+                            now() + (trouble.isEmpty() ? DELIVERY_MILLIS : CHORE_MILLIS),
+                            due -> deliver(delivery, onOutcome));
+              };
+          if (trouble.isEmpty() && now() - announcedAt > CHORE_MILLIS) {
+            dormant.add(again);
+          } else {
+            again.run();
+          }
+        });
+  }
+
+  private void wakeDeliveries() {
+    dormant.forEach(Runnable::run);
+    dormant.clear();
   }
 
   /** Returns why the step failed, if it did. */
@@ -188,6 +232,10 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
   }
 
   private void emit(Notification notice) {
+    if (notice instanceof Notification.Announced) {
+      announcedAt = now();
+      wakeDeliveries();
+    }
     output.collect(new StreamRecord<>(notice));
   }
 

@@ -1,19 +1,13 @@
 package dev.lockstep.job.state;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.ValuesCodec;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RowDigests;
 import java.io.IOException;
-import java.time.Instant;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +30,7 @@ final class StoredCodecs {
   /** A record as JSON, under its components' names. */
   record Json<T>(Class<T> type) implements Codec<T> {
     private static final ObjectMapper MAPPER =
-        JsonMapper.builder()
-            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
-            .addModule(
-                new SimpleModule()
-                    .addSerializer(Instant.class, ToStringSerializer.instance)
-                    .addDeserializer(Instant.class, new Instants()))
-            .build();
+        JsonMapper.builder().disable(MapperFeature.AUTO_DETECT_IS_GETTERS).build();
 
     @Override
     public void write(T value, DataOutputView out) throws IOException {
@@ -52,13 +40,6 @@ final class StoredCodecs {
     @Override
     public T read(DataInputView in) throws IOException {
       return MAPPER.readValue(readBytes(in), type);
-    }
-  }
-
-  private static final class Instants extends JsonDeserializer<Instant> {
-    @Override
-    public Instant deserialize(JsonParser json, DeserializationContext context) throws IOException {
-      return Instant.parse(json.getText());
     }
   }
 

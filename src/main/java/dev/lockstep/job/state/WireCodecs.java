@@ -41,10 +41,9 @@ final class WireCodecs {
     }
   }
 
-  /** Each table reports on each tick, for which Java's serialization is too slow. */
   record Notices() implements Codec<Notification> {
     private static final Plain<Notification> PLAIN = new Plain<>(Notification.class);
-    private static final Codec<TableStatus> STATUS = new StoredCodecs.Json<>(TableStatus.class);
+    private static final Codec<TableStatus> STATUS = new TickCodecs.Statuses();
 
     @Override
     public void write(Notification notice, DataOutputView out) throws IOException {
@@ -70,8 +69,7 @@ final class WireCodecs {
     private static final int REACHED = 2;
     private static final int ANCESTOR = 3;
     private static final int TICK = 4;
-    private static final Codec<ConvergerInput.Tick> TICKS =
-        new StoredCodecs.Json<>(ConvergerInput.Tick.class);
+    private static final Codec<ConvergerInput.Tick> TICKS = new TickCodecs.Ticks();
 
     @Override
     public void write(TableInput addressed, DataOutputView out) throws IOException {

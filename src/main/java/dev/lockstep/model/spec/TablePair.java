@@ -42,6 +42,12 @@ public record TablePair(
     this(source, target, scope, byWildcard, Sharding.NONE);
   }
 
+  /** The names are enough, and a watch hashes thousands of pairs on every look. */
+  @Override
+  public int hashCode() {
+    return 31 * source.hashCode() + target.hashCode();
+  }
+
   /** The name under which the pair is reported. */
   public String id() {
     if (!sharding.split()) {

@@ -73,7 +73,17 @@ public sealed interface ConvergerInput extends Serializable {
       long request,
       Counts counts,
       boolean inSweepWindow)
-      implements ConvergerInput {}
+      implements ConvergerInput {
+    public Tick counting(Map<Side, WriteCount> bySide) {
+      return new Tick(
+          replication,
+          probe,
+          caveat,
+          request,
+          new Counts(counts.at(), counts.bypassable(), bySide),
+          inSweepWindow);
+    }
+  }
 
   /**
    * What is known of a table's replication, apart from the streams.

@@ -40,7 +40,7 @@ public final class StatusAggregator {
   public static final String LAGGING = "lagging";
 
   private static final long MIN_REFRESH_MILLIS = 1000;
-  private static final long MAX_REFRESH_MILLIS = 4000;
+  private static final long MAX_REFRESH_MILLIS = 5000;
 
   /**
    * Among more tables than this, one's change is announced with those of others, unless it changes

@@ -68,9 +68,9 @@ public final class ProgressPoller {
    * A look costs both servers and the job something for each table, so a watch of thousands looks
    * less often.
    */
-  private static final long NANOS_PER_TABLE = 800_000;
+  private static final long NANOS_PER_TABLE = 1_000_000;
 
-  private static final long MAX_PAUSE_NANOS = Duration.ofSeconds(4).toNanos();
+  private static final long MAX_PAUSE_NANOS = Duration.ofSeconds(5).toNanos();
 
   /** For so long after a request, it looks as often as it can. */
   private static final long HURRY_NANOS = Duration.ofSeconds(5).toNanos();

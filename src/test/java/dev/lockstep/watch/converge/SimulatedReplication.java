@@ -28,6 +28,8 @@ final class SimulatedReplication extends SimulatedWorld {
   static final List<Key> KEYS =
       IntStream.range(0, 6).mapToObj(id -> Key.of(Integer.toString(id))).toList();
 
+  private static final int MAX_WRITES = 3;
+
   private final int[] applied;
   private final SplittableRandom random;
 
@@ -86,11 +88,11 @@ final class SimulatedReplication extends SimulatedWorld {
       shard.rows.clear();
       events.add(new StreamEvent.Truncated(Schemas.TABLE));
     }
-    for (int writes = 1 + random.nextInt(3); writes > 0; writes--) {
+    for (int writes = 1 + random.nextInt(MAX_WRITES); writes > 0; writes--) {
       Key key = random.nextInt(3) > 0 ? KEYS.get(0) : anyKey();
       if (mayWrite(server, key)) {
         events.add(shard.write(key, successor(server, key, shard.rows.get(key))));
-        histories.get(server).put(shard.log.size() + 1, Map.copyOf(shard.rows));
+        histories.get(server).put(endOf(shard.log.size() + 1) - writes + 1, Map.copyOf(shard.rows));
       }
     }
     shard.commit(events);
@@ -139,7 +141,9 @@ final class SimulatedReplication extends SimulatedWorld {
                 .flatMap(event -> target.apply(event).stream())
                 .toList());
         NavigableMap<Integer, Map<Key, Row>> history = histories.get(server);
-        history.headMap(history.floorKey(applied[server]), false).clear();
+        // A row that has just been given a version of the source's is no longer wrong as it was.
+        KEYS.stream().filter(this::isExplained).forEach(wrongSince::remove);
+        history.headMap(history.floorKey(endOf(applied[server])), false).clear();
         judge(now);
       }
     }
@@ -164,7 +168,12 @@ final class SimulatedReplication extends SimulatedWorld {
   private void put(int server, Key key, Row row) {
     SimulatedDatabase shard = shards.get(server);
     shard.put(key, row);
-    histories.get(server).put(shard.log.size(), Map.copyOf(shard.rows));
+    histories.get(server).put(endOf(shard.log.size()), Map.copyOf(shard.rows));
+  }
+
+  /** The place in a history of a transaction's last write. */
+  private static int endOf(int transaction) {
+    return transaction * MAX_WRITES;
   }
 
   void strayWrite(long now) {
@@ -213,6 +222,15 @@ final class SimulatedReplication extends SimulatedWorld {
     return Row.of(key.parts().get(0), value(), value());
   }
 
+  private boolean isExplained(Key key) {
+    Row copy = target.rows.get(key);
+    Predicate<NavigableMap<Integer, Map<Key, Row>>> explains =
+        history -> history.values().stream().anyMatch(rows -> Objects.equals(rows.get(key), copy));
+    return copy == null
+        ? histories.stream().allMatch(explains)
+        : histories.stream().anyMatch(explains);
+  }
+
   private String value() {
     return Integer.toString(random.nextInt(values));
   }
@@ -236,20 +254,15 @@ final class SimulatedReplication extends SimulatedWorld {
               > 1) {
         everWrong.add(key);
       }
-      Predicate<NavigableMap<Integer, Map<Key, Row>>> explains =
-          history ->
-              history.values().stream().anyMatch(rows -> Objects.equals(rows.get(key), copy));
+
       boolean duplicate =
           histories.stream()
                   .filter(
                       history -> history.values().stream().allMatch(rows -> rows.containsKey(key)))
                   .count()
               > 1;
-      boolean explained =
-          copy == null
-              ? histories.stream().allMatch(explains)
-              : histories.stream().anyMatch(explains);
-      wrongSince.compute(key, (same, since) -> explained ? null : requireNonNullElse(since, now));
+      wrongSince.compute(
+          key, (same, since) -> isExplained(key) ? null : requireNonNullElse(since, now));
       duplicateSince.compute(
           key, (same, since) -> duplicate ? requireNonNullElse(since, now) : null);
     }
