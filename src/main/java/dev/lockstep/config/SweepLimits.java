@@ -21,7 +21,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 
 /** Reads {@code max-load} and {@code window}, which keep sweeps out of an application's way. */
 public final class SweepLimits {
-  private static final String DAY = "(mon|tue|wed|thu|fri|sat|sun)[a-z]*";
+  private static final String DAY = "(mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?";
   private static final String TIME = "([01]?\\d|2[0-4]):([0-5]\\d)";
   private static final String DASH = "\\h*\\p{Pd}\\h*";
   private static final Pattern SPAN =

@@ -11,11 +11,13 @@ import dev.lockstep.model.result.Verdict;
 import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
+import dev.lockstep.watch.ledger.LedgerEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -74,6 +76,47 @@ class StatusAggregatorTest {
     reporter.publish(null, 5000);
     reporter.publish(null, 11_000);
     assertThat(announced()).containsExactly("in-sync", "unknown");
+  }
+
+  @Test
+  void thousandsOfTablesAreAnnouncedSeldomAndInBrief() {
+    List<String> names = IntStream.range(0, 5000).mapToObj(n -> "t" + n).toList();
+    StatusAggregator many =
+        new StatusAggregator(names, Map.of(), Duration.ofSeconds(60), out::add, 0);
+    many.publish(null, 0);
+    for (int n = 0; n < names.size(); n++) {
+      many.accept(
+          new Notification.Reported(
+              new TableStatus(
+                  names.get(n),
+                  n < 4800 ? Verdict.IN_SYNC : Verdict.DRIFTED,
+                  null,
+                  n < 4800 ? 0 : 2,
+                  0,
+                  1,
+                  Instant.ofEpochSecond(Math.abs(n - 99)),
+                  Evidence.BARRIER,
+                  0,
+                  0,
+                  0,
+                  0,
+                  0,
+                  TableGauges.NONE)),
+          n);
+      if (n % 200 == 199) {
+        many.publish(null, n);
+      }
+    }
+
+    assertThat(announced()).containsExactly("unknown", "drifted");
+    LedgerEntry entry = LedgerEntry.of(many.latest(), "w", 0);
+    assertThat(JsonRecords.readStatus(entry.body())).isEqualTo(many.latest());
+    assertThat(entry.announcedAs())
+        .hasSizeLessThan(100_000)
+        .contains(
+            "\"verdict\":\"drifted\",\"open\":400,\"in_doubt\":5000,\"as_of\":\"1970-01-01T00:00:00Z\",\"omitted_tables\":4900");
+    assertThat(JsonRecords.write(JsonRecords.readStatus(entry.announcedAs()), "w"))
+        .isEqualTo(entry.announcedAs());
   }
 
   @Test
