@@ -99,7 +99,7 @@ public final class SweepLimits {
             ? DayOfWeek.SUNDAY
             : day(requireNonNullElse(parts.group(2), parts.group(1)));
     Set<DayOfWeek> days =
-        IntStream.rangeClosed(0, Math.floorMod(last.ordinal() - first.ordinal(), 7))
+        IntStream.rangeClosed(0, Math.floorMod(last.getValue() - first.getValue(), 7))
             .mapToObj(first::plus)
             .collect(toSet());
     return new SweepWindow.Span(

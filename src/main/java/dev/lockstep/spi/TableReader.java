@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,22 @@ public interface TableReader {
 
   /** Hands over every row's hash, which a row on the other side shares only if it is equal. */
   void hashes(RowSelection.Ranges leaves, Fingerprint fingerprint, long seed, RowHashes out);
+
+  /** Empty unless every field has a hash that Java can work out too. */
+  default Optional<LongFunction<NativeHashInJava>> nativeHashBySeed() {
+    return Optional.empty();
+  }
+
+  /** Sums the rows of some leaves under another store's hash. */
+  @FunctionalInterface
+  interface ForeignSum {
+    Checksum of(RowSelection.Ranges leaves, NativeHashInJava hash);
+  }
+
+  /** Empty unless it can hand over every field as that needs it. */
+  default Optional<ForeignSum> foreignSum() {
+    return Optional.empty();
+  }
 
   /** Hands over the rows in any order, holding few in memory. */
   void scan(RowSelection selection, Consumer<Row> rows);

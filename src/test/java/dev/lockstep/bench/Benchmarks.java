@@ -14,6 +14,7 @@ public final class Benchmarks {
           "diff",
           "summary",
           "transforms",
+          "backoff",
           "backlog",
           "watch",
           "debezium",
@@ -61,6 +62,7 @@ public final class Benchmarks {
           case "diff" -> new DiffBenchmark(suite, rows, runs).run();
           case "summary" -> new DiffBenchmark(suite, rows, runs).runSummary();
           case "transforms" -> new DiffBenchmark(suite, rows, runs).runTransforms();
+          case "backoff" -> new BackoffBenchmark(rows).run();
           case "backlog" -> new BacklogBenchmark(rows / 10).run(runs);
           case "debezium" -> DebeziumBenchmark.compareConfigs();
           case "cutover" -> CutoverBenchmark.run(rows, runs);

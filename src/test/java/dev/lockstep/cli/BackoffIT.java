@@ -35,6 +35,7 @@ class BackoffIT {
   @TempDir Path folder;
 
   @Test
+  @Tag("heavy")
   void itSaysWhyItWaitsAndStillEnds() throws Exception {
     Scratch source = scratches.on(Engine.POSTGRES);
     Scratch target = scratches.on(Engine.POSTGRES);
@@ -106,7 +107,7 @@ class BackoffIT {
                   session ->
                       new Thread(
                           () -> {
-                            var cancelled = catchThrowable(() -> session.execute(endless));
+                            var unused = catchThrowable(() -> session.execute(endless));
                           }))
               .toList();
       sessions.forEach(Thread::start);

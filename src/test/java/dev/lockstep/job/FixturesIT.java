@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.job.runtime.StartOptions;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.model.result.Verdict;
+import dev.lockstep.report.JsonRecords;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
@@ -28,12 +30,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * A savepoint and ledgers that format 1 wrote, of a watch named {@code fixture} with two open
+ * Savepoints and ledgers that formats 1 and 2 wrote, of a watch named {@code fixture} with two open
  * findings. Every later build must open them as they are: never write them again.
  */
 @Tag("watch")
 class FixturesIT {
   private static final Path FORMAT_1 = Path.of("src/test/resources/format-1").toAbsolutePath();
+
+  private static final Path FORMAT_2 = FORMAT_1.resolveSibling("format-2");
 
   @RegisterExtension final Watching watch = new Watching();
   private final Databases db = watch.db;
@@ -56,6 +60,61 @@ class FixturesIT {
             finding ->
                 finding.path("state").asText() + " " + finding.path("key").path("id").asText())
         .containsExactlyInAnyOrder("open 1", "open 2", "resolved 1");
+  }
+
+  /**
+   * Format 2's watch merges two shards through an expression. Key 1 was in both, and key 2
+   * differed.
+   */
+  @Test
+  void theSavepointOfAWatchOfShardsRestoresItsFindings() {
+    db.source(
+        "CREATE TABLE t_1 (id int PRIMARY KEY, n int)",
+        "CREATE TABLE t_2 (id int PRIMARY KEY, n int)",
+        "INSERT INTO t_1 VALUES (1, 1)",
+        "INSERT INTO t_2 VALUES (2, 2)");
+    db.target("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 10), (2, 0)");
+    watch.withoutPipeline().set("tables", "[{source: t_*, target: t, expect: {n: n * 10}}]");
+
+    watch.start(
+        Watching.FLINK_CONF, new StartOptions(FORMAT_2.resolve("savepoint").toUri().toString(), 3));
+
+    watch.expect("changed t_* 2 [n]");
+    assertThat(watch.inKafka("finding"))
+        .extracting(
+            finding ->
+                finding.path("state").asText()
+                    + " "
+                    + finding.path("kind").asText()
+                    + " "
+                    + finding.path("shards"))
+        .contains("open duplicate [\"public.t_1\",\"public.t_2\"]")
+        .anyMatch(finding -> finding.startsWith("resolved duplicate"));
+  }
+
+  @Test
+  void theLedgerOfAWatchOfShardsOpensWhole() throws IOException {
+    Files.copy(
+        FORMAT_2.resolve("ledger.db"),
+        Files.createDirectory(watch.config().state().root()).resolve("ledger.db"));
+
+    try (Ledger ledger = LedgerLocator.open(watch.config())) {
+      assertThat(ledger.status(ledger.reportedAt()).total(TableStatus::open)).isEqualTo(2);
+      assertThat(
+              ledger.openFindings("public.t_*").stream()
+                  .map(finding -> Watching.brief(finding) + " " + finding.shards()))
+          .containsExactlyInAnyOrder(
+              "duplicate t_* 1 [public.t_1, public.t_2]", "changed t_* 2 [n] [public.t_2]");
+      assertThat(ledger.roster(ledger.scope()).adopted())
+          .singleElement()
+          .satisfies(pair -> assertThat(pair.shards(Side.SOURCE)).hasSize(2));
+      assertThat(ledger.outbox(Outbox.Output.TERMINAL).oldest(9))
+          .singleElement()
+          .satisfies(
+              message ->
+                  assertThat(JsonRecords.readAnnounced(message.body()))
+                      .isEqualTo(new OutputRecord.Lagging(75)));
+    }
   }
 
   @Test

@@ -49,6 +49,9 @@ final class MySqlCapture implements ChangeCapture {
    */
   private final Map<TableName, String> partitioned = new HashMap<>();
 
+  /** The same, as they were stamped the time before. */
+  private final Map<TableName, String> formerlyPartitioned = new HashMap<>();
+
   private long freshUntil = System.nanoTime();
 
   MySqlCapture(MySqlDriver server, Database database, MySqlCatalog catalog) {
@@ -227,6 +230,7 @@ final class MySqlCapture implements ChangeCapture {
       }
     }
     stamps.keySet().removeAll(partitioned.keySet());
+    formerlyPartitioned.putAll(partitioned);
     partitioned.clear();
   }
 
@@ -262,7 +266,16 @@ final class MySqlCapture implements ChangeCapture {
     Optional<MySqlCatalog.Table> found = catalog.table(name);
     found
         .filter(table -> table.definition().contains(PARTITION_BY))
-        .ifPresent(table -> partitioned.put(name, table.definition()));
+        .ifPresent(
+            table -> {
+              partitioned.put(name, table.definition());
+              // The ids may have been read just before the partition came.
+              if (!formerlyPartitioned
+                  .getOrDefault(name, table.definition())
+                  .equals(table.definition())) {
+                counters.refreshIds();
+              }
+            });
     return found
         .map(
             table ->

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
@@ -89,6 +90,11 @@ record MySqlDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     Properties properties = new Properties();
     chosen.forEach((key, value) -> properties.setProperty(key.getKeyName(), value));
     return properties;
+  }
+
+  @Override
+  public Optional<java.sql.Driver> jdbcDriver() throws SQLException {
+    return Optional.of(new NonRegisteringDriver());
   }
 
   @Override

@@ -3,8 +3,10 @@ package dev.lockstep.connector.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.connection.Database;
 import java.util.HashMap;
 import java.util.List;
@@ -134,6 +136,14 @@ final class TableMaps {
    * if the ids cannot be read, or if a partition that it adds has gone again.
    */
   boolean isLeftToStamps(TableName table, String statement) {
+    // The statement is in the binlog before its commit shows, and this waits for its lock.
+    try {
+      var unused = catalog.showCreate(table);
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException gone) {
+      return false;
+    }
     WriteCounters counters = new WriteCounters(database);
     counters.refreshIds();
     return !counters.id(table).isEmpty()

@@ -40,6 +40,11 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
       """;
 
   @Override
+  public Optional<java.sql.Driver> jdbcDriver() {
+    return Optional.of(new org.postgresql.Driver());
+  }
+
+  @Override
   public String setUp() {
     return SETTINGS;
   }

@@ -4,14 +4,17 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
+import dev.lockstep.spi.NativeHashInJava;
 import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.read.RowHashSql;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 
 /** The native fingerprint, from the hashes that {@link TypeMapping} admits. */
@@ -23,9 +26,48 @@ record PostgresHash(Database database, FilteredTable relation) implements RowHas
   @Override
   public String scheme() {
     return "postgresql "
-        + database.one(Sql.of("SHOW server_encoding"), row -> row.getString(1))
+        + encoding()
         + " "
         + columns().stream().map(column -> shape(column.type())).toList();
+  }
+
+  private String encoding() {
+    return database.one(Sql.of("SHOW server_encoding"), row -> row.getString(1));
+  }
+
+  @Override
+  public Optional<LongFunction<NativeHashInJava>> inJava() {
+    List<Projection.Field> fields = relation.projection().fields();
+    if (!fields.stream().allMatch(field -> formOf(field).isPresent())
+        || !encoding().equals("UTF8")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        seed -> {
+          SplittableRandom random = new SplittableRandom(seed);
+          return new PostgresHashInJava(
+              fields.stream()
+                  .map(
+                      field ->
+                          new PostgresHashInJava.Field(
+                              formOf(field).orElseThrow(),
+                              DRAWN
+                                  .matcher(template(field))
+                                  .results()
+                                  .map(unused -> random.nextLong())
+                                  .toList()))
+                  .toList());
+        });
+  }
+
+  private static Optional<PostgresHashInJava.Form> formOf(Projection.Field field) {
+    return TypeMapping.hashInJava(field.column().type(), field.counterpart().type());
+  }
+
+  private static String template(Projection.Field field) {
+    return "coalesce("
+        + TypeMapping.hash(field.column().type(), field.counterpart().type())
+        + ", $r)";
   }
 
   private static String shape(Type type) {
@@ -71,10 +113,9 @@ record PostgresHash(Database database, FilteredTable relation) implements RowHas
     SplittableRandom random = new SplittableRandom(seed);
     StringJoiner all = new StringJoiner(" # ", "hashint4extended(0, ", ")").setEmptyValue("0");
     for (Projection.Field field : fields) {
-      String hash = TypeMapping.hash(field.column().type(), field.counterpart().type());
       all.add(
           DRAWN
-              .matcher("coalesce(" + hash + ", $r)")
+              .matcher(template(field))
               .replaceAll(unused -> "'" + random.nextLong() + "'::bigint")
               .replace("$v", relation.value(field.column())));
     }

@@ -3,6 +3,7 @@ package dev.lockstep.connector.postgres;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Type;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +133,26 @@ enum TypeMapping {
       return size == Type.UNLIMITED ? Hash.MIXED_NUMERIC : Hash.BOUNDED_NUMERIC;
     }
     return mapping.hash;
+  }
+
+  /** How Java works the same hash out. Empty if it goes by what the server prints. */
+  static Optional<PostgresHashInJava.Form> hashInJava(Type type, Type counterpart) {
+    String hash = hash(type, counterpart);
+    return Optional.ofNullable(
+        switch (of(type)) {
+          case BOOLEAN -> PostgresHashInJava.Form.BOOLEAN;
+          case INTEGER ->
+              hash.equals(Hash.SMALL_INTEGER)
+                  ? PostgresHashInJava.Form.SMALL_INTEGER
+                  : PostgresHashInJava.Form.INTEGER;
+          case NUMERIC -> hash.equals(Hash.PRINTED) ? null : PostgresHashInJava.Form.NUMERIC;
+          case REAL, DOUBLE -> PostgresHashInJava.Form.FLOAT;
+          case TEXT, CHAR -> PostgresHashInJava.Form.TEXT;
+          case TIMESTAMP, TIMESTAMPTZ -> PostgresHashInJava.Form.MOMENT;
+          case DATE -> PostgresHashInJava.Form.DATE;
+          case UUID -> PostgresHashInJava.Form.UUID;
+          default -> null;
+        });
   }
 
   int precision(int modifier) {

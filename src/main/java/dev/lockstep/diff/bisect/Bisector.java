@@ -39,6 +39,9 @@ public final class Bisector {
   /** Splitting a leaf scans it twice more, which pays while one leaf in so many differs. */
   private static final int FEW_LEAVES = 4;
 
+  /** Summing a batch before its rows' hashes are matched pays while nearly all are equal. */
+  private static final int EQUAL_BEFORE_SUMS = 4;
+
   /** Looking rows up pays while one row in so many differs. */
   private static final int FEW_ROWS = 12;
 
@@ -68,6 +71,11 @@ public final class Bisector {
   private final RowByRowComparer rows;
   private final AdaptiveBatchSize checksumBatchSize;
   private final AdaptiveBatchSize hashBatchSize;
+  private final @Nullable OneSidedSums sums;
+
+  /** How many batches in a row have had no difference. It needs no lock, as it only steers. */
+  private volatile int equalBatches;
+
   private volatile Strategy strategy;
 
   /** Fails if the native fingerprint is asked for and cannot serve these tables. */
@@ -85,10 +93,10 @@ public final class Bisector {
             .run(() -> FingerprintChoice.among(comparison, source, target, method.fingerprint()));
     this.fingerprint = choice.fingerprint();
     this.note = choice.note();
-    boolean sums = fingerprint == Fingerprint.NATIVE || fingerprint == Fingerprint.PORTABLE;
+    boolean summed = fingerprint == Fingerprint.NATIVE || fingerprint == Fingerprint.PORTABLE;
     boolean scattered =
         ordered
-            && sums
+            && summed
             && method.attempts().run(() -> source.isScattered() || target.isScattered());
     this.splitter =
         new ChunkSplitter(
@@ -105,7 +113,13 @@ public final class Bisector {
         ordered
             && fingerprint == Fingerprint.STREAMED
             && method.attempts().run(() -> source.hashesInWorker() && target.hashesInWorker());
-    this.strategy = sums ? Strategy.AT_LEAVES : sifts ? Strategy.AT_HASHES : Strategy.ONLY_AT_ROWS;
+    this.sums =
+        sifts && method.fingerprint() == null
+            ? method.attempts().run(() -> OneSidedSums.between(source, target)).orElse(null)
+            : null;
+    this.equalBatches = EQUAL_BEFORE_SUMS;
+    this.strategy =
+        summed ? Strategy.AT_LEAVES : sifts ? Strategy.AT_HASHES : Strategy.ONLY_AT_ROWS;
   }
 
   public Comparison comparison() {
@@ -157,7 +171,9 @@ public final class Bisector {
     }
     return switch (strategy) {
       case AT_LEAVES -> new ChunkSplitter.Pass(checksumBatchSize, leaves -> sum(leaves, out));
-      case AT_HASHES -> new ChunkSplitter.Pass(hashBatchSize, leaves -> matchHashes(leaves, out));
+      case AT_HASHES ->
+          new ChunkSplitter.Pass(
+              hashBatchSize, leaves -> sumFirst(leaves).orElseGet(() -> matchHashes(leaves, out)));
       case AT_ROWS -> new ChunkSplitter.Pass(rows.batchSize(), leaves -> read(leaves, 0, out));
       case ONLY_AT_ROWS ->
           new ChunkSplitter.Pass(rows.batchSize(), leaves -> rows.read(leaves, out));
@@ -195,6 +211,21 @@ public final class Bisector {
     return tally.plus(rows.read(new LeafRanges(toRead, rowsEach), out));
   }
 
+  /** Empty unless the leaves are found equal, at less cost than by matching their rows' hashes. */
+  private Optional<RowCounts> sumFirst(LeafRanges leaves) {
+    OneSidedSums cheaply = sums;
+    if (cheaply == null || equalBatches < EQUAL_BEFORE_SUMS) {
+      return Optional.empty();
+    }
+    Optional<RowCounts> equal =
+        method.timed(
+            hashBatchSize,
+            leaves.rows(),
+            () -> method.attempts().run(() -> cheaply.ifEqual(leaves, method.seed())));
+    equalBatches = equal.isPresent() ? EQUAL_BEFORE_SUMS : 0;
+    return equal;
+  }
+
   /** Takes every row's hash, and fetches only the rows whose hashes the other side lacks. */
   private RowCounts matchHashes(LeafRanges leaves, Consumer<Difference> out) {
     Supplier<RowHashMatcher> fill =
@@ -212,6 +243,8 @@ public final class Bisector {
     }
     Set<Key> suspects =
         rest.get().stream().map(comparison::keyOfParts).collect(toCollection(LinkedHashSet::new));
+    int before = equalBatches;
+    equalBatches = suspects.isEmpty() ? Math.min(EQUAL_BEFORE_SUMS, before + 1) : 0;
     if (suspects.size() * 2 < leaves.ranges().size() && fingerprint != Fingerprint.STREAMED) {
       strategy = Strategy.AT_LEAVES;
     }

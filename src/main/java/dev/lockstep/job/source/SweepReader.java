@@ -94,7 +94,7 @@ final class SweepReader implements SourceReader<TableInput, SweepSplit> {
         CompletableFuture.runAsync(
                 work,
                 task -> {
-                  var scheduled = worker.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
+                  var unusedToo = worker.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
                 })
             .exceptionally(
                 failure -> {

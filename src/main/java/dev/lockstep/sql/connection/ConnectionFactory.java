@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Opens connections by the one driver that takes a URL. DriverManager would start every driver that
  * there is, which takes most of a second, and on a Flink cluster would not know the job's.
  */
-public record ConnectionFactory(String url, Properties properties) implements DataSource {
+public record ConnectionFactory(DriverAdapter adapter, Properties properties)
+    implements DataSource {
   /** By subprotocol. */
   private static final Map<String, java.sql.Driver> FOUND = new ConcurrentHashMap<>();
 
@@ -51,8 +52,13 @@ public record ConnectionFactory(String url, Properties properties) implements Da
 
   @Override
   public Connection getConnection() throws SQLException {
+    String url = adapter.url();
     java.sql.Driver driver =
-        FOUND.computeIfAbsent(subprotocol(url), unused -> driverFor(url).orElse(null));
+        adapter
+            .jdbcDriver()
+            .orElseGet(
+                () ->
+                    FOUND.computeIfAbsent(subprotocol(url), unused -> driverFor(url).orElse(null)));
     Connection connection = driver == null ? null : driver.connect(url, properties);
     if (connection == null) {
       throw new SQLException("no driver takes the URL. Check its host and its options");
@@ -63,7 +69,7 @@ public record ConnectionFactory(String url, Properties properties) implements Da
   /** The URL and the properties may hold a password. */
   @Override
   public String toString() {
-    return subprotocol(url);
+    return subprotocol(adapter.url());
   }
 
   @Override

@@ -18,6 +18,11 @@ public interface DriverAdapter {
 
   Properties properties();
 
+  /** Empty to look for it among all the drivers, which takes a tenth of a second. */
+  default Optional<java.sql.Driver> jdbcDriver() throws SQLException {
+    return Optional.empty();
+  }
+
   /** Runs on each new connection. */
   @Nullable String setUp();
 
@@ -47,7 +52,7 @@ public interface DriverAdapter {
 
   /** A connection of its own, outside any pool. */
   default Connection connect(Properties properties) throws SQLException {
-    Connection connection = new ConnectionFactory(url(), properties).getConnection();
+    Connection connection = new ConnectionFactory(this, properties).getConnection();
     try (Statement statement = connection.createStatement()) {
       if (setUp() != null) {
         statement.execute(setUp());

@@ -1,5 +1,7 @@
 package dev.lockstep.sql.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.lockstep.compare.CanonicalText;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * and equal hashes mean equal rows. The reverse need not hold. For use by one thread.
  */
 final class ClientSideRowHasher {
-  private enum Form {
+  enum Form {
     WHOLE,
     REAL,
     MOMENT,
@@ -80,7 +82,7 @@ final class ClientSideRowHasher {
     return formOf(own);
   }
 
-  private static Form formOf(Type type) {
+  static Form formOf(Type type) {
     if (type.array()) {
       return Form.CANONICAL;
     }

@@ -1,6 +1,8 @@
 package dev.lockstep.sql.read;
 
+import dev.lockstep.spi.NativeHashInJava;
 import java.util.Optional;
+import java.util.function.LongFunction;
 
 /** SQL that hashes a row of a {@code Relation}. */
 public interface RowHashSql {
@@ -16,6 +18,11 @@ public interface RowHashSql {
   /** Whether it costs the store less than sending the rows would. */
   default boolean isCheap() {
     return false;
+  }
+
+  /** See {@code TableReader.nativeHashBySeed}. */
+  default Optional<LongFunction<NativeHashInJava>> inJava() {
+    return Optional.empty();
   }
 
   /** Why it must not be used, if so. */

@@ -11,6 +11,7 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.Checksum;
+import dev.lockstep.spi.NativeHashInJava;
 import dev.lockstep.spi.RowSelection;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.sql.Dialect;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.mutable.MutableLong;
@@ -177,6 +179,19 @@ public record SqlReader(
       leaves = selection instanceof RowSelection.Buckets buckets ? buckets.leaves() : List.of(0);
     }
     return leaves.stream().map(leaf -> found.getOrDefault(leaf, Checksum.EMPTY)).toList();
+  }
+
+  @Override
+  public Optional<LongFunction<NativeHashInJava>> nativeHashBySeed() {
+    return nativeHash.inJava();
+  }
+
+  @Override
+  public Optional<ForeignSum> foreignSum() {
+    return database
+        .wire()
+        .filter(wire -> ForeignHashSum.serves(relation.projection()) && database.hasWire())
+        .map(wire -> new ForeignHashSum(this, wire));
   }
 
   @Override

@@ -561,10 +561,10 @@ public final class Converger {
     if (last.replication().inference() != null) {
       return streamsCaughtUpAt - (last.request() > provedRequest() ? 0 : inferred.patienceMillis());
     }
-    long due = batchSchedule.dueBy(now - rules.grace().toMillis());
+    // What a barrier has passed is no longer on its way, and needs no grace.
     return last.replication().evidence() == Evidence.BARRIER
-        ? Math.min(due, streamsCaughtUpTo)
-        : due;
+        ? Math.min(batchSchedule.dueBy(now), streamsCaughtUpTo)
+        : batchSchedule.dueBy(now - rules.grace().toMillis());
   }
 
   private long provedRequest() {

@@ -242,11 +242,11 @@ public final class Ledger implements AutoCloseable {
     return new Outbox(database, output);
   }
 
-  /** Those that stand. */
+  /** Those that stand. Format 1 left a withdrawn one among them, with the token 0. */
   public List<SweepOrder> sweepOrders() {
     return database.query(
         "SELECT table_name, body, state FROM entries WHERE type = 'sweep' AND state IN ('routine',"
-            + " 'needed') AND body <> '0'",
+            + " 'needed')",
         row ->
             new SweepOrder(
                 row.getString(1),
