@@ -50,6 +50,10 @@ final class SimulatedReplication extends SimulatedWorld {
 
   private final Map<Key, Long> wrongSince = new HashMap<>();
   private final Map<Key, Long> duplicateSince = new HashMap<>();
+
+  /** Every row that the source has had. */
+  private final Set<Row> versions = new HashSet<>();
+
   private final Set<Key> everWrong = new HashSet<>();
 
   SimulatedReplication(SplittableRandom random, int servers, boolean driftAtStart) {
@@ -187,6 +191,11 @@ final class SimulatedReplication extends SimulatedWorld {
           case 2 -> Row.of(old.get(0), value(), old.get(2));
           default -> null;
         });
+    // A round may have read that very row on the source, so this fault takes the place of an
+    // earlier one.
+    if (versions.contains(target.rows.get(key))) {
+      wrongSince.remove(key);
+    }
     judge(now);
   }
 
@@ -240,6 +249,7 @@ final class SimulatedReplication extends SimulatedWorld {
    * if two shards have had it all the while.
    */
   private void judge(long now) {
+    shards.forEach(shard -> versions.addAll(shard.rows.values()));
     for (Key key : KEYS) {
       Row copy = target.rows.get(key);
       List<Row> due =
