@@ -236,7 +236,7 @@ class BigQueryDiffIT {
   @Test
   void conditionsAndAgesApply() {
     source.execute(
-        "UPDATE t SET amount = 0, day = '2999-01-01' WHERE id = 7",
+        "UPDATE t SET amount = 0, day = current_date + 1 WHERE id = 7",
         "DELETE FROM t WHERE id > 2000");
     Ran diff =
         Ran.lockstep(
