@@ -1,6 +1,7 @@
 package dev.lockstep.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Orders;
@@ -27,7 +28,7 @@ import java.util.stream.Stream;
 final class BackoffBenchmark {
   private static final int SESSIONS = 24;
   private static final int ROWS_A_QUERY = 20_000;
-  private static final Duration WARM_UP = Duration.ofSeconds(10);
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
   private static final Duration MEASURED = Duration.ofSeconds(20);
 
   private final long rows;
@@ -58,7 +59,6 @@ final class BackoffBenchmark {
   }
 
   private void measure(String title, List<String> options) throws Exception {
-    long from = System.nanoTime() + WARM_UP.toNanos();
     ExecutorService sessions = Executors.newFixedThreadPool(SESSIONS);
     try (Launch diff =
         options == null
@@ -77,6 +77,18 @@ final class BackoffBenchmark {
                             "4"),
                         options.stream())
                     .toArray())) {
+      // Lockstep shares the cores here, and would take long to start beside the application.
+      await()
+          .until(
+              () ->
+                  diff == null
+                      || !databases
+                          .source()
+                          .query(
+                              "SELECT 1 FROM pg_stat_activity WHERE application_name = 'lockstep'"
+                                  + " AND query LIKE '%sum(%'")
+                          .isEmpty());
+      long from = System.nanoTime() + WARM_UP.toNanos();
       List<Long> nanos = new ArrayList<>();
       for (Future<List<Long>> session :
           sessions.invokeAll(

@@ -143,7 +143,14 @@ final class PostgresRangeQueries implements RangeQueries {
         IntStream.range(1, leaves.size())
             .allMatch(i -> Objects.equals(leaves.get(i - 1).upper(), leaves.get(i).lower()));
     if (leaves.size() < FEW_LEAVES || !adjoining || !isScattered()) {
-      return rows(aggregates, selection);
+      // A hash names a value several times, and OFFSET 0 has an expression worked out only once.
+      return relation.projection().table().madeBy().expressions().isEmpty()
+          ? rows(aggregates, selection)
+          : new RangeQuery(relation.key(), selection)
+              .select(
+                  within ->
+                      "SELECT %s FROM (SELECT * FROM %s WHERE %s OFFSET 0) AS t"
+                          .formatted(aggregates, relation.from(), within));
     }
     KeyRange all = new KeyRange(leaves.get(0).lower(), leaves.get(leaves.size() - 1).upper());
     String columns =
@@ -165,6 +172,7 @@ final class PostgresRangeQueries implements RangeQueries {
 
   @Override
   public Sql rows(String what, RowSelection.Ranges leaves) {
-    return new RangeQuery(relation.key(), leaves).select(what, relation.from());
+    return new RangeQuery(relation.key(), leaves)
+        .select(within -> "SELECT %s FROM %s WHERE %s".formatted(what, relation.from(), within));
   }
 }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,8 +81,11 @@ final class RangeQuery {
     }
   }
 
-  /** Selects from a relation in every box. Each row ends with its leaf's number. */
-  Sql select(String what, String from) {
+  /**
+   * Runs a query in every box, which is made from that box's condition on {@code t}. Each row ends
+   * with its leaf's number.
+   */
+  Sql select(UnaryOperator<String> query) {
     List<Sql> joins = new ArrayList<>();
     boxes.forEach(
         (shape, columns) -> {
@@ -91,8 +95,8 @@ final class RangeQuery {
           // OFFSET 0 keeps the planner from turning the lateral join into one over the whole table.
           joins.add(
               new Sql(
-                  "SELECT r.*, box.v0::int AS lockstep_box FROM unnest(%s) AS box(%s), LATERAL (SELECT %s FROM %s WHERE %s OFFSET 0) AS r"
-                      .formatted(arrays, names, what, from, condition(shape)),
+                  "SELECT r.*, box.v0::int AS lockstep_box FROM unnest(%s) AS box(%s), LATERAL (%s OFFSET 0) AS r"
+                      .formatted(arrays, names, query.apply(condition(shape))),
                   List.copyOf(columns)));
         });
     return Sql.join(" UNION ALL ", joins);
