@@ -38,6 +38,12 @@ public final class LoadBackoff {
 
   private static final int SLOW_IN_A_ROW = 2;
 
+  /**
+   * One look may fall in a lull, so the rests shrink only once the signs have stayed away for so
+   * long.
+   */
+  private static final long CALM_NANOS = 10 * SECOND;
+
   private record Best(String work, double nanosPerRow, long at) {}
 
   private final String server;
@@ -46,6 +52,7 @@ public final class LoadBackoff {
   private final Consumer<String> notes;
   private long workSinceCheck;
   private long checkedAt;
+  private long strainedAt;
   private int restRatio;
   private @Nullable String announced;
   private @Nullable Best best;
@@ -107,7 +114,7 @@ public final class LoadBackoff {
     if (now - checkedAt >= SECOND && (restRatio > 0 || workSinceCheck >= SECOND)) {
       workSinceCheck = 0;
       checkedAt = now;
-      adjust(strain());
+      adjust(strain(), now);
     }
     return Math.min(MAX_REST_NANOS, restRatio * nanos);
   }
@@ -150,8 +157,13 @@ public final class LoadBackoff {
     }
   }
 
-  private void adjust(Optional<String> strain) {
-    restRatio = strain.isPresent() ? Math.min(MAX_REST_RATIO, 2 * restRatio + 1) : restRatio / 2;
+  private void adjust(Optional<String> strain, long now) {
+    if (strain.isPresent()) {
+      strainedAt = now;
+      restRatio = Math.min(MAX_REST_RATIO, 2 * restRatio + 1);
+    } else if (now - strainedAt >= CALM_NANOS) {
+      restRatio /= 2;
+    }
     if (announced == null && strain.isPresent() && restRatio > 1) {
       announced = strain.get();
       notes.accept(

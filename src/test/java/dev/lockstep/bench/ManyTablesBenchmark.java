@@ -24,8 +24,8 @@ import java.util.stream.Stream;
 final class ManyTablesBenchmark {
   private static final int ROWS_EACH = 20;
   private static final int CREATED_AT_ONCE = 100;
-  private static final Duration SETTLING = Duration.ofSeconds(Long.getLong("settling", 60));
-  private static final Duration IDLE = Duration.ofSeconds(Long.getLong("idle", 60));
+  private static final Duration SETTLING = Duration.ofMinutes(1);
+  private static final Duration IDLE = Duration.ofMinutes(1);
 
   private final int tables;
   private final int runs;
@@ -105,7 +105,7 @@ final class ManyTablesBenchmark {
                     target.database().url(),
                     Servers.kafka().address(),
                     engine));
-    System.out.printf(Locale.ROOT, "%n%s, %,d tables (%s)%n", engine, tables, file);
+    System.out.printf(Locale.ROOT, "%n%s, %,d tables%n", engine, tables);
     long began = System.nanoTime();
     try (Launch watch = Launch.start(folder, Map.of(), "watch", file, "--format", "jsonl")) {
       await()

@@ -51,7 +51,7 @@ class LoadBackoffTest {
     load = new SupportsThrottling.Load(0, 16, Duration.ofHours(1).plusSeconds(30));
     assertThat(rests(2, 1000)).containsExactly(1L, 3L);
     load = new SupportsThrottling.Load(0, 16, Duration.ofHours(1).plusSeconds(29));
-    assertThat(rests(1, 1000)).containsExactly(1L);
+    assertThat(rests(4, 1000)).as("a lull, and then a recovery").containsExactly(3L, 3L, 1L, 0L);
   }
 
   @Test
