@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.job.operator.ConvergeOperator;
+import dev.lockstep.job.operator.DigestFunction;
 import dev.lockstep.job.operator.LedgerSink;
 import dev.lockstep.job.operator.LoadOperator;
 import dev.lockstep.job.operator.ProgressOperator;
@@ -22,12 +23,14 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.stream.ChangeLogFactory;
 import dev.lockstep.watch.WatchSpec;
+import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.notify.Notification;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -54,6 +57,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * sweep ──────────┘                                       │
  *   └─────────────────────────────────────────────────────┘
  * </pre>
+ *
+ * <p>On their way, runs of changes pass through {@code digest}, which has as many tasks as the job
+ * may use.
  */
 public final class WatchJob {
   private WatchJob() {}
@@ -116,12 +122,35 @@ public final class WatchJob {
             .setParallelism(1);
 
     DataStream<TableInput> news = poller;
+    DataStream<TableInput> toDigest =
+        only(poller, "described", input -> input.input() instanceof ConvergerInput.Described)
+            .broadcast();
     for (Side side : spec.streamed()) {
       for (int server = 0; server < config.on(side).servers().size(); server++) {
-        news = news.union(changes(flink, spec, side, server));
+        DataStream<TableInput> routed = changes(flink, spec, side, server);
+        String stream = side + "-" + server;
+        news =
+            news.union(
+                only(
+                    routed,
+                    stream + "-events",
+                    input -> !(input.input() instanceof ConvergerInput.ChangeRun)));
+        toDigest =
+            toDigest.union(
+                only(
+                        routed,
+                        stream + "-runs",
+                        input -> input.input() instanceof ConvergerInput.ChangeRun)
+                    .rebalance());
       }
     }
-    DataStream<TableInput> inputs = sweep.union(news);
+    DataStream<TableInput> inputs =
+        sweep.union(
+            news,
+            toDigest
+                .flatMap(new DigestFunction(), Encoding.ADDRESSED.typeInformation())
+                .name("digest")
+                .uid("digest"));
     if (config.loading() != null) {
       inputs = inputs.union(loads(news, spec));
     }
@@ -138,12 +167,18 @@ public final class WatchJob {
   }
 
   /** The filter runs as one task, so that it keeps each stream's order. */
+  private static DataStream<TableInput> only(
+      DataStream<TableInput> inputs, String name, FilterFunction<TableInput> wanted) {
+    return inputs.filter(wanted).name(name).uid(name).setParallelism(1);
+  }
+
+  private static Set<String> loaded(WatchSpec spec) {
+    return spec.loaded().stream().map(TablePair::id).collect(toSet());
+  }
+
   private static DataStream<TableInput> loads(DataStream<TableInput> news, WatchSpec spec) {
-    Set<String> loaded = spec.loaded().stream().map(TablePair::id).collect(toSet());
-    return news.filter(input -> loaded.contains(input.table()))
-        .name("loaded")
-        .uid("loaded")
-        .setParallelism(1)
+    Set<String> loaded = loaded(spec);
+    return only(news, "loaded", input -> loaded.contains(input.table()))
         .transform("load", Encoding.ADDRESSED.typeInformation(), new LoadOperator(spec))
         .uid("load")
         .setParallelism(1);
@@ -166,10 +201,12 @@ public final class WatchJob {
                 () -> new RosterStreamPlan(spec, side, server)),
             WatermarkStrategy.noWatermarks(),
             side + " changes" + (server == 0 ? "" : " " + (server + 1)),
-            Encoding.EVENT.typeInformation())
+            Encoding.EVENTS.typeInformation())
         .uid(side + "-changes" + suffix)
         .setParallelism(1)
-        .flatMap(new StreamEventRouter(side, server, pairs), Encoding.ADDRESSED.typeInformation())
+        .flatMap(
+            new StreamEventRouter(side, server, pairs, loaded(spec)),
+            Encoding.ADDRESSED.typeInformation())
         .name("route")
         .uid(side + "-route" + suffix)
         .setParallelism(1);

@@ -132,8 +132,9 @@ final class BacklogBenchmark {
       flink
           .fromSource(new CdcSource(log), WatermarkStrategy.noWatermarks(), side.toString())
           .filter(
-              event -> {
-                DISCARDED.add(event instanceof StreamEvent.Change ? 1 : 0);
+              batch -> {
+                DISCARDED.add(
+                    batch.events().stream().filter(StreamEvent.Change.class::isInstance).count());
                 return true;
               })
           .sinkTo(new DiscardingSink<>());

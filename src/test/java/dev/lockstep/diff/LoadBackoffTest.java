@@ -50,8 +50,12 @@ class LoadBackoffTest {
     assertThat(rests(3, 1000)).as("a replica that is meant to be late").containsOnly(0L);
     load = new SupportsThrottling.Load(0, 16, Duration.ofHours(1).plusSeconds(30));
     assertThat(rests(2, 1000)).containsExactly(1L, 3L);
-    load = new SupportsThrottling.Load(0, 16, Duration.ofHours(1).plusSeconds(29));
-    assertThat(rests(4, 1000)).as("a lull, and then a recovery").containsExactly(3L, 3L, 1L, 0L);
+    List<Long> whileItShrinks = new ArrayList<>();
+    for (int seconds = 29; seconds > 25; seconds--) {
+      load = new SupportsThrottling.Load(0, 16, Duration.ofHours(1).plusSeconds(seconds));
+      whileItShrinks.addAll(rests(1, 1000));
+    }
+    assertThat(whileItShrinks).as("a lull, and then a recovery").containsExactly(3L, 3L, 1L, 0L);
   }
 
   @Test

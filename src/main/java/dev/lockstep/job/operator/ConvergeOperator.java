@@ -22,6 +22,7 @@ import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RoundRead;
+import dev.lockstep.watch.converge.RunSequencer;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.TableStateMaps;
 import dev.lockstep.watch.inference.HistoryBudget;
@@ -47,6 +48,7 @@ import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -148,7 +150,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
       tables.put(name, table);
     }
     touched.add(table);
-    table.converger.accept(element.getValue().input(), now());
+    table.accept(element.getValue().input());
   }
 
   @Override
@@ -177,6 +179,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
   private final class Table implements ConvergerEffects {
     private final String name;
     private final List<CachedState<?, ?>> maps;
+    private final RunSequencer sequencer = new RunSequencer();
     private final Converger converger;
     private ConvergerState stored;
 
@@ -233,7 +236,12 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
       TABLES.info("{}", TextRecords.printable(name + ": " + change));
     }
 
+    void accept(ConvergerInput input) {
+      sequencer.accept(input, next -> converger.accept(next, now()));
+    }
+
     void store() throws IOException {
+      Preconditions.checkState(sequencer.isEmpty(), "a checkpoint has overtaken a run of changes");
       maps.forEach(CachedState::flush);
       ConvergerState current = converger.save();
       if (!current.equals(stored)) {

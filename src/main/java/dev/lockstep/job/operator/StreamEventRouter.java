@@ -2,6 +2,7 @@ package dev.lockstep.job.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.job.source.EventBatch;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.util.Collector;
@@ -20,21 +22,32 @@ import org.apache.flink.util.Collector;
 /**
  * Sends a stream's changes to their tables, and its positions to every table, behind the changes. A
  * table that is new hears of no position until the stream carries it, and so is not swept too soon.
+ *
+ * <p>Many changes of one table go as a run, to be digested by whichever task has its turn.
  */
-public final class StreamEventRouter implements FlatMapFunction<StreamEvent, TableInput> {
+public final class StreamEventRouter implements FlatMapFunction<EventBatch, TableInput> {
   private static final long serialVersionUID = 1L;
+
+  /** For fewer changes, the detour costs more than it saves. */
+  private static final int MIN_RUN = 16;
 
   private final Side side;
   private final int server;
+
+  /** Their loader reads each change too, so they have no runs. */
+  private final Set<String> loaded;
+
   private final Map<String, List<TableName>> tables = new LinkedHashMap<>();
   private final Map<TableName, List<String>> byTable = new HashMap<>();
 
   /** A stream may describe a table before that is watched, and does not do so again. */
-  private final Map<TableName, StreamEvent> layouts = new HashMap<>();
+  private final Map<TableName, StreamEvent.ColumnLayout> layouts = new HashMap<>();
 
   private boolean started;
+  private long runs;
 
-  public StreamEventRouter(Side side, int server, List<TablePair> pairs) {
+  public StreamEventRouter(Side side, int server, List<TablePair> pairs, Set<String> loaded) {
+    this.loaded = loaded;
     this.side = side;
     this.server = server;
     pairs.forEach(this::route);
@@ -50,7 +63,42 @@ public final class StreamEventRouter implements FlatMapFunction<StreamEvent, Tab
   }
 
   @Override
-  public void flatMap(StreamEvent event, Collector<TableInput> out) {
+  public void flatMap(EventBatch batch, Collector<TableInput> out) {
+    Map<String, List<StreamEvent.Change>> gathered = new LinkedHashMap<>();
+    for (StreamEvent event : batch.events()) {
+      if (event instanceof StreamEvent.Change change) {
+        for (String pair : byTable.getOrDefault(change.table(), List.of())) {
+          List<StreamEvent.Change> run =
+              gathered.computeIfAbsent(pair, unused -> new ArrayList<>());
+          if (!run.isEmpty() && !run.get(0).table().equals(change.table())) {
+            send(pair, List.copyOf(run), out);
+            run.clear();
+          }
+          run.add(change);
+        }
+      } else {
+        gathered.forEach((pair, run) -> send(pair, run, out));
+        gathered.clear();
+        send(event, out);
+      }
+    }
+    gathered.forEach((pair, run) -> send(pair, run, out));
+  }
+
+  private void send(String pair, List<StreamEvent.Change> changes, Collector<TableInput> out) {
+    StreamEvent.ColumnLayout layout = layouts.get(changes.get(0).table());
+    if (changes.size() < MIN_RUN || layout == null || loaded.contains(pair)) {
+      changes.forEach(
+          change ->
+              out.collect(new TableInput(pair, new ConvergerInput.Streamed(side, server, change))));
+      return;
+    }
+    ConvergerInput.RunId id = new ConvergerInput.RunId(side, server, runs++);
+    out.collect(new TableInput(pair, id));
+    out.collect(new TableInput(pair, new ConvergerInput.ChangeRun(id, layout, changes, null)));
+  }
+
+  private void send(StreamEvent event, Collector<TableInput> out) {
     if (event instanceof StreamEvent.Following following) {
       following.pairs().forEach(pair -> adopt(pair, out));
       started = true;

@@ -1,6 +1,5 @@
 package dev.lockstep.job.source;
 
-import dev.lockstep.model.StreamEvent;
 import dev.lockstep.stream.ChangeLog;
 import dev.lockstep.stream.StreamPlan;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -27,7 +26,7 @@ import org.apache.kafka.connect.source.SourceRecord;
  * Flink CDC owns the split, its checkpoints and the commit of offsets. The records come from
  * Lockstep's own readers, because Debezium's cannot be made exact from outside.
  */
-public final class CdcSource extends IncrementalSource<StreamEvent, SourceConfig> {
+public final class CdcSource extends IncrementalSource<EventBatch, SourceConfig> {
   private static final long serialVersionUID = 1L;
 
   /** For a stream whose tables never change. */
@@ -46,8 +45,7 @@ public final class CdcSource extends IncrementalSource<StreamEvent, SourceConfig
   /** Unlike the stock reader, this one tells the dialect of completed checkpoints. */
   @Override
   @SuppressWarnings({"unchecked", "deprecation"}) // That reader is a raw type, and takes a queue.
-  public IncrementalSourceReader<StreamEvent, SourceConfig> createReader(
-      SourceReaderContext flink) {
+  public IncrementalSourceReader<EventBatch, SourceConfig> createReader(SourceReaderContext flink) {
     SourceConfig config = new StreamOnly();
     IncrementalSourceReaderContext context = new IncrementalSourceReaderContext(flink);
     return new IncrementalSourceReaderWithCommit(
@@ -67,12 +65,12 @@ public final class CdcSource extends IncrementalSource<StreamEvent, SourceConfig
    * The stock emitter saves each row's position, from which a restore would skip its neighbours.
    */
   @Override
-  protected RecordEmitter<SourceRecords, StreamEvent, SourceSplitState> createRecordEmitter(
+  protected RecordEmitter<SourceRecords, EventBatch, SourceSplitState> createRecordEmitter(
       SourceConfig config, SourceReaderMetrics metrics) {
     return (records, output, split) -> {
       for (SourceRecord record : records.getSourceRecordList()) {
         CdcDialect.Batch batch = CdcDialect.Batch.of(record);
-        batch.events().forEach(output::collect);
+        output.collect(new EventBatch(batch.events()));
         split.asStreamSplitState().setStartingOffset(new CdcOffset(batch.cursor()));
       }
     };
@@ -123,17 +121,17 @@ public final class CdcSource extends IncrementalSource<StreamEvent, SourceConfig
     }
   }
 
-  private static final class Unpacker implements DebeziumDeserializationSchema<StreamEvent> {
+  private static final class Unpacker implements DebeziumDeserializationSchema<EventBatch> {
     private static final long serialVersionUID = 1L;
 
     @Override
-    public void deserialize(SourceRecord record, Collector<StreamEvent> out) {
-      CdcDialect.Batch.of(record).events().forEach(out::collect);
+    public void deserialize(SourceRecord record, Collector<EventBatch> out) {
+      out.collect(new EventBatch(CdcDialect.Batch.of(record).events()));
     }
 
     @Override
-    public TypeInformation<StreamEvent> getProducedType() {
-      return TypeInformation.of(StreamEvent.class);
+    public TypeInformation<EventBatch> getProducedType() {
+      return TypeInformation.of(EventBatch.class);
     }
   }
 }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's map in Flink's state, with writes held back until the next checkpoint. Most doubts
  * are raised and cleared between two checkpoints, and so never reach RocksDB. Those that a
- * checkpoint catches stay in memory until the one after, so that nothing need be looked up there.
- * The operator's current key must be the table's.
+ * checkpoint catches stay in memory too while there is room, so that nothing need be looked up
+ * there. The operator's current key must be the table's.
  */
 public final class CachedState<K, V> implements StateMap<K, V> {
   /** {@code inState} is whether the state has the key, and {@code written} whether this value. */
@@ -78,20 +78,23 @@ public final class CachedState<K, V> implements StateMap<K, V> {
   }
 
   public void flush() {
-    int before = held.size();
-    held.values().removeIf(Held::written);
-    unheld += before - held.size();
-    if (!held.isEmpty()) {
-      Map<K, V> values = new HashMap<>();
-      held.forEach((key, entry) -> values.put(key, entry.value()));
-      var unused =
-          access(
-              () -> {
-                state.putAll(values);
-                return true;
-              });
-      held.replaceAll((key, entry) -> new Held<>(entry.value(), true, true));
-    }
+    Map<K, V> unwritten = new HashMap<>();
+    held.replaceAll(
+        (key, entry) -> {
+          if (entry.written()) {
+            return entry;
+          }
+          unwritten.put(key, entry.value());
+          return new Held<>(entry.value(), true, true);
+        });
+    var unused =
+        access(
+            () -> {
+              if (!unwritten.isEmpty()) {
+                state.putAll(unwritten);
+              }
+              return true;
+            });
   }
 
   /** Whether the state has the key, which from now on does not count as unheld. */

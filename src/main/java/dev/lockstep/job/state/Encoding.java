@@ -2,11 +2,11 @@ package dev.lockstep.job.state;
 
 import dev.lockstep.job.DiffJob;
 import dev.lockstep.job.EncodingSerializer;
+import dev.lockstep.job.source.EventBatch;
 import dev.lockstep.job.source.SweepEnumerator;
 import dev.lockstep.job.source.SweepSplit;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.LockstepException;
-import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
@@ -36,8 +36,8 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
       json("sweeps", SweepEnumerator.State.class);
 
   // These only pass between tasks. Checkpoints are aligned, so they never hold one.
-  public static final Encoding<StreamEvent> EVENT =
-      new Encoding<>("event", StreamEvent.class, new WireCodecs.Plain<>(StreamEvent.class));
+  public static final Encoding<EventBatch> EVENTS =
+      new Encoding<>("events", EventBatch.class, new WireCodecs.Plain<>(EventBatch.class));
   public static final Encoding<TableInput> ADDRESSED =
       new Encoding<>("addressed", TableInput.class, new WireCodecs.Inputs());
   public static final Encoding<Notification> NOTICE =
@@ -54,7 +54,7 @@ public record Encoding<T>(String name, Class<T> type, Codec<T> codec) {
   public // The name was written by a format of the same type.
   static <T> Encoding<T> named(String name) {
     return (Encoding<T>)
-        Stream.of(KEY, DOUBT, FINDING, SAVED, SPLIT, SWEEPS, EVENT, ADDRESSED, NOTICE, PIECE)
+        Stream.of(KEY, DOUBT, FINDING, SAVED, SPLIT, SWEEPS, EVENTS, ADDRESSED, NOTICE, PIECE)
             .filter(format -> format.name.equals(name))
             .findFirst()
             .orElseThrow();

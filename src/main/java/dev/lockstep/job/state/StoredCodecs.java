@@ -88,8 +88,7 @@ final class StoredCodecs {
           ordinal, since, (flags & SUSPECT) != 0, awaited, misses, source, readImage(in));
     }
 
-    private static void writeImage(@Nullable RowDigests image, DataOutputView out)
-        throws IOException {
+    static void writeImage(@Nullable RowDigests image, DataOutputView out) throws IOException {
       if (image == null) {
         out.writeShort(NO_IMAGE);
         return;
@@ -102,7 +101,7 @@ final class StoredCodecs {
       out.writeBoolean(image.existed());
     }
 
-    private static @Nullable RowDigests readImage(DataInputView in) throws IOException {
+    static @Nullable RowDigests readImage(DataInputView in) throws IOException {
       int columns = in.readShort();
       if (columns == NO_IMAGE) {
         return null;

@@ -12,6 +12,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.StreamEvent;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.TableSchema;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -111,6 +112,14 @@ public final class ChangeDecoder {
   /** The key of each version that {@link #read} gives. */
   public List<Key> keys(StreamEvent.Change change) {
     return read(change).stream().map(RowVersion::key).toList();
+  }
+
+  DigestedChange digest(StreamEvent.Change change) {
+    List<KeyDigests> keys = new ArrayList<>(1);
+    for (RowVersion version : read(change)) {
+      keys.add(new KeyDigests(version.key(), version.image(comparison.columns())));
+    }
+    return new DigestedChange(change.begun(), change.place(), keys);
   }
 
   /** One version, or two where the key changed. None if the change does not show its key. */

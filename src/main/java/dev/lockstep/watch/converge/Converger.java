@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -161,8 +162,9 @@ public final class Converger {
 
   public void accept(ConvergerInput input, long now) {
     if (input instanceof ConvergerInput.Streamed delivery) {
-      onStream(
-          new StreamProgress.Origin(delivery.side(), delivery.server()), delivery.event(), now);
+      onStream(delivery.origin(), delivery.event(), now);
+    } else if (input instanceof ConvergerInput.ChangeRun run) {
+      onRun(run, now);
     } else if (input instanceof ConvergerInput.Described next) {
       nextDescribed = next;
     } else if (input instanceof ConvergerInput.Tick next) {
@@ -256,9 +258,39 @@ public final class Converger {
     }
   }
 
+  private void onRun(ConvergerInput.ChangeRun run, long now) {
+    StreamProgress.Origin stream = run.id().origin();
+    ConvergerInput.RunDigests digests = run.digests();
+    if (digests == null || !digests.catalog().equals(catalog)) {
+      run.changes().forEach(change -> onChange(stream, change, now));
+      return;
+    }
+    for (int i = 0; i < digests.changes().size(); i++) {
+      int index = i;
+      onChange(stream, digests.changes().get(i), () -> run.changes().get(index), now);
+    }
+  }
+
   private void onChange(StreamProgress.Origin stream, StreamEvent.Change change, long now) {
+    onChange(
+        stream,
+        comparison == null
+            ? new DigestedChange(change.begun(), change.place(), List.of())
+            : streams.reader(stream, change.table(), comparison).digest(change),
+        () -> change,
+        now);
+  }
+
+  private void onChange(
+      StreamProgress.Origin stream,
+      DigestedChange change,
+      Supplier<StreamEvent.Change> whole,
+      long now) {
     Side side = stream.side();
-    changes += side == Side.SOURCE ? 1 : 0;
+    if (side == Side.SOURCE) {
+      changes++;
+      idleBarrier.onSourceWrite(change.place());
+    }
     if (!change.begun().equals(Position.NONE)) {
       audit(side).onChange(change.begun());
     }
@@ -268,23 +300,29 @@ public final class Converger {
     if (side == Side.TARGET) {
       streams.onTargetWrite(Position.NONE.with(stream.server(), change.place().commit()));
     }
-    List<RowVersion> versions = streams.reader(stream, change.table(), comparison).read(change);
-    for (RowVersion version : versions) {
-      RowDigests image = version.image(comparison.columns());
-      inferred.observe(side, comparison.columns(), version, image, now);
+    for (int i = 0; i < change.keys().size(); i++) {
+      int index = i;
+      Key key = change.keys().get(i).key();
+      RowDigests image = change.keys().get(i).digests();
+      inferred.observe(side, comparison.columns(), key, image, now);
       boolean trusted =
           rules.costPolicy().trustsInserts()
-              && !version.existed()
-              && doubts.get(version.key()) == null
-              && !findings.isOpen(version.key());
-      if (!trusted && (!coverage.willSweep(version.key()) || doubts.get(version.key()) != null)) {
-        if (comparison.forbidsRepeats(side) && mayHideAnotherShard(side, version)) {
-          rounds.suspect(version.key(), now);
+              && !image.existed()
+              && doubts.get(key) == null
+              && !findings.isOpen(key);
+      if (!trusted && (!coverage.willSweep(key) || doubts.get(key) != null)) {
+        if (comparison.forbidsRepeats(side) && mayHideAnotherShard(side, key, image)) {
+          rounds.suspect(key, now);
         }
-        rounds.see(side, version, image, now);
+        rounds.see(
+            side,
+            key,
+            image,
+            () -> streams.versions(stream, whole.get(), requireNonNull(comparison)).get(index),
+            now);
       }
     }
-    if (versions.isEmpty()) {
+    if (change.keys().isEmpty()) {
       requireNewSweep("a change on the " + side + " did not show its key", now);
     } else if (doubts.size() > rules.flood()) {
       onFlood(now);
@@ -314,9 +352,9 @@ public final class Converger {
    * That is ruled out for a key that only one shard writes, once a sweep has shown that no other
    * had it.
    */
-  private boolean mayHideAnotherShard(Side side, RowVersion version) {
-    return !version.isUpdate()
-        && (!sweeps.isSettled() || (!version.existed() && doubts.wasWritten(version.key(), side)));
+  private boolean mayHideAnotherShard(Side side, Key key, RowDigests image) {
+    return !image.isUpdate()
+        && (!sweeps.isSettled() || (!image.existed() && doubts.wasWritten(key, side)));
   }
 
   private void onCascade(StreamEvent.Cascaded cascaded, long now) {

@@ -22,7 +22,35 @@ public sealed interface ConvergerInput extends Serializable {
    * {@code server} is a place among the side's URLs, and the event's positions are that server's
    * alone.
    */
-  record Streamed(Side side, int server, StreamEvent event) implements ConvergerInput {}
+  record Streamed(Side side, int server, StreamEvent event) implements ConvergerInput {
+    StreamProgress.Origin origin() {
+      return new StreamProgress.Origin(side, server);
+    }
+  }
+
+  /**
+   * Stands in a stream for a run of changes that comes by another way. See {@link RunSequencer}.
+   */
+  record RunId(Side side, int server, long number) implements ConvergerInput {
+    StreamProgress.Origin origin() {
+      return new StreamProgress.Origin(side, server);
+    }
+  }
+
+  /**
+   * Changes that follow one another in a table's stream.
+   *
+   * @param changes may be decoded only as each is asked for
+   */
+  record ChangeRun(
+      RunId id,
+      StreamEvent.ColumnLayout layout,
+      List<StreamEvent.Change> changes,
+      @Nullable RunDigests digests)
+      implements ConvergerInput {}
+
+  /** They hold only while the table's {@link Described#catalog} is this one. */
+  record RunDigests(String catalog, List<DigestedChange> changes) {}
 
   /**
    * What the catalogs say of the table. It comes before the first tick, and again only when it has

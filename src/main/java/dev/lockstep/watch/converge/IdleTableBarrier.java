@@ -39,11 +39,13 @@ final class IdleTableBarrier {
     return lastWrite;
   }
 
-  /** Takes every event of the source's stream. */
+  void onSourceWrite(LogPlace place) {
+    lastWrite = place;
+  }
+
+  /** Takes every other event of the source's stream. */
   void accept(StreamEvent event, Position reachedBefore) {
-    if (event instanceof StreamEvent.Change change) {
-      lastWrite = change.place();
-    } else if (event instanceof StreamEvent.Truncated) {
+    if (event instanceof StreamEvent.Truncated) {
       long before =
           Math.max(reachedBefore.offset(), lastWrite == null ? 0 : lastWrite.commit().offset());
       lastWrite = before == 0 ? null : LogPlace.after(new Position(before + 1));

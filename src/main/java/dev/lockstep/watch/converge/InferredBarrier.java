@@ -111,14 +111,12 @@ final class InferredBarrier {
     forgotChanges = false;
   }
 
-  void observe(
-      Side side, List<ColumnPair> columns, RowVersion version, RowDigests image, long now) {
+  void observe(Side side, List<ColumnPair> columns, Key key, RowDigests image, long now) {
     if (!active) {
       return;
     }
     int before = unreliable.cardinality();
-    version.unchanged().forEach(unreliable::set);
-    version.unknown().forEach(unreliable::set);
+    image.addUnshown(unreliable);
     for (int i = 0; i < columns.size(); i++) {
       unreliable.set(i, unreliable.get(i) || columns.get(i).isLoose());
     }
@@ -126,7 +124,7 @@ final class InferredBarrier {
 
       observer = new PipelineObserver(rules.lanes(), rules.maxLag(), budget, now);
     }
-    observer.observe(side, image.without(unreliable, version.key()), now);
+    observer.observe(side, image.without(unreliable, key), now);
   }
 
   /**

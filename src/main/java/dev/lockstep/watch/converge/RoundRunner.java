@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,9 +100,11 @@ final class RoundRunner {
     return doubts.size() == 0 ? null : failure;
   }
 
-  /** Takes in a write that a stream delivered. */
-  void see(Side side, RowVersion version, RowDigests image, long now) {
-    Key key = version.key();
+  /**
+   * Takes in a write that a stream delivered. Its values are asked for only if its key is in a
+   * round.
+   */
+  void see(Side side, Key key, RowDigests image, Supplier<RowVersion> version, long now) {
     Doubt old = doubts.get(key);
     Doubt doubt =
         inferred.update(
@@ -125,7 +128,7 @@ final class RoundRunner {
         member.suspectedAgain |= needsRound;
         member.targetWrote |= side == Side.TARGET;
         if (side == Side.SOURCE) {
-          budget.remember(member, version);
+          budget.remember(member, version.get());
         }
       }
     }

@@ -35,6 +35,19 @@ public final class RowDigests {
     return digests.clone();
   }
 
+  boolean isUpdate() {
+    return existed && digests.length > 0;
+  }
+
+  /** Adds the columns whose values the stream has not shown. */
+  void addUnshown(BitSet columns) {
+    for (int i = 0; i < digests.length; i++) {
+      if (digests[i] == UNCHANGED || digests[i] == UNKNOWN) {
+        columns.set(i);
+      }
+    }
+  }
+
   /** The write as it can be told from others on both sides, which is without these columns. */
   ObservedWrite without(BitSet columns, Key key) {
     int[] kept = new int[digests.length];

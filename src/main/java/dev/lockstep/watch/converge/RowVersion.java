@@ -24,10 +24,6 @@ record RowVersion(
     Set<Integer> unknown,
     @Nullable String shard) {
 
-  boolean isUpdate() {
-    return existed && row != null;
-  }
-
   /** Roughly the bytes of heap that it holds. */
   long weight() {
     return 128 + (row == null ? 0 : row.weight());

@@ -139,6 +139,10 @@ final class StreamProgress {
     readers.clear();
   }
 
+  List<RowVersion> versions(Origin stream, StreamEvent.Change change, Comparison comparison) {
+    return reader(stream, change.table(), comparison).read(change);
+  }
+
   ChangeDecoder reader(Origin stream, TableName table, Comparison comparison) {
     return readers.computeIfAbsent(
         new TableOrigin(stream, table),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.job.source.CdcSource;
+import dev.lockstep.job.source.EventBatch;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
@@ -141,6 +142,9 @@ class StreamIT {
                     .log(Side.SOURCE, Endpoint.parse(db.url(Side.SOURCE)), db.name, Set.of())),
             WatermarkStrategy.noWatermarks(),
             "changes",
+            TypeInformation.of(EventBatch.class))
+        .<StreamEvent>flatMap(
+            (batch, out) -> batch.events().forEach(out::collect),
             TypeInformation.of(StreamEvent.class))
         .map(new Collector())
         .sinkTo(new DiscardingSink<>());

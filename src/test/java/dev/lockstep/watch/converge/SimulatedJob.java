@@ -73,6 +73,9 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
           Schemas.column("small", Kind.TEXT),
           Schemas.column("large", Kind.TEXT));
 
+  private static final StreamEvent.ColumnLayout LAYOUT =
+      new StreamEvent.ColumnLayout(Schemas.TABLE, List.of("id", "small", "large"));
+
   private record HeapMap<K, V>(Map<K, V> entries) implements StateMap<K, V> {
     @Override
     public V get(K key) {
@@ -157,6 +160,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
   private State checkpointed = state;
   private ConvergerState saved = ConvergerState.EMPTY;
   private Converger converger;
+  private final RunDigester digester = new RunDigester();
   private final Map<StreamProgress.Origin, Integer> deliveredOfTransaction = new HashMap<>();
   private final Set<Key> resolved = new HashSet<>();
 
@@ -271,7 +275,7 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
     send(origin, new StreamEvent.Interrupted("away"));
     state.resumeAt().putIfAbsent(origin, 0);
     deliveredOfTransaction.put(origin, 0);
-    send(origin, new StreamEvent.ColumnLayout(Schemas.TABLE, List.of("id", "small", "large")));
+    send(origin, LAYOUT);
   }
 
   void loseSlot(Side side, int server) {
@@ -302,11 +306,26 @@ final class SimulatedJob implements ConvergerEffects, ProgressPoller.Environment
       sawOmission = true;
       world.onVersionsForgotten(now);
     }
-    converger.accept(new ConvergerInput.Streamed(origin.side(), origin.server(), event), now);
+    converger.accept(
+        event instanceof StreamEvent.Change change && now % 2 == 0
+            ? digester.digest(
+                pair.id(),
+                new ConvergerInput.ChangeRun(
+                    new ConvergerInput.RunId(origin.side(), origin.server(), 0),
+                    LAYOUT,
+                    List.of(change),
+                    null))
+            : new ConvergerInput.Streamed(origin.side(), origin.server(), event),
+        now);
   }
 
   void tick() {
-    poller.poll().forEach(input -> converger.accept(input.input(), now));
+    for (TableInput addressed : poller.poll()) {
+      if (addressed.input() instanceof ConvergerInput.Described described) {
+        digester.describe(pair.id(), described);
+      }
+      converger.accept(addressed.input(), now);
+    }
     copying = false;
   }
 

@@ -1,0 +1,12 @@
+package dev.lockstep.watch.converge;
+
+import dev.lockstep.model.LogPlace;
+import dev.lockstep.model.Position;
+import java.util.List;
+
+/**
+ * All that a converger needs of a change, unless one of its keys is in a round.
+ *
+ * @param keys one for each version that {@link ChangeDecoder} reads from it
+ */
+public record DigestedChange(Position begun, LogPlace place, List<KeyDigests> keys) {}

@@ -1,0 +1,54 @@
+package dev.lockstep.watch.converge;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Puts one table's runs of changes back in their streams' order, after they have been digested side
+ * by side. It is empty at a checkpoint, whose barrier follows every run. One thread owns it.
+ */
+public final class RunSequencer {
+  private final Map<ConvergerInput.RunId, ConvergerInput.ChangeRun> arrived = new HashMap<>();
+
+  /** For each stream that waits for a run, the place of that run and all that has come since. */
+  private final Map<StreamProgress.Origin, Deque<ConvergerInput>> waiting = new HashMap<>();
+
+  public void accept(ConvergerInput input, Consumer<ConvergerInput> inOrder) {
+    if (input instanceof ConvergerInput.ChangeRun run) {
+      arrived.put(run.id(), run);
+      release(run.id().origin(), inOrder);
+    } else if (input instanceof ConvergerInput.RunId place) {
+      waiting.computeIfAbsent(place.origin(), unused -> new ArrayDeque<>()).addLast(place);
+      release(place.origin(), inOrder);
+    } else if (!waiting.isEmpty()
+        && input instanceof ConvergerInput.Streamed streamed
+        && waiting.containsKey(streamed.origin())) {
+      waiting.get(streamed.origin()).addLast(streamed);
+    } else {
+      inOrder.accept(input);
+    }
+  }
+
+  public boolean isEmpty() {
+    return arrived.isEmpty() && waiting.isEmpty();
+  }
+
+  private void release(StreamProgress.Origin stream, Consumer<ConvergerInput> inOrder) {
+    Deque<ConvergerInput> queue = waiting.get(stream);
+    while (queue != null && !queue.isEmpty()) {
+      ConvergerInput next =
+          queue.getFirst() instanceof ConvergerInput.RunId place
+              ? arrived.remove(place)
+              : queue.getFirst();
+      if (next == null) {
+        return;
+      }
+      queue.removeFirst();
+      inOrder.accept(next);
+    }
+    waiting.remove(stream);
+  }
+}
