@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * backing off.
  */
 final class BackoffBenchmark {
-  private static final int SESSIONS = 24;
+  private static final int SESSIONS = 48;
   private static final int ROWS_A_QUERY = 20_000;
   private static final Duration WARM_UP = Duration.ofSeconds(15);
   private static final Duration MEASURED = Duration.ofSeconds(20);

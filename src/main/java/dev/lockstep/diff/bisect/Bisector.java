@@ -71,6 +71,13 @@ public final class Bisector {
   private final RowByRowComparer rows;
   private final AdaptiveBatchSize checksumBatchSize;
   private final AdaptiveBatchSize hashBatchSize;
+
+  /**
+   * Rows that differ are held until their batch ends, and each garbage collection meanwhile copies
+   * them.
+   */
+  private final AdaptiveBatchSize denseBatchSize;
+
   private final @Nullable OneSidedSums sums;
 
   /** How many batches in a row have had no difference. It needs no lock, as it only steers. */
@@ -109,6 +116,9 @@ public final class Bisector {
     this.hashBatchSize =
         new AdaptiveBatchSize(
             tuning.leafRows(), Math.max(tuning.leafRows(), 4L * tuning.batchRows()));
+    this.denseBatchSize =
+        new AdaptiveBatchSize(
+            tuning.leafRows(), Math.max(tuning.leafRows(), tuning.batchRows() / 4));
     boolean sifts =
         ordered
             && fingerprint == Fingerprint.STREAMED
@@ -174,7 +184,7 @@ public final class Bisector {
       case AT_HASHES ->
           new ChunkSplitter.Pass(
               hashBatchSize, leaves -> sumFirst(leaves).orElseGet(() -> matchHashes(leaves, out)));
-      case AT_ROWS -> new ChunkSplitter.Pass(rows.batchSize(), leaves -> read(leaves, 0, out));
+      case AT_ROWS -> new ChunkSplitter.Pass(denseBatchSize, leaves -> read(leaves, 0, out));
       case ONLY_AT_ROWS ->
           new ChunkSplitter.Pass(rows.batchSize(), leaves -> rows.read(leaves, out));
     };
