@@ -293,6 +293,20 @@
       <groupId>org.tomlj</groupId>
       <artifactId>tomlj</artifactId>
       <version>1.1.1</version>
+      <!-- This build has its own ANTLR. With ClickHouse's newer one, the parser prints warnings. -->
+      <classifier>all</classifier>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>0.19.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -7,7 +7,7 @@ jobmanager.memory.process.size: 1600m
 # About a third of it is heap. A table in which every row differs needs about 600 MiB of that.
 taskmanager.memory.process.size: 3g
 taskmanager.numberOfTaskSlots: 2
-env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
+env.java.opts.all: --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
 
 # Sweep readers and converge tasks. Each sweep reader holds a connection to each side.
 parallelism.default: 2

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** JSON with its keys sorted, no spacing, and one spelling for each number. */
-final class CanonicalJson {
+public final class CanonicalJson {
   private static final ObjectMapper MAPPER =
       new ObjectMapper(
               JsonFactory.builder()
@@ -40,7 +40,7 @@ final class CanonicalJson {
   }
 
   /** The missing node for text that is not JSON. */
-  static JsonNode read(String text) {
+  public static JsonNode read(String text) {
     try {
       return MAPPER.readTree(text);
     } catch (JsonProcessingException | NumberFormatException notJson) {

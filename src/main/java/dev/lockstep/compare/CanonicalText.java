@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class CanonicalText {
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12} *");
+  private static final Pattern BARE_UUID =
+      Pattern.compile(
+          "(\\p{XDigit}{8})(\\p{XDigit}{4})(\\p{XDigit}{4})(\\p{XDigit}{4})(\\p{XDigit}{12}) *");
   private static final Pattern DATE_TIME =
       Pattern.compile("(\\d{4,}-\\d\\d-\\d\\d)( [\\d:.]+)?(?:\\+00)?( BC)?");
   private static final Pattern SPAN =
@@ -40,7 +43,7 @@ public final class CanonicalText {
       case DECIMAL, FLOAT -> number(truth(text, "1", "0"));
       case CHAR -> StringUtils.stripEnd(text, " ");
       case SET -> Stream.of(text.split(",", -1)).sorted().collect(joining(","));
-      case UUID -> UUID_TEXT.matcher(text).matches() ? text.strip().toLowerCase(Locale.ROOT) : text;
+      case UUID -> uuid(text);
       case JSON -> CanonicalJson.of(text, false);
       case NESTED -> CanonicalJson.of(text, true);
       case TIME -> trimmed(text);
@@ -76,6 +79,19 @@ public final class CanonicalText {
     return text.indexOf('.') < 0
         ? text
         : StringUtils.stripEnd(StringUtils.stripEnd(text, "0"), ".");
+  }
+
+  private static String uuid(String text) {
+    if (UUID_TEXT.matcher(text).matches()) {
+      return text.strip().toLowerCase(Locale.ROOT);
+    }
+    Matcher bare = BARE_UUID.matcher(text);
+    return bare.matches() ? bare.replaceFirst("$1-$2-$3-$4-$5").toLowerCase(Locale.ROOT) : text;
+  }
+
+  /** A UUID without its dashes. Any other text comes back as it is. */
+  public static String bareUuid(String text) {
+    return UUID_TEXT.matcher(text).matches() ? text.strip().replace("-", "") : text;
   }
 
   private static String truth(String text, String yes, String no) {

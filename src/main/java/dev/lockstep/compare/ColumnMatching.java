@@ -153,7 +153,7 @@ public final class ColumnMatching {
                 each ->
                     each == '%'
                         ? ".*"
-                        : each == '_' || each == '?'
+                        : each == '_' || each == '?' || each == '.'
                             ? "."
                             : Pattern.quote(Character.toString(each)))
             .collect(joining());

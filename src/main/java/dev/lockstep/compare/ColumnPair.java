@@ -142,9 +142,23 @@ public final class ColumnPair {
     return rounding != null || widening != null || losesEmpty();
   }
 
-  /** A source that cannot tell empty from NULL holds NULL, which a copy can hold too. */
   private boolean losesEmpty() {
-    return target.emptyIsNull() && !source.emptyIsNull();
+    return losesEmpty(Side.SOURCE) || losesEmpty(Side.TARGET);
+  }
+
+  /**
+   * A database that cannot tell empty from NULL holds NULL, which a copy can hold too. A file may
+   * stand for either.
+   */
+  private boolean losesEmpty(Side side) {
+    return on(side).emptyIsNull()
+        && !on(side.other()).emptyIsNull()
+        && (side == Side.TARGET || source.kind() == Kind.UNTYPED);
+  }
+
+  private boolean isEmpty(Side side, @Nullable String value) {
+    return value == null
+        || (losesEmpty(side.other()) && value.equals(on(side).kind() == Kind.BINARY ? "\\x" : ""));
   }
 
   /** Whether unlike canonical values may be equal, for that or any other reason. */
@@ -219,9 +233,7 @@ public final class ColumnPair {
       return CustomEqualityResult.holds(sourceValue) && CustomEqualityResult.holds(targetValue);
     }
     if (sourceValue == null || targetValue == null) {
-      return targetValue == null
-          && (sourceValue == null
-              || (losesEmpty() && sourceValue.equals(source.kind() == Kind.BINARY ? "\\x" : "")));
+      return isEmpty(Side.SOURCE, sourceValue) && isEmpty(Side.TARGET, targetValue);
     }
     if (sourceValue.equals(targetValue)) {
       return true;
@@ -258,7 +270,7 @@ public final class ColumnPair {
       how = "as part of the key it must match exactly";
     } else if (rounding != null) {
       how = "the target's value must be the source's rounded or cut";
-    } else if (losesEmpty() && !inKey) {
+    } else if (losesEmpty(Side.TARGET) && target.kind() != Kind.UNTYPED && !inKey) {
       how = "the target cannot hold an empty value, so its NULL stands for one too";
     } else if (unlike && comparedAs == Kind.TIMESTAMP) {
       how = "they are compared as times in UTC";
@@ -268,7 +280,7 @@ public final class ColumnPair {
     } else if (unlike && comparedAs == Kind.BINARY) {
       how = "the text is compared as its bytes in UTF-8";
     }
-    return Optional.ofNullable(how).map(text -> types(source, target) + ": " + text);
+    return Optional.ofNullable(how);
   }
 
   static String types(Column source, Column target) {

@@ -83,13 +83,14 @@ public final class Comparison {
         .forEach(match -> place(match, comparable.get(match.source())));
     if (columns.isEmpty()) {
       throw new LockstepException(
-          "%s and %s have no column in common to compare: one has %s, and the other has %s. Check the names and the ignored columns, and that every line of a CSV file has as many fields as its header"
+          "%s and %s have no column in common to compare: one has %s, and the other has %s. Check the names and the ignored columns"
               .formatted(
                   table(),
                   definition.target().name(),
                   someNames(definition.source()),
                   someNames(definition.target())));
     }
+    ReadingChecks.requireDecided(definition, columns);
     this.wholeRowKey = found.isEmpty();
     this.key = found.orElse(columns).stream().map(columns::indexOf).toList();
     Collections.copy(columns, tolerances.apply(columns, key));
@@ -291,6 +292,7 @@ public final class Comparison {
                 filters,
                 lacking.stream().map(Column::name),
                 notCompared.stream(),
+                ReadingChecks.signature(definition),
                 Stream.of(definition.pair().scope().leeway())
                     .filter(leeway -> !leeway.equals(ComparisonRules.NONE))
                     .map(StoredText::of),
@@ -397,20 +399,13 @@ public final class Comparison {
           "it has no key, so the whole row is the key and a changed row shows as one missing and"
               + " one extra");
     }
-    for (int i = 0; i < columns.size(); i++) {
-      columns.get(i).note(key.contains(i)).ifPresent(notes::add);
-    }
+    notes.addAll(ReadingChecks.notes(definition, columns));
+    notes.addAll(
+        ColumnNotes.of(
+            columns,
+            key,
+            definition.pair().scope().columns().isEmpty() ? matching.surplus() : List.of()));
     projections.forEach((side, rows) -> TransformChecks.keyCost(side, rows).ifPresent(notes::add));
-    Scope scope = definition.pair().scope();
-
-    if (scope.columns().isEmpty()) {
-      matching
-          .surplus()
-          .forEach(
-              column ->
-                  notes.add(
-                      "column " + column.name() + " is only in the target, and is not compared"));
-    }
     return notes;
   }
 }

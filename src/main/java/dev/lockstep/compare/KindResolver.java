@@ -32,7 +32,10 @@ final class KindResolver {
           : null;
     }
     if (both.contains(Kind.SHAPE)) {
-      return both.size() == 1 && one.array() == other.array() ? Kind.SHAPE : null;
+      return (both.size() == 1 || isBarePoint(one) || isBarePoint(other))
+              && one.array() == other.array()
+          ? Kind.SHAPE
+          : null;
     }
     if (both.contains(Kind.NESTED)) {
       if (!Stream.of(one, other).allMatch(type -> type.array() || NESTING.contains(type.kind()))) {
@@ -70,6 +73,11 @@ final class KindResolver {
             .filter(both::contains)
             .findFirst()
             .orElse(Kind.TEXT);
+  }
+
+  /** Whether its values are written {@code (x,y)}, with no reference system. */
+  static boolean isBarePoint(Type type) {
+    return type.is(Kind.OTHER) && type.stored().equals("point");
   }
 
   /** The type that a column is taken to have: its own, or for a file's field the other side's. */

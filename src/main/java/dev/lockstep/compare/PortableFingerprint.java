@@ -41,6 +41,9 @@ public enum PortableFingerprint {
   HEX(false),
   /** Text without trailing spaces, and with A to F in lower case. */
   UUID(true),
+
+  /** The same, and a UUID without its dashes, where the text has no room for them. */
+  BARE_UUID(true),
   UNPADDED(true),
   /** The value as it travels. */
   TEXT(true);
@@ -82,7 +85,10 @@ public enum PortableFingerprint {
           switch (field.comparedAs()) {
             case DATE, TIME, TIMESTAMP, TIMESTAMP_WITH_ZONE -> alike ? MOMENT : BARE_MOMENT;
             case BINARY -> alike ? DIGEST : null;
-            case UUID -> bytes || alike ? HEX : UUID;
+            case UUID ->
+                bytes || alike
+                    ? HEX
+                    : own.holdsBareUuids() || other.holdsBareUuids() ? BARE_UUID : UUID;
             case CHAR -> UNPADDED;
             default -> null;
           };
@@ -160,6 +166,7 @@ public enum PortableFingerprint {
       case DIGEST -> Digests.sha256(HexFormat.of().parseHex(value, 2, value.length()));
       case HEX -> type.kind() == Kind.BINARY ? value.substring(2) : value.replace("-", "");
       case UUID -> StringUtils.replaceChars(CanonicalText.of(Kind.CHAR, value), "ABCDEF", "abcdef");
+      case BARE_UUID -> (type.kind() == Kind.UUID ? HEX : UUID).encode(type, value);
       case UNPADDED -> CanonicalText.of(Kind.CHAR, value);
       case MOMENT, TEXT -> value;
     };

@@ -50,7 +50,7 @@ public record SpatialValue(Geometry geometry, int srid) {
 
   /** Empty for what cannot be read as a shape, such as a curve. */
   public static Optional<SpatialValue> read(String text) {
-    Matcher parts = TEXT.matcher(text);
+    Matcher parts = TEXT.matcher(text.startsWith("(") ? "POINT " + text.replace(',', ' ') : text);
     try {
       if (!parts.matches()) {
         return Optional.empty();
@@ -87,6 +87,18 @@ public record SpatialValue(Geometry geometry, int srid) {
     WKTWriter writer = new WKTWriter(4);
     writer.setPrecisionModel(EVERY_DIGIT);
     return writer.write(of);
+  }
+
+  /** As {@code (x,y)}, if it is a point. */
+  Optional<String> asBarePoint() {
+    return Optional.of(geometry)
+        .filter(
+            shape ->
+                shape.getGeometryType().equals(Geometry.TYPENAME_POINT)
+                    && !shape.isEmpty()
+                    && !hasHeightsOrMeasures())
+        .map(Geometry::getCoordinate)
+        .map(point -> "(" + point.x + "," + point.y + ")");
   }
 
   /** As people write it. */

@@ -8,6 +8,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,6 +36,12 @@ public final class TargetValueConverter {
     if (conversion == ValueConversion.NESTED_TO_JSON) {
       return NestedValueBuilder.travelling(
           type, CanonicalJson.read(value), field.counterpart().type().is(Kind.JSON));
+    }
+    if (field.comparedAs() == Kind.SHAPE && KindResolver.isBarePoint(type)) {
+      return SpatialValue.read(value).flatMap(SpatialValue::asBarePoint).orElse(value);
+    } else if (field.comparedAs() == Kind.SHAPE
+        && KindResolver.isBarePoint(field.counterpart().type())) {
+      return SpatialValue.read(value).map(point -> "SRID=0;" + point.wkt()).orElse(value);
     }
     if (conversion == ValueConversion.ARRAY_TO_SET) {
       return Stream.of(value.split(",", -1))
@@ -82,6 +89,9 @@ public final class TargetValueConverter {
           text.matches("-?infinity")
               || TimeArithmetic.seconds(CanonicalText.of(Kind.TIMESTAMP, text)) != null;
     }
+    if (untyped && GapMeasure.of(type.kind()) == GapMeasure.NUMBER && type.kind() != Kind.MONEY) {
+      fits &= number != null || text.matches("(?i)nan|-?inf(inity)?");
+    }
     if (!fits) {
       throw new LockstepException(
           "column %s is %s, which cannot hold %s as it is"
@@ -105,9 +115,12 @@ public final class TargetValueConverter {
               .replaceFirst("(?<=\\d)(?= BC$|$)", "+00");
       case TIME, INTERVAL -> cut(type, CanonicalText.of(comparedAs, text));
       case TEXT, CHAR ->
-          comparedAs == Kind.CHAR || comparedAs == Kind.BOOLEAN
-              ? CanonicalText.of(comparedAs, text)
-              : text;
+          comparedAs == Kind.UUID && type.holdsBareUuids()
+              ? CanonicalText.bareUuid(text)
+              : comparedAs == Kind.CHAR || comparedAs == Kind.BOOLEAN
+                  ? CanonicalText.of(comparedAs, text)
+                  : text;
+      case UUID -> CanonicalText.of(Kind.UUID, text);
       default -> text;
     };
   }

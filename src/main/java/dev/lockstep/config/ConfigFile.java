@@ -274,11 +274,45 @@ public final class ConfigFile {
       return url(setting);
     }
     ConfigNode.Section side =
-        setting.section("url", "user", "password", "stream", "trust-log", "name");
-    return url(side.require("url"))
-        .withLogin(
-            side.get("user").map(ConfigNode::text).orElse(null),
-            side.get("password").map(ConfigNode::text).orElse(null));
+        setting.section(
+            "url",
+            "user",
+            "password",
+            "password-file",
+            "stream",
+            "trust-log",
+            "name",
+            "publication",
+            "slot");
+    Endpoint endpoint =
+        url(side.require("url"))
+            .withLogin(
+                side.get("user").map(ConfigNode::text).orElse(null),
+                side.get("password").map(ConfigNode::text).orElse(null));
+    if (side.get("password-file").isPresent() && endpoint.password() != null) {
+      throw side.require("password-file").error("a password is given too. Keep one");
+    } else if (side.get("publication").isPresent() && !endpoint.isPostgres()) {
+      throw side.require("publication").error("only PostgreSQL has publications. Take it out");
+    } else if (side.get("slot").isPresent() && side.get("publication").isEmpty()) {
+      throw side.require("slot")
+          .error("a slot can read only a publication that is older than it. Add publication");
+    }
+    return endpoint.with(
+        new Endpoint.Provided(
+            side.get("password-file")
+                .map(
+                    path ->
+                        path.file().toAbsolutePath().resolveSibling(path.text().strip()).toString())
+                .orElse(endpoint.provided().passwordFile()),
+            side.get("publication").map(name -> name.text().strip()).orElse(null),
+            side.get("slot").map(ConfigFile::slotName).orElse(null)));
+  }
+
+  private static String slotName(ConfigNode setting) {
+    if (!setting.text().strip().matches("[a-z0-9_]{1,63}")) {
+      throw setting.error("a slot's name has up to 63 lower-case letters, digits and _");
+    }
+    return setting.text().strip();
   }
 
   static Config.RoundSettings rounds(ConfigNode.Section rounds) {

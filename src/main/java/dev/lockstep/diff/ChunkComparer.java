@@ -2,6 +2,7 @@ package dev.lockstep.diff;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.ReadingChecks;
 import dev.lockstep.diff.bisect.BisectOptions;
 import dev.lockstep.diff.bisect.Bisector;
 import dev.lockstep.diff.bisect.Chunk;
@@ -83,6 +84,6 @@ public final class ChunkComparer {
 
   /** Hands over every difference in the chunk. Those of one key come one after another. */
   public RowCounts compare(Chunk chunk, Consumer<Difference> out) {
-    return window.compare(bisector, chunk, out);
+    return window.compare(bisector, chunk, ReadingChecks.guarding(comparison(), out));
   }
 }

@@ -136,6 +136,9 @@ public final class DiffRun {
         end(run, run.settle(this::afterScans));
         run.notCompared().ifPresent(notCompared::add);
       }
+      if (!measuring) {
+        whole.forEach(run -> run.wholesaleNote().ifPresent(listener::note));
+      }
       if (!options.allowEmptyTables() && notCompared.isEmpty()) {
         attempt("", this::requireMetConditions);
       }
@@ -206,7 +209,10 @@ public final class DiffRun {
             options.rateLimiter());
     chunks.note().ifPresent(note -> listener.note(table + ": " + note));
     new FindingWriter(comparison, true, Long.MAX_VALUE).ofSchema().ifPresent(listener::schema);
-    TableJournal journal = progress == null ? TableJournal.NONE : progress.journalOf(comparison);
+    TableJournal journal =
+        progress == null
+            ? TableJournal.NONE
+            : progress.journalOf(comparison, incarnations(comparison.definition().pair()));
     TableDiff run = new TableDiff(chunks, journal, lag, allowed);
     // A table that the listener refuses has no counts.
     listener.begin(comparison, chunks.fingerprint());
@@ -228,6 +234,21 @@ public final class DiffRun {
                     options.rateLimiter().share(),
                     options.maxLoad(),
                     journal.unread())));
+  }
+
+  private List<String> incarnations(TablePair pair) {
+    return retries.run(
+        () ->
+            Stream.of(Side.values())
+                .flatMap(
+                    side ->
+                        pair.shards(side).stream()
+                            .flatMap(
+                                shard ->
+                                    shard.tables().stream()
+                                        .map(
+                                            stores.servers(side).get(shard.server())::incarnation)))
+                .toList());
   }
 
   private ReplicationWait.Goal afterScans() {

@@ -51,6 +51,7 @@ final class TableDiff implements AutoCloseable {
   private final LagFilter lag;
   private final AtomicLong allowed;
   private final Map<Finding.Type, Long> counts = new EnumMap<>(Finding.Type.class);
+  private final WholesaleDifferences wholesale;
   private RowCounts tally = RowCounts.NONE;
   private boolean stopped;
 
@@ -62,6 +63,7 @@ final class TableDiff implements AutoCloseable {
     this.listener = context.listener();
     this.replication = context.replication();
     this.allowed = allowed;
+    this.wholesale = new WholesaleDifferences(table.comparison());
     this.lag = new LagFilter(context, table.comparison(), this::report);
   }
 
@@ -268,6 +270,7 @@ final class TableDiff implements AutoCloseable {
       stopped = !listener.difference(comparison(), difference);
       counts.merge(difference.kind(), 1L, Long::sum);
       allowed.decrementAndGet();
+      wholesale.add(difference);
     }
   }
 
@@ -276,16 +279,24 @@ final class TableDiff implements AutoCloseable {
     return lag.notCompared();
   }
 
+  Optional<String> wholesaleNote() {
+    return wholesale.note(counts());
+  }
+
+  /** A chunk that was cut short has not been counted, but for the rows that it has reported. */
   DiffSummary.Table counts() {
     RowCounts rows = tally.plus(lag.correction());
+    long missing = counts.getOrDefault(Finding.Type.MISSING, 0L);
+    long extra = counts.getOrDefault(Finding.Type.EXTRA, 0L);
+    long changed = counts.getOrDefault(Finding.Type.CHANGED, 0L);
     return new DiffSummary.Table(
         comparison().table(),
         table.fingerprint(),
-        Math.max(0, rows.sourceRows()),
-        Math.max(0, rows.targetRows()),
-        counts.getOrDefault(Finding.Type.MISSING, 0L),
-        counts.getOrDefault(Finding.Type.EXTRA, 0L),
-        counts.getOrDefault(Finding.Type.CHANGED, 0L),
+        Math.max(missing + changed, rows.sourceRows()),
+        Math.max(extra + changed, rows.targetRows()),
+        missing,
+        extra,
+        changed,
         counts.getOrDefault(Finding.Type.DUPLICATE, 0L),
         comparison().lacking().size());
   }

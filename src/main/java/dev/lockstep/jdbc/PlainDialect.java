@@ -123,6 +123,14 @@ public abstract class PlainDialect implements Dialect {
   }
 
   /**
+   * Selects the names of a table's indexes that do not hold every row, where the driver does not
+   * tell.
+   */
+  public Optional<Sql> partialIndexes(TableName table) {
+    return Optional.empty();
+  }
+
+  /**
    * A query that gives a row only if the account can see every table of a schema. It is empty where
    * the catalog hides no table, or the engine cannot say.
    */

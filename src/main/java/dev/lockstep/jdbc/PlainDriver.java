@@ -51,7 +51,7 @@ public record PlainDriver(
     properties.putAll(endpoint.options());
     properties.remove(Endpoint.JDBC_URL);
     Stream.ofNullable(endpoint.user()).forEach(user -> properties.setProperty("user", user));
-    Stream.ofNullable(endpoint.password())
+    Stream.ofNullable(endpoint.currentPassword())
         .forEach(password -> properties.setProperty("password", password));
     return properties;
   }

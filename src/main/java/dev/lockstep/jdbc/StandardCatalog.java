@@ -78,6 +78,11 @@ public record StandardCatalog(Database database, PlainDialect dialect, String pl
 
   @Override
   public Optional<TableSchema> describe(TableName table) {
+    List<String> partial =
+        dialect
+            .partialIndexes(table)
+            .map(query -> database.list(query, row -> row.getString(1)))
+            .orElse(List.of());
     return database.describe(
         catalog -> {
           String current = catalog.getConnection().getCatalog();
@@ -111,7 +116,8 @@ public record StandardCatalog(Database database, PlainDialect dialect, String pl
                 all(
                     catalog.getIndexInfo(current, schema, table.name(), false, true),
                     row -> {
-                      Optional<Part> part = part(row);
+                      Optional<Part> part =
+                          part(row).filter(found -> !partial.contains(found.index()));
                       rows[0] = Math.max(rows[0], row.getLong("CARDINALITY"));
                       return part;
                     }));

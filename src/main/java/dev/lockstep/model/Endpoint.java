@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import java.io.File;
+import java.io.IOException;
 import java.io.Serial;
 import java.io.Serializable;
 import java.net.URLDecoder;
@@ -39,8 +41,16 @@ public record Endpoint(
     @Nullable String user,
     @Nullable String password,
     Map<String, String> options,
-    List<Server> shards)
+    List<Server> shards,
+    Provided provided)
     implements Serializable {
+
+  /** What an administrator has set up for Lockstep, which no driver is told of. */
+  public record Provided(
+      @Nullable String passwordFile, @Nullable String publication, @Nullable String slot)
+      implements Serializable {
+    public static final Provided NOTHING = new Provided(null, null, null);
+  }
 
   /** One of a side's servers, under the user's name for it or else its number. */
   public record Server(String name, Endpoint endpoint) implements Serializable {}
@@ -53,7 +63,39 @@ public record Endpoint(
       @Nullable String user,
       @Nullable String password,
       Map<String, String> options) {
-    this(scheme, host, port, database, user, password, options, List.of());
+    this(scheme, host, port, database, user, password, options, List.of(), Provided.NOTHING);
+  }
+
+  public Endpoint with(Provided newProvided) {
+    return new Endpoint(scheme, host, port, database, user, password, options, shards, newProvided);
+  }
+
+  /** The same login on another server or database, or under other options. */
+  public Endpoint at(
+      String newHost, int newPort, String newDatabase, Map<String, String> newOptions) {
+    return new Endpoint(
+        scheme, newHost, newPort, newDatabase, user, password, newOptions, List.of(), provided);
+  }
+
+  /**
+   * The password for a connection that is made now. A file is read each time, as its secret may be
+   * rotated.
+   */
+  public @Nullable String currentPassword() {
+    String file = provided.passwordFile();
+    try {
+      return file == null
+          ? password
+          : Files.readString(Path.of(file))
+              .replaceFirst("\\A\ufeff", "")
+              .replaceFirst("[\r\n]+\\z", "");
+    } catch (IOException unreadable) {
+      throw new UnavailableException(
+          "cannot read the password-file "
+              + file
+              + ". Check the path and its permissions, and that it is UTF-8",
+          unreadable);
+    }
   }
 
   /**
@@ -86,7 +128,8 @@ public record Endpoint(
         first.user,
         null,
         Map.of(),
-        List.copyOf(servers));
+        List.copyOf(servers),
+        Provided.NOTHING);
   }
 
   /** The same for servers that go by their numbers. */
@@ -131,7 +174,9 @@ public record Endpoint(
       Pattern.compile(
           "(?si)jdbc:(?!(?:postgres|postgresql|mysql|mariadb|duckdb|clickhouse|trino|presto):)([\\w-]+):(.*)");
   private static final Pattern DATA_FILE =
-      Pattern.compile("(?si)(?!jdbc:|.*://).+\\.(?:parquet|[ct]sv(?:\\.gz|\\.zst)?)");
+      Pattern.compile("(?si)(?!jdbc:|.*://).+\\.(?:parquet|xlsx|(?:[ct]sv|txt)(?:\\.gz|\\.zst)?)");
+  private static final Pattern PATH_AND_OPTIONS =
+      Pattern.compile("(?s)(?<path>.+?)\\?(?<query>\\w+=.*)");
   private static final Set<String> SELECTING =
       Set.of(JDBC_URL, "master", "currentSchema", "databaseName", "instanceName");
   private static final Pattern JDBC_PASSWORD =
@@ -144,7 +189,10 @@ public record Endpoint(
     return parse(url, Path.of(""));
   }
 
-  /** Reads a URL, or the path of a CSV or Parquet file. A relative path starts from the folder. */
+  /**
+   * Reads a URL, or the path of a data file or of a folder of them. A relative path starts from the
+   * folder.
+   */
   public static Endpoint parse(String url, Path folder) {
     Matcher foreign = FOREIGN_URL.matcher(url.strip());
     if (foreign.matches()) {
@@ -164,8 +212,15 @@ public record Endpoint(
     if (file.matches()) {
       return file(locate(decode(file.group("path")), folder), options(file));
     }
-    if (isDataFile(url)) {
-      return file(folder.resolve(url).toAbsolutePath().normalize().toString(), Map.of());
+    Matcher optioned = PATH_AND_OPTIONS.matcher(url);
+    boolean hasOptions = optioned.matches() && !new File(url).exists();
+    String path = hasOptions ? optioned.group("path") : url;
+    if (!isUrl(path)
+        && !path.isBlank()
+        && (isDataFile(path) || Files.isDirectory(folder.resolve(path)))) {
+      return file(
+          folder.resolve(path).toAbsolutePath().normalize().toString(),
+          hasOptions ? options(optioned) : Map.of());
     }
     Matcher parts = URL.matcher(url.strip());
     Matcher bare = BARE_URL.matcher(url.strip());
@@ -179,6 +234,7 @@ public record Endpoint(
     Map<String, String> options = options(parts);
     String user = options.remove("user");
     String password = options.remove("password");
+    String passwordFile = options.remove("password-file");
     if (parts.group("login") != null) {
       String[] login = parts.group("login").split(":", 2);
       user = decode(login[0]);
@@ -196,7 +252,12 @@ public record Endpoint(
         decode(parts.group("database")),
         user,
         password,
-        options);
+        options,
+        List.of(),
+        new Provided(
+            passwordFile == null ? null : folder.resolve(passwordFile).toAbsolutePath().toString(),
+            null,
+            null));
   }
 
   /** Whether the text is meant as a URL, and not as the name of a table or a file. */
@@ -204,9 +265,16 @@ public record Endpoint(
     return text.contains("://") || text.matches("(?si)jdbc:[\\w-]+:.*");
   }
 
-  /** Whether the text is the path of a CSV or Parquet file, by its ending. */
+  /**
+   * Whether the text is the path of a data file, by its ending, or of a folder. Options may follow
+   * it. A name with no slash is not taken for a folder, as it may be a table's.
+   */
   public static boolean isDataFile(String text) {
-    return DATA_FILE.matcher(text).matches();
+    Matcher optioned = PATH_AND_OPTIONS.matcher(text);
+    String path = optioned.matches() ? optioned.group("path") : text;
+    return DATA_FILE.matcher(text).matches()
+        || DATA_FILE.matcher(path).matches()
+        || ((path.contains("/") || optioned.matches()) && new File(path).isDirectory());
   }
 
   public static Endpoint file(String path, Map<String, String> options) {
@@ -239,7 +307,10 @@ public record Endpoint(
     return options;
   }
 
-  /** Whether it is a CSV or Parquet file, or DuckDB with no database. Neither can keep a table. */
+  /**
+   * Whether it is a data file or a folder of them, or DuckDB with no database. Neither can keep a
+   * table.
+   */
   public boolean isFile() {
     return host.isEmpty() && (database.isEmpty() || isDataFile(database));
   }
@@ -303,7 +374,9 @@ public record Endpoint(
         database,
         newUser == null ? user : newUser,
         newPassword == null ? password : newPassword,
-        options);
+        options,
+        List.of(),
+        provided);
   }
 
   private static int port(Matcher parts) {
@@ -347,7 +420,9 @@ public record Endpoint(
           bare.database,
           bare.user,
           password == null ? null : password.text(),
-          Secret.revealed(options));
+          Secret.revealed(options),
+          List.of(),
+          bare.provided);
     }
   }
 
@@ -356,7 +431,7 @@ public record Endpoint(
     return password == null && options.isEmpty()
         ? this
         : new InTransit(
-            new Endpoint(scheme, host, port, database, user, null, Map.of()),
+            new Endpoint(scheme, host, port, database, user, null, Map.of()).with(provided),
             password == null ? null : new Secret(password),
             Secret.ofValues(options));
   }

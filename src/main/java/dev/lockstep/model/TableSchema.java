@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param stored false for a view or another table whose rows live elsewhere, where its keys may
  *     repeat
  * @param derivation null for a table that is read as its catalog has it
+ * @param reading null unless it has columns without types, and has been held against another table
  */
 public record TableSchema(
     TableName name,
@@ -22,8 +23,19 @@ public record TableSchema(
     List<List<String>> indexes,
     long estimatedRows,
     boolean stored,
-    @Nullable Derivation derivation)
+    @Nullable Derivation derivation,
+    @Nullable UntypedReading reading)
     implements Serializable {
+  public TableSchema(
+      TableName name,
+      List<Column> columns,
+      List<List<String>> uniqueKeys,
+      List<List<String>> indexes,
+      long estimatedRows,
+      boolean stored,
+      @Nullable Derivation derivation) {
+    this(name, columns, uniqueKeys, indexes, estimatedRows, stored, derivation, null);
+  }
 
   public TableSchema(
       TableName name,
@@ -50,6 +62,17 @@ public record TableSchema(
             Map.of(),
             null,
             List.of()));
+  }
+
+  /** This table with these columns, which are made in this way. */
+  public TableSchema readAs(List<Column> newColumns, UntypedReading newReading) {
+    return new TableSchema(
+        name, newColumns, uniqueKeys, indexes, estimatedRows, stored, derivation, newReading);
+  }
+
+  /** The reading of the table that it is made from. */
+  public Optional<UntypedReading> baseReading() {
+    return Optional.ofNullable(madeBy().base().reading());
   }
 
   /** Its derivation, or else one that changes nothing. */
@@ -107,6 +130,7 @@ public record TableSchema(
         indexes,
         estimatedRows,
         stored && replacement.readAs() == null,
-        derivation);
+        derivation,
+        reading);
   }
 }

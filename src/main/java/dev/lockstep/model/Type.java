@@ -52,6 +52,11 @@ public record Type(
         || (kind == Kind.DECIMAL && precision <= 0);
   }
 
+  /** Whether it is text that has room for a UUID only without its dashes. */
+  public boolean holdsBareUuids() {
+    return kind.isString() && size >= 32 && size < 36;
+  }
+
   /** Whether the values are of this kind, and not arrays of it. */
   public boolean is(Kind wanted) {
     return kind == wanted && !array;

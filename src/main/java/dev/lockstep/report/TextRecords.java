@@ -220,11 +220,12 @@ public final class TextRecords {
     for (DiffSummary.Table table : summary.tables()) {
       lines.add(
           format(
-              "%s: %,d source rows, %,d target rows; %,d missing, %,d extra, %,d changed%s (%s"
-                  + " fingerprint)",
+              "%s: %s; %,d missing, %,d extra, %,d changed%s (%s fingerprint)",
               table.table(),
-              table.sourceRows(),
-              table.targetRows(),
+              summary.isComplete(table)
+                  ? format(
+                      "%,d source rows, %,d target rows", table.sourceRows(), table.targetRows())
+                  : "compared in part",
               table.missing(),
               table.extra(),
               table.changed(),

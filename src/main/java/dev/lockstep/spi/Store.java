@@ -74,6 +74,14 @@ public interface Store extends AutoCloseable {
    */
   String identity();
 
+  /**
+   * Changes when the table is replaced, truncated or rewritten, as far as the store can tell. A
+   * restart leaves it as it is.
+   */
+  default String incarnation(TableName table) {
+    return "";
+  }
+
   /** Whether it is a data file or a snapshot, which no change will ever reach. */
   default boolean isImmutable() {
     return false;

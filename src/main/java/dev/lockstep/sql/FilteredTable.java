@@ -14,6 +14,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,14 +69,14 @@ public record FilteredTable(Dialect dialect, Projection projection, List<String>
               whole("source"));
     }
     return isAsStored()
-        ? dialect.aliased(projection.table().name(), "t")
+        ? base(dialect, projection.table(), "t")
         : "(" + rows(columns, hidden) + ") t";
   }
 
   /** All of the table's columns and the rows that its filter lets through, under some name. */
   public String whole(String alias) {
     if (isAsStored()) {
-      return dialect.aliased(projection.table().name(), alias);
+      return base(dialect, projection.table(), alias);
     }
     return "(%s) AS %s"
         .formatted(
@@ -110,8 +111,30 @@ public record FilteredTable(Dialect dialect, Projection projection, List<String>
     String query = table.madeBy().query();
     String name = dialect.quote(table.name().name());
     return query == null
-        ? dialect.aliased(table.name(), name)
+        ? base(dialect, table, name)
         : "(" + dialect.condition(query) + "\n) " + name;
+  }
+
+  /** The stored table, with any columns that have no types in their usual spellings. */
+  private static String base(Dialect dialect, TableSchema table, String alias) {
+    List<Column> columns = table.madeBy().base().columns();
+    return table
+        .baseReading()
+        .map(
+            reading ->
+                "(SELECT %s FROM %s%s) %s"
+                    .formatted(
+                        IntStream.range(0, columns.size())
+                            .mapToObj(
+                                i ->
+                                    reading.fields().get(i)
+                                        + " AS "
+                                        + dialect.quote(columns.get(i).name()))
+                            .collect(joining(", ")),
+                        dialect.aliased(table.name(), "lockstep_stored"),
+                        where(Stream.ofNullable(reading.condition()).toList()),
+                        alias))
+        .orElseGet(() -> dialect.aliased(table.name(), alias));
   }
 
   static String where(List<String> conditions) {

@@ -26,6 +26,7 @@ import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.spi.replication.DoctorAdvice.Level;
+import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.write.Warehouse;
 import dev.lockstep.watch.ledger.Ledger;
 import dev.lockstep.watch.ledger.LedgerLocator;
@@ -37,8 +38,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -86,6 +89,41 @@ public final class Doctor {
     Doctor doctor = new Doctor(config, stores);
     doctor.checkAll(keepsState);
     return new Report(List.copyOf(doctor.advice), List.copyOf(doctor.pairs), doctor.streamed);
+  }
+
+  /**
+   * What an administrator would run on each server, by its URL. Fails unless the tables can be
+   * described.
+   */
+  public static Map<String, ChangeCapture.AdminScript> adminScripts(Config config, Stores stores) {
+    Pairing pairing = TablePlanner.pairWatch(config, stores);
+    if (!pairing.problems().isEmpty()) {
+      throw new LockstepException(String.join("\n", pairing.problems()));
+    }
+    Function<TablePair, PairDefinition> definitions =
+        stores.describeAll(
+            pairing.twoSided().stream().filter(pair -> !config.loads(pair)).toList());
+    List<Comparison> tables =
+        pairing.twoSided().stream()
+            .map(
+                pair ->
+                    config.loads(pair)
+                        ? LoadedTable.survey(stores.source().describe(pair.source()), pair)
+                        : new Comparison(definitions.apply(pair)))
+            .toList();
+    Map<String, ChangeCapture.AdminScript> scripts = new LinkedHashMap<>();
+    for (Side side : Side.values()) {
+      SideCapture capture = new SideCapture(stores, config, side);
+      for (int server = 0;
+          server < capture.servers().size() && !config.unstreamed().contains(side);
+          server++) {
+        scripts.put(
+            "the " + side + ", " + config.on(side).servers().get(server),
+            capture.servers().get(server).adminScript(capture.streamedOn(server, tables)));
+      }
+    }
+    scripts.values().removeIf(script -> script.statements().isEmpty());
+    return scripts;
   }
 
   private void checkAll(boolean keepsState) {
@@ -141,6 +179,7 @@ public final class Doctor {
       return;
     }
     streamed.add(side);
+    checkProvidedSlots(side);
     comparisons.forEach(
         table ->
             capture
@@ -175,6 +214,27 @@ public final class Doctor {
               + " cutover waits for a fresh one. If none is made, give each trust-log: true",
           side);
     }
+  }
+
+  /**
+   * A subscription that is stopped does not hold its slot, and would never get what Lockstep took
+   * from it.
+   */
+  private void checkProvidedSlots(Side side) {
+    config.on(side).servers().stream()
+        .flatMap(server -> Stream.ofNullable(server.provided().slot()))
+        .filter(
+            slot ->
+                stores.supporting(SupportsReplication.class).stream()
+                    .anyMatch(store -> store.readsSlot(slot)))
+        .forEach(
+            slot ->
+                add(
+                    Level.ERROR,
+                    "the slot %s on the %s is a subscription's, which would lose the changes that"
+                        + " Lockstep took. Give Lockstep a slot of its own",
+                    slot,
+                    side));
   }
 
   /** Begins what is said of one of a side's several servers. */

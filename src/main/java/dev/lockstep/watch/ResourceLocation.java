@@ -109,7 +109,7 @@ record ResourceLocation(
                     port,
                     database,
                     user,
-                    sameKind && Objects.equals(now.user(), user) ? now.password() : null,
+                    sameKind && Objects.equals(now.user(), user) ? now.currentPassword() : null,
                     sameKind ? now.options() : Map.of()));
   }
 }

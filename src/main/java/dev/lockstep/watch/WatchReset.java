@@ -4,6 +4,7 @@ import dev.lockstep.config.Config;
 import dev.lockstep.config.StateDirectory;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
+import dev.lockstep.model.Side;
 import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
@@ -49,6 +50,16 @@ public final class WatchReset {
       for (ResourceLocation site : ResourceLocation.configured(config)) {
         at(site, store -> store.capture(site.watch()).leftover().ifPresent(left::add));
       }
+      Stream.of(Side.values())
+          .forEach(
+              side ->
+                  config.on(side).servers().stream()
+                      .flatMap(server -> Stream.ofNullable(server.provided().slot()))
+                      .forEach(
+                          slot ->
+                              notes.accept(
+                                  "left the provided slot %s on the %s, which keeps WAL until an administrator runs SELECT pg_drop_replication_slot('%1$s')"
+                                      .formatted(slot, side))));
       deliverFindings(ledger);
       if (left.isEmpty() || forget) {
         if (LedgerLocator.areShared(config)) {

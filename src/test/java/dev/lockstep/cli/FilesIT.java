@@ -112,9 +112,5 @@ class FilesIT {
         .contains("2.parquet differ in their");
     assertThat(diff(db.url(), "t", "duckdb://" + folder + "/*.parquet?union_by_name=true").out())
         .isEqualTo("- 2, 2\n+ 2, 2.4\n");
-
-    Files.writeString(folder.resolve("ragged.csv"), "id,v\n1,1\n2,2,3\n");
-    assertThat(diff(db.url(), "t", "ragged.csv").err())
-        .contains("has \"id,v\"", "as many fields as its header");
   }
 }

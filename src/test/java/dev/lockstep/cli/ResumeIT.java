@@ -9,6 +9,7 @@ import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Waiting;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -142,8 +143,20 @@ class ResumeIT {
         .isRefused("other databases, tables or options");
     Ran.lockstep(command("summary", "--max-lag", "0s"))
         .isRefused("other databases, tables or options");
+    db.target("TRUNCATE t");
+    Ran.lockstep(command("diff", "--max-lag", "0s"))
+        .isRefused("public.t has been altered, truncated or replaced since");
+    Files.delete(file());
+    Ran.lockstep(command("diff", "--limit", 1, "--max-lag", "0s")).exits(1);
     db.both("ALTER TABLE t ADD more int");
-    Ran.lockstep(command("diff", "--max-lag", "0s")).isRefused("public.t has been altered since");
+    Ran.lockstep(command("diff", "--max-lag", "0s"))
+        .isRefused("public.t has been altered, truncated or replaced since");
+
+    // The table name no longer matches the index of the file.
+    byte[] bytes = Files.readAllBytes(file());
+    bytes[new String(bytes, StandardCharsets.ISO_8859_1).indexOf("public.t")] ^= 1;
+    Files.write(file(), bytes);
+    Ran.lockstep(command("diff", "--max-lag", "0s")).isRefused("is damaged");
 
     String notes = "my notes\n".repeat(100);
     Files.writeString(file(), notes);

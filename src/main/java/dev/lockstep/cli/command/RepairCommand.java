@@ -158,7 +158,13 @@ public final class RepairCommand extends ComparingCommand {
       return ExitStatus.DIFFERENT;
     }
     Console.note("comparing again");
-    return ExitStatus.of(diff(request, terminal(new DiffOutput.Silent(), List.of())).verdict());
+    return ExitStatus.of(
+        diff(
+                request,
+                terminal(
+                    new DiffOutput.Silent(),
+                    List.of(new RepairTerminal.Leftovers(request.values()))))
+            .verdict());
   }
 
   private DiffSummary diff(TableArguments.Request request, DiffTerminal terminal)

@@ -178,7 +178,7 @@ abstract class ReportingCommand extends ComparingCommand {
     }
     return new DiffExplainer.Options(
         request.values(),
-        request.source().isOneDatabaseWith(request.target()),
+        request.source().isOneDatabaseWith(request.target()) && !times.hasSnapshot(),
         dimension,
         deltaColumn,
         buckets,

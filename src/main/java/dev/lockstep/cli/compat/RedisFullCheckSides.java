@@ -111,14 +111,8 @@ public final class RedisFullCheckSides {
     }
     options.putAll(endpoint.options());
     String[] login = (own ? sourceLogin : targetLogin).split(":", 2);
-    return new Endpoint(
-            endpoint.scheme(),
-            endpoint.host(),
-            endpoint.port(),
-            endpoint.database(),
-            endpoint.user(),
-            endpoint.password(),
-            options)
+    return endpoint
+        .at(endpoint.host(), endpoint.port(), endpoint.database(), options)
         .withLogin(
             login.length == 2 && !login[0].isEmpty() ? login[0] : null,
             login[login.length - 1].isEmpty() ? null : login[login.length - 1]);

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Side;
+import dev.lockstep.spi.Store;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableFinder;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -20,8 +24,8 @@ public record SideArguments(
       "If the shell has expanded a wildcard, put it in quotes, as in '*.csv'";
 
   private static final String USAGE =
-      "give URL TABLE [URL] TABLE, or a config file. A CSV or Parquet file can stand for a URL and"
-          + " its table. See --help";
+      "give URL TABLE [URL] TABLE, or a config file. A CSV, Excel or Parquet file can stand for a"
+          + " URL and its table. See --help";
 
   /** {@code named} finds the databases that a run file gives names to. */
   static SideArguments parse(List<String> arguments, Function<String, Optional<Endpoint>> named) {
@@ -47,8 +51,9 @@ public record SideArguments(
     boolean ownDatabase =
         rest.size() == 2
             || Endpoint.isUrl(next)
+            || (new File(next).isDirectory() && !hasTable(source, next))
             || (Endpoint.isDataFile(next)
-                && (isFile(source) || next.matches(".*[/*].*") || new File(next).exists()));
+                && (isFile(source) || next.matches("(?s).*[/*?].*") || new File(next).exists()));
     Endpoint target = ownDatabase ? database.apply(rest.removeFirst()) : source;
     String targetTable =
         rest.isEmpty() && isFile(target) ? "file" : requireNonNullElse(rest.pollFirst(), "://");
@@ -57,6 +62,12 @@ public record SideArguments(
     }
     requireNotIgnored(target, targetTable);
     return of(source, sourceTable, target, targetTable);
+  }
+
+  private static boolean hasTable(Endpoint endpoint, String name) {
+    try (Store store = Stores.open(Side.SOURCE, endpoint, 1)) {
+      return !isFile(endpoint) && new TableFinder(Side.SOURCE, store).lookFor(name).isPresent();
+    }
   }
 
   /** A file is one table, so a word that follows it could only be passed over. */
@@ -83,7 +94,9 @@ public record SideArguments(
     return endpoint.scheme().equals(Endpoint.FILES)
             && Endpoint.isDataFile(table)
             && !isFile(endpoint)
-        ? Endpoint.file(Path.of(table).toAbsolutePath().toString(), endpoint.options())
+        ? (endpoint.options().isEmpty()
+            ? Endpoint.parse(table)
+            : Endpoint.file(Path.of(table).toAbsolutePath().toString(), endpoint.options()))
         : endpoint;
   }
 

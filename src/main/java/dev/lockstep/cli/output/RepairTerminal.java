@@ -1,9 +1,13 @@
 package dev.lockstep.cli.output;
 
 import dev.lockstep.compare.Comparison;
+import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.diff.DifferenceCollector;
 import dev.lockstep.diff.repair.Repair;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.TableName;
+import dev.lockstep.report.TextRecords;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -18,6 +22,31 @@ public final class RepairTerminal implements Repair.Listener {
   private final List<String> settings;
   private long statements;
   private long left;
+
+  /** Names the first rows that still differ after a repair. */
+  public static final class Leftovers implements DifferenceCollector {
+    private static final int MAX_SHOWN = 5;
+    private final boolean values;
+    private long seen;
+
+    public Leftovers(boolean values) {
+      this.values = values;
+    }
+
+    @Override
+    public void add(Comparison comparison, Difference difference) {
+      if (seen == 0) {
+        Console.note(
+            "note: these still differ. Unless one was left as it is, the target stored another"
+                + " value than it was given, or a side has been written since:");
+      }
+      if (seen++ < MAX_SHOWN) {
+        TextRecords.write(new FindingWriter(comparison, values, Long.MAX_VALUE).of(difference))
+            .lines()
+            .forEach(Console::note);
+      }
+    }
+  }
 
   public RepairTerminal(boolean printing, boolean values, List<String> settings) {
     this.printing = printing;

@@ -141,7 +141,8 @@ final class ClickHouseDialect extends ArrayTextDialect {
 
   @Override
   public String trimEnd(String text, char character) {
-    return "trimRight(" + text + ", '" + character + "')";
+    // Older servers' trimRight takes only one argument.
+    return "trim(TRAILING '" + character + "' FROM " + text + ")";
   }
 
   @Override

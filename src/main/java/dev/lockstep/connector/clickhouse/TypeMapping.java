@@ -96,7 +96,7 @@ final class TypeMapping {
   }
 
   private static String trimmed(String time) {
-    return "trimRight(trimRight(" + time + ", '0'), '.')";
+    return "trim(TRAILING '.' FROM trim(TRAILING '0' FROM " + time + "))";
   }
 
   private static String ofItsType(String type) {

@@ -9,6 +9,7 @@ import dev.lockstep.model.UnavailableException;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
 import dev.lockstep.sql.connection.DriverAdapter;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,7 @@ record DuckDbDriver(Side side, Endpoint endpoint, boolean writable) implements D
   private static @Nullable Path spillFolder;
 
   /** DuckDB would let every user read the rows that it spills, so it spills in a private folder. */
-  private static synchronized Path spillFolder() {
+  static synchronized Path spillFolder() {
     if (spillFolder == null) {
       try {
         spillFolder = Files.createTempDirectory("lockstep-duckdb");
@@ -41,7 +43,8 @@ record DuckDbDriver(Side side, Endpoint endpoint, boolean writable) implements D
                 + ". Set -Djava.io.tmpdir in JAVA_OPTS",
             failure);
       }
-      spillFolder.toFile().deleteOnExit();
+      File made = spillFolder.toFile();
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(made)));
     }
     return spillFolder;
   }
@@ -60,7 +63,7 @@ record DuckDbDriver(Side side, Endpoint endpoint, boolean writable) implements D
               + side
               + " ("
               + endpoint
-              + ") is not a file. Write its URL as duckdb:///path/to/file, or name a .csv or"
+              + ") is not a file. Write its URL as duckdb:///path/to/file, or name a .csv, .xlsx or"
               + " .parquet file");
     }
     if (isDatabase() && endpoint.database().contains(";")) {
@@ -141,11 +144,6 @@ record DuckDbDriver(Side side, Endpoint endpoint, boolean writable) implements D
             .limit(3)
             .collect(joining(" "))
             .replaceAll("\\.\\s*$", "");
-    String remedy =
-        message.contains("CSV")
-            ? ". Give the reader's options in the URL, as in"
-                + " duckdb:///file.csv?delim=;&encoding=latin-1"
-            : "";
-    return new LockstepException(subject + ": " + said + remedy, failure);
+    return new LockstepException(subject + ": " + said, failure);
   }
 }

@@ -8,7 +8,6 @@ import dev.failsafe.RetryPolicy;
 import dev.failsafe.function.CheckedSupplier;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
-import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
@@ -17,6 +16,7 @@ import dev.lockstep.model.TableSchema;
 import dev.lockstep.model.Type;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.schema.SqlToken;
+import dev.lockstep.spi.SupportsUntypedColumns;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.write.ResultTable;
@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One DuckDB database, or one data file. It is open only while a query runs. */
-final class DuckDbStore extends SqlStore implements SupportsWrites {
+final class DuckDbStore extends SqlStore implements SupportsWrites, SupportsUntypedColumns {
   private static final String TABLES =
       """
       SELECT table_schema, table_name, table_type = 'BASE TABLE' FROM information_schema.tables
@@ -98,8 +98,8 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   /** The same file can be read in several ways, each of which is another table. */
   @Override
   public String identity() {
-    List<String> files = file == null ? List.of() : file.files();
-    Path path = Path.of(files.size() == 1 ? files.get(0) : embedded.endpoint().database());
+    List<Path> files = file == null ? List.of() : file.parts().files();
+    Path path = files.size() == 1 ? files.get(0) : Path.of(embedded.endpoint().database());
     try {
       return "duckdb "
           + (Files.exists(path) ? path.toRealPath() : path)
@@ -107,6 +107,11 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
     } catch (IOException unreadable) {
       throw new LockstepException("cannot read " + path + ". Check its permissions", unreadable);
     }
+  }
+
+  @Override
+  public String incarnation(TableName table) {
+    return written().toString();
   }
 
   @Override
@@ -157,8 +162,11 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
     if (tables().stream().noneMatch(entry -> entry.name().equals(table))) {
       throw noSuchTable(embedded.side(), table);
     }
-    Map<String, String> unreadable = file == null ? Map.of() : file.inspect().unreadable();
-    boolean typed = file == null || file.isTyped();
+    DataFile.Reading reading = file == null ? null : file.inspect();
+    if (reading != null && reading.text() != null) {
+      return new TableSchema(table, reading.text().columns(), List.of(), List.of(), 0, false);
+    }
+    Map<String, String> unreadable = reading == null ? Map.of() : reading.unreadable();
     List<String> definition =
         ofTable("SELECT sql FROM duckdb_tables()", "", table, row -> row.getString(1));
     // The catalog shows a collation only in the table's definition.
@@ -181,15 +189,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
                         null,
                         null);
                   }
-                  Type type =
-                      typed
-                          ? TypeMapping.describe(row.getString("column_type"))
-                          : Type.scalar(
-                              "text",
-                              "duckdb:VARCHAR",
-                              Kind.UNTYPED,
-                              Type.UNLIMITED,
-                              Type.UNLIMITED);
+                  Type type = TypeMapping.describe(row.getString("column_type"));
                   return new Column(
                       row.getString("column_name"),
                       type,
@@ -221,6 +221,18 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   @Override
   public SqlToken.Quoting quoting() {
     return SqlToken.Quoting.STANDARD;
+  }
+
+  @Override
+  public TableSchema readAgainst(TableSchema table, Counterpart other) {
+    TextTable text = file == null ? null : file.reading().text();
+    return text == null ? table : text.readAgainst(table, other);
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    Stream.ofNullable(file).forEach(DataFile::close);
   }
 
   @Override
@@ -307,7 +319,7 @@ final class DuckDbStore extends SqlStore implements SupportsWrites {
   /** Changes whenever the file is written. */
   private List<Long> written() {
     if (file != null) {
-      return file.version();
+      return file.parts().version();
     }
     String path = embedded.endpoint().database();
     return Stream.of(new File(path), new File(path + ".wal"))

@@ -1,6 +1,9 @@
 package dev.lockstep.connector.mysql;
 
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.UnavailableException;
+import dev.lockstep.spi.replication.ChangeCapture;
 import dev.lockstep.spi.replication.DoctorAdvice;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.connection.Database;
@@ -12,10 +15,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 
 /** The doctor's checks of one side's binlog. */
 final class BinlogChecks {
-  private static final long DAY_SECONDS = 86_400;
+
   private static final String OR_NO_STREAM = "; or give this side stream: false";
 
   private final MySqlDriver server;
@@ -49,12 +53,30 @@ final class BinlogChecks {
   }
 
   private String grant() {
+    return "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s"
+        .formatted(ServerVersion.of(database).mariaDb() ? ", SLAVE MONITOR" : "", account());
+  }
+
+  private String account() {
     String account = database.one(Sql.of("SELECT CURRENT_USER()"), row -> row.getString(1));
-    return "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s@%s"
-        .formatted(
-            ServerVersion.of(database).mariaDb() ? ", SLAVE MONITOR" : "",
-            MySqlDialect.INSTANCE.quote(StringUtils.substringBeforeLast(account, "@")),
-            MySqlDialect.INSTANCE.quote(StringUtils.substringAfterLast(account, '@')));
+    return MySqlDialect.INSTANCE.quote(StringUtils.substringBeforeLast(account, "@"))
+        + "@"
+        + MySqlDialect.INSTANCE.quote(StringUtils.substringAfterLast(account, '@'));
+  }
+
+  ChangeCapture.AdminScript adminScript(Set<String> schemas) {
+    String to = " TO " + account();
+    return new ChangeCapture.AdminScript(
+        Stream.concat(
+                Stream.of(grant(), "GRANT PROCESS ON *.*" + to),
+                Stream.concat(schemas.stream().sorted(), Stream.of("performance_schema"))
+                    .map(
+                        schema ->
+                            "GRANT SELECT ON " + MySqlDialect.INSTANCE.quote(schema) + ".*" + to))
+            .toList(),
+        List.of(
+            "PROCESS and the performance schema serve only to notice writes that bypass the"
+                + " binlog."));
   }
 
   List<DoctorAdvice> run(Set<String> schemas) {
@@ -75,8 +97,9 @@ final class BinlogChecks {
             "gtid_mode",
             "rpl_semi_sync_source_enabled",
             "rpl_semi_sync_master_enabled");
+    Hosting hosting = Hosting.of(binlog);
     if (!"ON".equals(settings.get("log_bin"))) {
-      error("the %s has log_bin = OFF. Start it with --log-bin --binlog-format=ROW", side);
+      error("the %s has log_bin = OFF. %s", side, hosting.enableBinlog());
       return advice;
     }
     Optional<ReplicationInfo.Status> status = binlog.status();
@@ -99,19 +122,18 @@ final class BinlogChecks {
               + " --log-slave-updates",
           side);
     }
-    checkSettings(settings);
+    checkSettings(settings, hosting);
     return advice;
   }
 
-  private void checkSettings(Map<String, String> settings) {
+  private void checkSettings(Map<String, String> settings, Hosting hosting) {
     Map.of("binlog_format", "ROW", "binlog_row_image", "FULL")
         .forEach(
             (name, needed) -> {
               if (!settings.getOrDefault(name, needed).startsWith(needed)) {
                 error(
-                    "the %s has %s = %s. Run SET GLOBAL %2$s = %s, put it in the server's config,"
-                        + " and reconnect its writers",
-                    side, name, String.valueOf(settings.get(name)), needed);
+                    "the %s has %s = %s. %s, and reconnect its writers",
+                    side, name, String.valueOf(settings.get(name)), hosting.set(name, needed));
               }
             });
     boolean semiSynchronous =
@@ -126,18 +148,26 @@ final class BinlogChecks {
     if (settings.getOrDefault("binlog_row_value_options", "").contains("PARTIAL_JSON")) {
       add(
           DoctorAdvice.Level.WARNING,
-          "the %s logs parts of JSON values, so each such update costs a query. Run SET GLOBAL"
-              + " binlog_row_value_options = ''",
-          side);
-    }
-    long kept = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
-    if (kept > 0 && kept < DAY_SECONDS) {
-      add(
-          DoctorAdvice.Level.WARNING,
-          "the %s keeps its binlog for %d s, so a watch that is stopped for longer must sweep"
-              + " again. Raise binlog_expire_logs_seconds",
+          "the %s logs parts of JSON values, so each such update costs a query. %s",
           side,
-          kept);
+          hosting.set("binlog_row_value_options", "''"));
+    }
+    hosting
+        .shortRetention(
+            Long.parseLong(settings.getOrDefault(Hosting.EXPIRY, "0")), this::amazonRetentionHours)
+        .ifPresent(why -> add(DoctorAdvice.Level.WARNING, "the %s %s", side, why));
+  }
+
+  private Optional<Long> amazonRetentionHours() {
+    try {
+      return database.listVerbatim("CALL mysql.rds_show_configuration()").stream()
+          .filter(row -> "binlog retention hours".equals(row.get(0)))
+          .findFirst()
+          .map(row -> NumberUtils.toLong(row.get(1)));
+    } catch (UnavailableException away) {
+      throw away;
+    } catch (LockstepException denied) {
+      return Optional.empty();
     }
   }
 

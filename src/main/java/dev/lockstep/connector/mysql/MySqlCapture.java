@@ -68,6 +68,12 @@ final class MySqlCapture implements ChangeCapture {
   }
 
   @Override
+  public AdminScript adminScript(List<Projection> tables) {
+    return new BinlogChecks(server, database)
+        .adminScript(tables.stream().map(table -> table.table().name().schema()).collect(toSet()));
+  }
+
+  @Override
   public List<DoctorAdvice> examine(List<Projection> tables, boolean trusted) {
     List<DoctorAdvice> advice =
         new BinlogChecks(server, database)

@@ -71,7 +71,11 @@ record MySqlDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     chosen.putAll(UrlOptions.of(endpoint));
     chosen.put(
         PropertyKey.USER, requireNonNullElse(endpoint.user(), System.getProperty("user.name")));
-    chosen.put(PropertyKey.PASSWORD, requireNonNullElse(endpoint.password(), ""));
+    chosen.put(
+        PropertyKey.PASSWORD,
+        Optional.ofNullable(endpoint.currentPassword())
+            .or(() -> Optional.ofNullable(System.getenv("MYSQL_PWD")))
+            .orElse(""));
     // Values must arrive as the server's own text, in UTF-8.
     chosen.put(PropertyKey.characterEncoding, "UTF-8");
     chosen.put(PropertyKey.characterSetResults, "UTF-8");

@@ -1,5 +1,9 @@
 package dev.lockstep.connector.mysql;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.lockstep.compare.CanonicalJson;
+import dev.lockstep.compare.FloatText;
 import dev.lockstep.compare.SpatialValue;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
@@ -8,6 +12,8 @@ import dev.lockstep.model.Type;
 import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.write.LiteralFormatter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -42,8 +48,51 @@ final class MySqlLiteralFormatter implements LiteralFormatter {
           type.literal(column, text).map(Sql::text).orElseGet(() -> string(text));
       case TIMESTAMP -> string(text.replace("+00", ""));
       case SHAPE -> shape(text);
+      case JSON -> column.declared().equals("json") ? json(text) : string(text);
       default -> string(text);
     };
+  }
+
+  /**
+   * MySQL's parser of JSON can miss a number's last digit, and its parser of SQL does not. So such
+   * numbers are set afterwards.
+   */
+  private String json(String text) {
+    List<String> exact = new ArrayList<>();
+    addInexactNumbers(CanonicalJson.read(text), "$", exact);
+    return exact.isEmpty()
+        ? string(text)
+        : "JSON_REPLACE(" + string(text) + ", " + String.join(", ", exact) + ")";
+  }
+
+  private void addInexactNumbers(JsonNode node, String path, List<String> pathsAndValues) {
+    node.forEachEntry(
+        (name, value) ->
+            addInexactNumbers(value, path + "." + TextNode.valueOf(name), pathsAndValues));
+    for (int i = 0; node.isArray() && i < node.size(); i++) {
+      addInexactNumbers(node.get(i), path + "[" + i + "]", pathsAndValues);
+    }
+    BigDecimal number =
+        node.isNumber() && !(node.isIntegralNumber() && node.canConvertToLong())
+            ? node.decimalValue()
+            : BigDecimal.ZERO;
+    // A double holds up to 15 digits and 22 powers of ten exactly, so their quotient is rounded
+    // only once.
+    if ((number.precision() > 15 || Math.abs(number.scale()) > 22)
+        && Double.isFinite(number.doubleValue())) {
+      String shortest = FloatText.print(number.doubleValue(), Double.SIZE);
+      boolean asDecimal =
+          new BigDecimal(shortest).compareTo(number) != 0
+              && number.scale() >= 0
+              && number.scale() <= 30
+              && number.precision() <= 65;
+      pathsAndValues.add(
+          string(path)
+              + ", "
+              + (asDecimal
+                  ? number.toPlainString()
+                  : shortest.contains("e") ? shortest : shortest + "e0"));
+    }
   }
 
   /** As it is stored: its SRID, and its WKB with the longitude first. */

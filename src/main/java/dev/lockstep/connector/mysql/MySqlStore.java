@@ -307,6 +307,11 @@ final class MySqlStore extends SqlStore
   }
 
   @Override
+  public String incarnation(TableName table) {
+    return capture("").stamps(List.of(table)).getOrDefault(table, "");
+  }
+
+  @Override
   public ChangeCapture capture(String watch) {
     return new MySqlCapture(server, database(), catalog);
   }

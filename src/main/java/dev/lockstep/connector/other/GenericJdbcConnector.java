@@ -42,12 +42,9 @@ public final class GenericJdbcConnector implements Connector {
         new PlainDriver(
             side, endpoint, url, PROPERTIES.getOrDefault(endpoint.host(), Map.of()), null);
     Database database = new Database(driver, connections);
-    return new PlainStore(
-        driver,
-        database,
-        endpoint.host().equals("sqlite")
-            ? new SqliteDialect()
-            : new StandardDialect(endpoint.host(), database));
+    return endpoint.host().equals("sqlite")
+        ? new SqliteStore(driver, database, new SqliteDialect())
+        : new PlainStore(driver, database, new StandardDialect(endpoint.host(), database));
   }
 
   private static void requireDriver(Endpoint endpoint, String url) {

@@ -8,12 +8,14 @@ import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
+import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Sql;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** In SQLite any column can hold any value, so a declared type only says what its values mean. */
 final class SqliteDialect extends UnknownDialect {
@@ -44,6 +46,13 @@ final class SqliteDialect extends UnknownDialect {
    */
   @Override
   public Decoder decoder(Type type) {
+    if (type.kind() == Kind.BINARY) {
+      // A text or a number there is its bytes.
+      return (row, column) ->
+          row.getObject(column) == null
+              ? null
+              : JdbcValueReaders.hex(ArrayUtils.nullToEmpty(row.getBytes(column)));
+    }
     return (row, column) -> {
       String text = JdbcValueReaders.whatever(row, column);
       if (text == null || text.indexOf(JdbcValueReaders.NOT_TEXT.charAt(0)) < 0) {
@@ -54,6 +63,11 @@ final class SqliteDialect extends UnknownDialect {
           ? text
           : JdbcValueReaders.NOT_TEXT + HexFormat.of().formatHex(bytes);
     };
+  }
+
+  @Override
+  public Optional<Sql> partialIndexes(TableName table) {
+    return Optional.of(Sql.of("SELECT name FROM pragma_index_list(?) WHERE partial", table.name()));
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.lockstep.sql.connection.Database;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
@@ -53,6 +54,7 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
   private final Side side;
   private final Database database;
   private final PostgresCapture capture;
+  private final Hosting hosting;
   private final List<DoctorAdvice> advice = new ArrayList<>();
 
   CaptureChecks(PostgresDriver server, Database database, PostgresCapture capture) {
@@ -60,6 +62,7 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
     this.side = server.side();
     this.database = database;
     this.capture = capture;
+    this.hosting = Hosting.of(database);
   }
 
   /** An account that may neither write the tables nor stream is taken to be meant that way. */
@@ -74,12 +77,14 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
           } else if (row.getBoolean("read_only") && !streamed) {
             return Optional.of("default_transaction_read_only is on for its user");
           }
-          return row.getBoolean("writes") || mayStream()
+          return row.getBoolean("writes")
+                  || capture.providedPublication().isPresent()
+                  || mayStream()
               ? Optional.empty()
               : Optional.of(
-                  "its user may only read. For a stream, run ALTER ROLE "
-                      + row.getString("role")
-                      + " REPLICATION, and then lockstep doctor");
+                  "its user may only read. For a stream, run "
+                      + hosting.grantReplication(row.getString("role"))
+                      + ", and then lockstep doctor");
         });
   }
 
@@ -127,10 +132,10 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
     if (!settings.walLevel().equals("logical")) {
       add(
           Level.ERROR,
-          "the %s has wal_level = %s. Run ALTER SYSTEM SET wal_level = logical, and restart it; or"
-              + " give it stream: false",
+          "the %s has wal_level = %s. %s; or give it stream: false",
           side,
-          settings.walLevel());
+          settings.walLevel(),
+          hosting.enableLogicalDecoding());
     }
     try {
       SynchronousStandbys.requireLeftOut(side, settings.standbys());
@@ -141,15 +146,18 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
       add(
           Level.WARNING,
           "the %s has no max_slot_wal_keep_size, so a stopped watch keeps WAL until the disk is"
-              + " full. Set one (ALTER SYSTEM SET max_slot_wal_keep_size = '20GB'), and run"
-              + " lockstep reset when you are done",
-          side);
+              + " full. Set one (%s), and %s when you are done",
+          side,
+          hosting.setting("max_slot_wal_keep_size", hosting == Hosting.OWN ? "'20GB'" : "20480"),
+          capture.hasProvidedSlot() ? "have the slot dropped" : "run lockstep reset");
     }
   }
 
   private void checkSlot(Settings settings) {
     Optional<PostgresCapture.Slot> slot = capture.slot();
-    if (slot.isEmpty()) {
+    if (capture.hasProvidedSlot()) {
+      checkProvidedSlot(slot);
+    } else if (slot.isEmpty()) {
       add(Level.CREATE, "replication slot %s on the %s", capture.name(), side);
       if (settings.freeSlots() < 1) {
         add(
@@ -197,15 +205,67 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
           "42501".equals(refused.getSQLState())
               ? "the user may not stream from the "
                   + side
-                  + ". Run ALTER ROLE "
-                  + settings.role()
-                  + " REPLICATION"
+                  + ". Run "
+                  + hosting.grantReplication(settings.role())
               : server.explain(refused).getMessage());
     }
   }
 
+  private void checkProvidedSlot(Optional<PostgresCapture.Slot> found) {
+    String fault =
+        found
+            .map(
+                slot ->
+                    !slot.here() || !slot.usable()
+                        ? "is not a lasting slot of pgoutput in this database, without two_phase."
+                            + " Name another"
+                        : slot.lost()
+                            ? "has lost its WAL. See lockstep doctor --sql"
+                            : slot.active()
+                                    && !PostgresDriver.APPLICATION_NAME.equals(slot.reader())
+                                ? "is being read by another program, which would lose the changes"
+                                    + " that Lockstep took. Give Lockstep a slot of its own"
+                                : "")
+            .orElse("does not exist. See lockstep doctor --sql");
+    add(
+        fault.isEmpty() ? Level.OK : Level.ERROR,
+        "the slot %s on the %s %s",
+        capture.name(),
+        side,
+        fault.isEmpty() ? "is provided, and will be read and never dropped" : fault);
+  }
+
+  private void checkProvidedPublication(ProvidedPublication publication, List<TableName> tables) {
+    Map<TableName, String> gaps = publication.gaps(tables);
+    if (!capture.isPublished()) {
+      add(
+          Level.ERROR,
+          "the publication %s on the %s does not exist. See lockstep doctor --sql",
+          capture.publicationName(),
+          side);
+    } else if (gaps.isEmpty()) {
+      add(
+          Level.OK,
+          "the publication %s on the %s is provided, and carries every row and column of the tables"
+              + " that are streamed",
+          capture.publicationName(),
+          side);
+    } else {
+      gaps.forEach(
+          (table, why) ->
+              add(
+                  Level.ERROR,
+                  "the publication %s on the %s does not carry all of %s: %s",
+                  capture.publicationName(),
+                  side,
+                  table,
+                  why));
+    }
+  }
+
   private void checkTables(Settings settings, List<Projection> tables) {
-    List<String> published = new ArrayList<>();
+    List<TableName> published = new ArrayList<>();
+    Optional<ProvidedPublication> provided = capture.providedPublication();
     Publishability.of(database, tables)
         .forEach(
             (table, publishability) -> {
@@ -216,27 +276,31 @@ SELECT pg_is_in_recovery() AS standby, current_setting('transaction_read_only'):
                     table,
                     side,
                     publishability.obstacle());
-              } else if (!publishability.owned()) {
+              } else if (!publishability.owned() && provided.isEmpty()) {
                 add(
                     Level.ERROR,
-                    "only the owner of %s may publish it on the %s. Run GRANT %s TO %s",
+                    "only the owner of %s may publish it on the %s. Have an administrator run what"
+                        + " lockstep doctor --sql prints, or GRANT %s TO %s",
                     table,
                     side,
                     publishability.owner(),
                     settings.role());
               } else {
-                published.add(table.toString());
+                published.add(table);
               }
             });
-    if (!capture.isPublished()) {
+    if (provided.isPresent()) {
+      checkProvidedPublication(provided.get(), published);
+      return;
+    } else if (!capture.isPublished()) {
       add(
           Level.CREATE,
           "publication %s on the %s, for %s",
-          capture.name(),
+          capture.publicationName(),
           side,
           published.isEmpty()
               ? "no table"
-              : StringUtils.abbreviate(String.join(", ", published), 2000));
+              : StringUtils.abbreviate(StringUtils.join(published, ", "), 2000));
       if (!settings.mayCreate()) {
         add(
             Level.ERROR,

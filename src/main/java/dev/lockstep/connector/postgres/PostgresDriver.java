@@ -71,15 +71,7 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
   /** The same server and login, for another of its databases. */
   PostgresDriver in(String database) {
     return new PostgresDriver(
-        side,
-        new Endpoint(
-            endpoint.scheme(),
-            endpoint.host(),
-            endpoint.port(),
-            database,
-            endpoint.user(),
-            endpoint.password(),
-            endpoint.options()));
+        side, endpoint.at(endpoint.host(), endpoint.port(), database, endpoint.options()));
   }
 
   private int port() {
@@ -104,7 +96,11 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     PGProperty.TCP_KEEP_ALIVE.set(properties, true);
     properties.putAll(endpoint.options());
     PGProperty.USER.set(properties, endpoint.user());
-    PGProperty.PASSWORD.set(properties, endpoint.password());
+    // Given none, the driver looks in .pgpass.
+    PGProperty.PASSWORD.set(
+        properties,
+        Optional.ofNullable(endpoint.currentPassword())
+            .orElseGet(() -> System.getenv("PGPASSWORD")));
     PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "14");
     // Values must arrive as the server's own text, and every query be planned for its own keys.

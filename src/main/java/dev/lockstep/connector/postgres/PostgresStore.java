@@ -37,6 +37,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One PostgreSQL database. */
 final class PostgresStore extends SqlStore
@@ -127,6 +128,7 @@ final class PostgresStore extends SqlStore
 
   private final PostgresDriver server;
   private final PostgresCatalog catalog;
+  private volatile @Nullable Hosting hosting;
 
   PostgresStore(PostgresDriver server, int connections) {
     super(server.side(), new Database(server, connections), PostgresDialect.INSTANCE);
@@ -137,6 +139,31 @@ final class PostgresStore extends SqlStore
   @Override
   public List<Entry> tables() {
     return catalog.tables();
+  }
+
+  private Hosting hosting() {
+    if (hosting == null) {
+      hosting = Hosting.of(database());
+    }
+    return hosting;
+  }
+
+  @Override
+  public String incarnation(TableName table) {
+    return database()
+        .one(
+            PostgresCatalog.about(
+                List.of(table),
+                "SELECT coalesce(string_agg(oid || ' ' || relfilenode, ',' ORDER BY oid), '') FROM"
+                    + " tree JOIN pg_class USING (oid)"),
+            row -> row.getString(1));
+  }
+
+  @Override
+  public boolean readsSlot(String name) {
+    return !database()
+        .list(Sql.of("SELECT FROM pg_subscription WHERE subslotname = ?", name), row -> true)
+        .isEmpty();
   }
 
   @Override
@@ -195,7 +222,10 @@ final class PostgresStore extends SqlStore
   public Load load() {
     return database()
         .one(
-            Sql.of(LOAD, PostgresDriver.APPLICATION_NAME, PostgresDriver.APPLICATION_NAME),
+            Sql.of(
+                hosting().adapted(LOAD),
+                PostgresDriver.APPLICATION_NAME,
+                PostgresDriver.APPLICATION_NAME),
             row -> new Load(row.getInt(1), row.getInt(2), Duration.ofMillis(row.getLong(3))));
   }
 
@@ -221,7 +251,9 @@ final class PostgresStore extends SqlStore
   @Override
   public Optional<String> staleness(TableName table) {
     return database()
-        .list(PostgresCatalog.about(List.of(table), STALENESS), row -> row.getString(1))
+        .list(
+            PostgresCatalog.about(List.of(table), hosting().adapted(STALENESS)),
+            row -> row.getString(1))
         .stream()
         .findFirst();
   }
@@ -240,13 +272,19 @@ final class PostgresStore extends SqlStore
    * Takes the log's insert position, and commits an empty transaction just past it. The commit has
    * the log flushed and its readers told of the position, which on an idle server could otherwise
    * take many seconds, and it is no data to any of them. The write position will not do, as it lags
-   * asynchronous commits. A standby's position is what it has replayed.
+   * asynchronous commits. A standby's position is what it has replayed, and Aurora may have none
+   * but its clock.
    */
   @Override
   public Position position() {
     Map.Entry<Long, Boolean> taken =
-        database().one(Sql.of(POSITION), row -> Map.entry(row.getLong(1), row.getBoolean(2)));
-    if (taken.getValue()) {
+        database()
+            .one(
+                Sql.of(hosting().adapted(POSITION)),
+                row -> Map.entry(row.getLong(1), row.getBoolean(2)));
+    if (taken.getKey() == 0) {
+      return byClock();
+    } else if (taken.getValue()) {
       // The commit of an empty transaction waits for the WAL writer. One that has written and
       // rolled back a record is flushed at once, and readers still get no record from it.
       database()
@@ -287,7 +325,7 @@ final class PostgresStore extends SqlStore
     }
     List<Barrier> kinds =
         List.of(
-            new StandbyBarrier(primary.database(), database()),
+            new StandbyBarrier(primary.database(), database(), this::hosting),
             new SubscriptionBarrier(primary.database(), database()),
             new PglogicalBarrier(primary.database(), database()),
             new PgcopydbBarrier(primary.database(), database()));
@@ -339,13 +377,14 @@ final class PostgresStore extends SqlStore
 
   @Override
   public Optional<String> printedPosition() {
-    return Optional.of(
-        database()
-            .one(
-                Sql.of(
-                    "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE"
-                        + " pg_current_wal_insert_lsn() END::text"),
-                row -> row.getString(1)));
+    return database()
+        .one(
+            Sql.of(
+                hosting()
+                    .adapted(
+                        "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE"
+                            + " pg_current_wal_insert_lsn() END::text")),
+            row -> Optional.ofNullable(row.getString(1)));
   }
 
   @Override

@@ -86,7 +86,7 @@ final class Publication {
           """
               .formatted(STAMP);
 
-  private static final String OPTIONS =
+  static final String OPTIONS =
       "(publish = 'insert, update, delete, truncate', publish_via_partition_root = true)";
   private static final String ALTERED =
       """
@@ -210,14 +210,20 @@ final class Publication {
 
   private boolean olderTransactionsEnded(List<Member> members) {
     if (wait == null || !wait.members().equals(members)) {
-      wait =
-          new Wait(
-              members,
-              database.one(Sql.of("SELECT pg_current_xact_id()::text"), row -> row.getLong(1)));
+      wait = new Wait(members, horizon(database));
     }
+    return hasPassed(database, wait.horizon());
+  }
+
+  /** Every transaction that has written so far is older than this. */
+  static long horizon(Database database) {
+    return database.one(Sql.of("SELECT pg_current_xact_id()::text"), row -> row.getLong(1));
+  }
+
+  static boolean hasPassed(Database database, long horizon) {
     return database.one(
             Sql.of("SELECT pg_snapshot_xmin(pg_current_snapshot())::text"), row -> row.getLong(1))
-        > wait.horizon();
+        > horizon;
   }
 
   private void alter(String action, TableName table) {

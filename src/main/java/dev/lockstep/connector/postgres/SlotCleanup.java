@@ -13,6 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Removes a watch's slot and publications from one server, wherever they have ended up. */
 record SlotCleanup(PostgresDriver server, String watch) {
@@ -39,19 +41,40 @@ record SlotCleanup(PostgresDriver server, String watch) {
     }
   }
 
+  /**
+   * An earlier config may have had Lockstep make its own. What is provided stays, even under those
+   * names.
+   */
+  private PostgresCapture ownCapture(Side side, Database database) {
+    Endpoint.Provided given = server.endpoint().provided();
+    UnaryOperator<@Nullable String> ifClashing =
+        name -> PostgresCapture.name(watch, side).equals(name) ? name : null;
+    return new PostgresCapture(
+        new PostgresDriver(
+            side,
+            server
+                .endpoint()
+                .with(
+                    new Endpoint.Provided(
+                        given.passwordFile(),
+                        ifClashing.apply(given.publication()),
+                        ifClashing.apply(given.slot())))),
+        database,
+        watch);
+  }
+
   private void removeFrom(Database database, Consumer<String> removed) {
-    PostgresCapture own = new PostgresCapture(server, database, watch);
+    PostgresCapture own = ownCapture(server.side(), database);
     SessionRelease.requireFreeSlot(watch, server.side(), () -> own.exists() && own.inUse());
     if (own.dropSlot()) {
       removed.accept("replication slot " + own.name());
     }
     // A dump of one side's schema takes its publication to the other, where it has no slot.
     for (Side side : Side.values()) {
-      PostgresCapture capture =
-          new PostgresCapture(new PostgresDriver(side, server.endpoint()), database, watch);
-      if (capture.isPublished() && !capture.exists()) {
-        new Publication(database, capture.name()).drop();
-        removed.accept("publication " + capture.name());
+      PostgresCapture capture = ownCapture(side, database);
+      if (capture.providedPublication().isEmpty() && capture.isPublished() && !capture.exists()) {
+        new Publication(database, capture.publicationName()).drop();
+        removed.accept("publication " + capture.publicationName());
       }
     }
   }
@@ -64,6 +87,7 @@ record SlotCleanup(PostgresDriver server, String watch) {
                     Sql.of("SELECT database FROM pg_replication_slots WHERE slot_name = ?", slot),
                     row -> row.getString(1)))
         .stream()
+        .filter(database -> !slot.equals(server.endpoint().provided().slot()))
         .findFirst()
         .map(
             database ->

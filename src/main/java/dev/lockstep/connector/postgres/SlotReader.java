@@ -35,6 +35,7 @@ import org.postgresql.replication.PGReplicationStream;
  * </ul>
  */
 final class SlotReader implements ChangeLog.Reader {
+  private static final String UNDEFINED_OBJECT = "42704";
   private static final long PAUSE_MILLIS = 20;
   private static final long UPKEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -46,7 +47,10 @@ final class SlotReader implements ChangeLog.Reader {
   /** Written by the task's thread; all the other fields belong to the reading thread. */
   private volatile long checkpointed;
 
-  /** The server cannot get past a value that is invalid in its own encoding. A new slot can. */
+  /**
+   * The server cannot get past a value that is invalid in its own encoding. Nor can it get past a
+   * time at which the publication did not exist.
+   */
   private boolean stuck;
 
   SlotReader(PostgresDriver server, String watch, Set<TableName> tables) {
@@ -70,13 +74,15 @@ final class SlotReader implements ChangeLog.Reader {
   public void read(ChangeEventBatcher batcher) throws InterruptedException {
     tables = batcher.takeNewTables().orElse(tables);
     if (stuck) {
-      capture.dropSlot();
+      capture.skipBacklog();
       stuck = false;
     }
     try {
       new Session(batcher).read();
     } catch (SQLException failure) {
-      stuck = PostgresDriver.isBadValue(failure);
+      stuck =
+          PostgresDriver.isBadValue(failure)
+              || (UNDEFINED_OBJECT.equals(failure.getSQLState()) && capture.exists());
       throw server.explain(failure);
     }
   }
@@ -110,7 +116,8 @@ final class SlotReader implements ChangeLog.Reader {
                 .logical()
                 .withSlotName(capture.name())
                 .withSlotOption("proto_version", 1)
-                .withSlotOption("publication_names", capture.name())
+                .withSlotOption(
+                    "publication_names", Sql.quote(capture.publicationName()).replace("'", "''"))
                 .withStartPosition(LogSequenceNumber.valueOf(startingPoint()))
                 .withAutomaticFlush(false)
                 .start();
@@ -149,7 +156,7 @@ final class SlotReader implements ChangeLog.Reader {
           .orElseThrow(
               () ->
                   new LockstepException(
-                      "the slot " + capture.name() + " was dropped, and will be made anew"));
+                      "the slot " + capture.name() + " was dropped, and must be made anew"));
     }
 
     private void follow(PGReplicationStream messages) throws SQLException, InterruptedException {
@@ -190,7 +197,9 @@ final class SlotReader implements ChangeLog.Reader {
     public void event(StreamEvent event) {
       // Only watched tables are published, so this one was written while its schema had another
       // name.
-      if (event instanceof StreamEvent.ColumnLayout layout && !tables.contains(layout.table())) {
+      if (event instanceof StreamEvent.ColumnLayout layout
+          && !tables.contains(layout.table())
+          && !isProvidedMember(layout.table())) {
         tables.stream()
             .filter(table -> table.name().equals(layout.table().name()))
             .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
@@ -208,6 +217,17 @@ final class SlotReader implements ChangeLog.Reader {
           event instanceof StreamEvent.Change change
               ? change.at(Position.NONE, nextPlace())
               : event);
+    }
+
+    /**
+     * A provided publication may carry tables that are not watched, and have the names of some that
+     * are.
+     */
+    private boolean isProvidedMember(TableName table) {
+      return capture.providedPublication().isPresent()
+          && !database
+              .list(PostgresCatalog.about(List.of(table), "SELECT FROM wanted"), row -> true)
+              .isEmpty();
     }
 
     private boolean isPartition(TableName table) {
@@ -243,7 +263,7 @@ final class SlotReader implements ChangeLog.Reader {
       snapshot = look();
       if (!capture.isPublished()) {
         throw new LockstepException(
-            "the publication " + capture.name() + " was dropped, and will be made anew");
+            "the publication " + capture.publicationName() + " was dropped, and must be made anew");
       }
       long safe = checkpointed;
       confirmed = safe <= resumeAt() ? Math.max(confirmed, safe) : confirmed;

@@ -36,7 +36,7 @@ final class SubscriptionBarrier implements Barrier {
   private static final String SLOTS =
       """
       SELECT slot_name, confirmed_flush_lsn - '0/0' AS confirmed,
-        CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_insert_lsn() END - '0/0' AS written
+        CASE WHEN pg_is_in_recovery() THEN confirmed_flush_lsn ELSE pg_current_wal_insert_lsn() END - '0/0' AS written
       FROM pg_replication_slots WHERE database = current_database()
       """;
 

@@ -73,13 +73,13 @@ final class NodeConnection implements AutoCloseable {
   private Hello logIn() {
     Endpoint endpoint = settings.endpoint();
     RedisCall login =
-        endpoint.password() == null
+        endpoint.currentPassword() == null
             ? null
             : RedisCall.of(
                 Stream.of(
                         settings.option("auth").orElse("auth"),
                         endpoint.user(),
-                        endpoint.password())
+                        endpoint.currentPassword())
                     .filter(Objects::nonNull)
                     .map(EscapedBytes::of)
                     .toArray(String[]::new));

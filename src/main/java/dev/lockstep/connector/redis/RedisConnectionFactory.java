@@ -84,7 +84,7 @@ final class RedisConnectionFactory implements AutoCloseable {
   /** One that has. */
   StatefulRedisPubSubConnection<byte[], byte[]> listen(NodeAddress address) {
     RedisURI.Builder uri = uri(address);
-    String password = settings.endpoint().password();
+    String password = settings.endpoint().currentPassword();
     if (password != null) {
       uri.withAuthentication(requireNonNullElse(settings.endpoint().user(), "default"), password);
     }

@@ -64,14 +64,7 @@ public final class SnowflakeConnector implements Connector {
         endpoint.host().contains(DOMAIN) ? endpoint.host() : endpoint.host() + DOMAIN + "com";
     return new PlainDriver(
         side,
-        new Endpoint(
-            endpoint.scheme(),
-            endpoint.host(),
-            endpoint.port(),
-            endpoint.database(),
-            endpoint.user(),
-            endpoint.password(),
-            options),
+        endpoint.at(endpoint.host(), endpoint.port(), endpoint.database(), options),
         "jdbc:snowflake://" + host + (endpoint.port() == 0 ? "" : ":" + endpoint.port()),
         Map.of(
             "db",

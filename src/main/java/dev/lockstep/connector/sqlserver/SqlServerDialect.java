@@ -6,6 +6,7 @@ import dev.lockstep.jdbc.Mapping;
 import dev.lockstep.jdbc.PlainDialect;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.TableName;
 import dev.lockstep.model.Type;
 import dev.lockstep.sql.Sql;
 import java.util.HexFormat;
@@ -110,6 +111,16 @@ final class SqlServerDialect extends PlainDialect {
                 ") AS name) AS s WHERE SCHEMA_ID(PARSENAME(name, 1)) IS NULL OR 1 IN"
                     + " (HAS_PERMS_BY_NAME(name, 'SCHEMA', 'SELECT'), HAS_PERMS_BY_NAME(name,"
                     + " 'SCHEMA', 'VIEW DEFINITION'))"));
+  }
+
+  /** One that is disabled holds no row. */
+  @Override
+  public Optional<Sql> partialIndexes(TableName table) {
+    return Optional.of(
+        string(table(table))
+            .within(
+                "SELECT name FROM sys.indexes WHERE object_id = OBJECT_ID(",
+                ") AND (has_filter = 1 OR is_disabled = 1)"));
   }
 
   private static Mapping integer(String names, int bits) {

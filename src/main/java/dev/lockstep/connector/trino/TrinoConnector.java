@@ -43,7 +43,7 @@ public final class TrinoConnector implements Connector {
     }
     // Neither sends a password in the clear.
     boolean secure =
-        endpoint.password() != null || Boolean.parseBoolean(endpoint.options().get("SSL"));
+        endpoint.currentPassword() != null || Boolean.parseBoolean(endpoint.options().get("SSL"));
     String path =
         Stream.of(endpoint.database().split("/", -1))
             .map(name -> URLEncoder.encode(name, UTF_8))

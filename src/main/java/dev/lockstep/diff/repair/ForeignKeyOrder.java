@@ -28,12 +28,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts the keys of a repair in an order that the target's foreign keys allow. */
 final class ForeignKeyOrder {
-  /** Some keys of one table. */
-  record Step(TableRepairer table, List<Key> keys) {
-    List<List<Key>> batches() {
-      return IntStream.iterate(0, from -> from < keys.size(), from -> from + BATCH)
-          .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + BATCH)))
-          .toList();
+  /** Some keys of one table, in the batches that are read and repaired together. */
+  record Step(TableRepairer table, List<List<Key>> batches) {
+    static Step of(TableRepairer table, List<Key> keys) {
+      return new Step(
+          table,
+          IntStream.iterate(0, from -> from < keys.size(), from -> from + BATCH)
+              .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + BATCH)))
+              .toList());
+    }
+
+    /** Each batch with only some of its keys. */
+    Step keeping(Set<Key> keys) {
+      return new Step(
+          table,
+          batches.stream()
+              .map(batch -> batch.stream().filter(keys::contains).toList())
+              .filter(batch -> !batch.isEmpty())
+              .toList());
+    }
+
+    int size() {
+      return batches.stream().mapToInt(List::size).sum();
     }
   }
 
@@ -64,26 +80,33 @@ final class ForeignKeyOrder {
       List<WriteOperations.ForeignKey> referring = table.referring();
       List<WriteOperations.ForeignKey> own =
           referring.stream().filter(key -> key.table().equals(table.target())).toList();
+      writes.add(new Step(table, table.swaps().circles()));
       writes.add(
-          new Step(
+          Step.of(
               table,
               sorted(
                   table,
                   Side.SOURCE,
-                  Stream.of(Finding.Type.CHANGED, Finding.Type.MISSING, Finding.Type.DUPLICATE)
-                      .flatMap(kind -> table.keys(kind).stream())
-                      .toList(),
+                  table
+                      .swaps()
+                      .outsideCircles(
+                          Stream.of(
+                                  Finding.Type.CHANGED,
+                                  Finding.Type.MISSING,
+                                  Finding.Type.DUPLICATE)
+                              .flatMap(kind -> table.keys(kind).stream())
+                              .toList()),
                   own)));
       List<Key> extra =
           new ArrayList<>(sorted(table, Side.TARGET, table.keys(Finding.Type.EXTRA), own));
       if (!own.isEmpty()) {
         Collections.reverse(extra);
       }
-      (referring.isEmpty() ? early : late).addFirst(new Step(table, extra));
+      (referring.isEmpty() ? early : late).addFirst(Step.of(table, extra));
     }
     return Stream.of(early, writes, late)
         .flatMap(Collection::stream)
-        .filter(step -> !step.keys().isEmpty())
+        .filter(step -> step.size() > 0)
         .toList();
   }
 
@@ -97,7 +120,7 @@ final class ForeignKeyOrder {
     }
     Map<List<Object>, Key> holders = new HashMap<>();
     Map<Key, List<List<Object>>> references = new HashMap<>();
-    for (List<Key> batch : new Step(table, keys).batches()) {
+    for (List<Key> batch : Step.of(table, keys).batches()) {
       table
           .read(side, batch)
           .forEach(
@@ -142,7 +165,7 @@ final class ForeignKeyOrder {
   }
 
   /** A circle is broken where it is entered. A chain may be longer than the stack is deep. */
-  private static <T> List<T> parentsFirst(List<T> all, Function<T, List<T>> parents) {
+  static <T> List<T> parentsFirst(List<T> all, Function<T, List<T>> parents) {
     Set<T> entered = new HashSet<>();
     Set<T> placed = new LinkedHashSet<>();
     Deque<T> path = new ArrayDeque<>(all);

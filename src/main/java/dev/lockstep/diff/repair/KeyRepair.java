@@ -7,8 +7,11 @@ import java.util.List;
 sealed interface KeyRepair {
   Key key();
 
-  /** Statements that go into one transaction, in this order. */
-  record Statements(Key key, List<String> sql) implements KeyRepair {}
+  /**
+   * Statements that go into one transaction, in this order. {@code first} go before those of every
+   * other key in it.
+   */
+  record Statements(Key key, List<String> first, List<String> sql) implements KeyRepair {}
 
   /** Nothing, for a reason. */
   record Left(Key key, String why) implements KeyRepair {}

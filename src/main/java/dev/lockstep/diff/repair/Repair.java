@@ -185,10 +185,10 @@ public final class Repair {
         refused.forEach(
             (key, why) -> refusals.add(() -> listener.left(step.table().comparison(), key, why)));
         if (!refused.isEmpty()) {
-          again.add(new ForeignKeyOrder.Step(step.table(), List.copyOf(refused.keySet())));
+          again.add(step.keeping(refused.keySet()));
         }
       }
-      if (refusals.size() == round.stream().mapToInt(step -> step.keys().size()).sum()) {
+      if (refusals.size() == round.stream().mapToInt(ForeignKeyOrder.Step::size).sum()) {
         refusals.forEach(Runnable::run);
         return;
       }
@@ -271,9 +271,11 @@ public final class Repair {
   }
 
   private List<String> sql(ForeignKeyOrder.Step step, List<KeyRepair.Statements> repairs) {
-    return Stream.concat(
+    return Stream.of(
             triggers.preamble(step.table().target()),
+            repairs.stream().flatMap(mend -> mend.first().stream()),
             repairs.stream().flatMap(mend -> mend.sql().stream()))
+        .flatMap(part -> part)
         .toList();
   }
 

@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.compare.ReadingChecks;
 import dev.lockstep.compare.RowDiff;
 import dev.lockstep.compare.TargetValueConverter;
 import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Key;
+import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
@@ -56,6 +58,7 @@ final class TableRepairer {
   private final boolean readsPastFilter;
 
   private final WriteChecks checks;
+  private final UniqueValueSwaps swaps;
 
   /**
    * Null unless the target marks its deleted rows. The mark is then the last field of {@link
@@ -96,6 +99,16 @@ final class TableRepairer {
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
     this.checks = new WriteChecks(writes, asStored, table.comparison(), foreignKeys);
+    this.swaps =
+        new UniqueValueSwaps(
+            this,
+            Stream.concat(
+                    target.table().uniqueKeys().stream(), writes.uniqueIndexes(target()).stream())
+                .toList());
+  }
+
+  UniqueValueSwaps swaps() {
+    return swaps;
   }
 
   private Projection withMarked() {
@@ -313,13 +326,14 @@ final class TableRepairer {
       return new KeyRepair.Left(key, "the target has been written since it was compared");
     }
     try {
+      List<String> first = new ArrayList<>();
       List<String> statements =
           seen.isEmpty() && marked.size() == 1 && differences.size() == 1
               ? revival(requireNonNull(differences.get(0).source()), marked.get(0))
-              : statements(differences, stored);
+              : statements(differences, stored, first);
       return statements.isEmpty()
           ? new KeyRepair.Left(key, "it differs only in generated columns")
-          : new KeyRepair.Statements(key, statements);
+          : new KeyRepair.Statements(key, first, statements);
     } catch (LockstepException unfit) {
       return new KeyRepair.Left(key, unfit.getMessage());
     }
@@ -374,7 +388,8 @@ final class TableRepairer {
   /**
    * No statement can update one of several identical rows, so such a row is deleted and inserted.
    */
-  private List<String> statements(List<Difference> differences, Map<Row, Deque<Row>> stored) {
+  private List<String> statements(
+      List<Difference> differences, Map<Row, Deque<Row>> stored, List<String> first) {
     Map<Row, Integer> copies = new LinkedHashMap<>();
     stored.values().stream()
         .flatMap(Collection::stream)
@@ -388,12 +403,13 @@ final class TableRepairer {
       Row target = difference.target();
       Row held = target == null ? null : requireNonNull(stored.get(target)).removeFirst();
       if (source != null && target != null && Objects.equals(copies.get(held), 1)) {
+        ReadingChecks.requireCertain(comparison, difference);
         Map<Integer, @Nullable String> values = new LinkedHashMap<>();
         comparison.differingColumns(source, target).stream()
             .filter(i -> asStored.fields().get(i).column().generatedAs() == null)
             .forEach(i -> values.put(i, written(source, i)));
         if (!values.isEmpty()) {
-          updates.add(editor.update(requireNonNull(held), values));
+          updates.add(update(difference.key(), requireNonNull(held), values, first));
           updated.put(held, values.keySet());
         }
       } else if (mark != null && held != null) {
@@ -442,8 +458,35 @@ final class TableRepairer {
     return statements;
   }
 
+  /**
+   * Adds to {@code first} the statement that gives up any values which the row swaps with others.
+   */
+  private String update(
+      Key key, Row held, Map<Integer, @Nullable String> values, List<String> first) {
+    Map<Integer, @Nullable String> meanwhile = new LinkedHashMap<>();
+    values.keySet().stream()
+        .filter(swaps.yielded(key)::contains)
+        .forEach(
+            i -> meanwhile.put(i, UniqueValueSwaps.placeholder(asStored.fields().get(i).column())));
+    if (meanwhile.isEmpty()) {
+      return editor.update(held, values);
+    }
+    first.add(editor.update(held, meanwhile));
+    return editor.updateAgain(held, meanwhile, values);
+  }
+
   private @Nullable String storable(Row source, int column) {
     String value = source.get(column);
+    Column own = comparison.columns().get(column).on(Side.SOURCE);
+    if (value == null
+        && own.kind() == Kind.UNTYPED
+        && own.emptyIsNull()
+        && asStored.fields().get(column).column().kind().isString()) {
+      throw new LockstepException(
+          "the file does not say whether "
+              + own.name()
+              + " is NULL or an empty text. Give dialect=csv if it is NULL");
+    }
     return value == null
         ? null
         : TargetValueConverter.of(

@@ -104,6 +104,8 @@ public final class ResumeFile implements AutoCloseable {
       run("INSERT INTO lockstep_resume VALUES (?, ?, NULL)", FORMAT, request);
     } else if (!tables.contains("lockstep_resume")) {
       throw notOurs();
+    } else if (!query("PRAGMA integrity_check(1)", row -> row.getString(1)).equals(List.of("ok"))) {
+      throw new LockstepException(file + " is damaged. Delete it to start over");
     }
     int format = query("SELECT format FROM lockstep_resume", row -> row.getInt(1)).get(0);
     if (format > FORMAT) {
@@ -128,12 +130,17 @@ public final class ResumeFile implements AutoCloseable {
         .get(0);
   }
 
-  /** Fails if the table has been altered since some of it was compared. */
-  public TableJournal journalOf(Comparison table) {
+  /**
+   * Fails if the table has been altered or replaced since some of it was compared. {@code
+   * incarnations} are those of its stored tables.
+   */
+  public TableJournal journalOf(Comparison table, List<String> incarnations) {
     String signature =
         Digests.sha256(
             Stream.concat(
-                    Stream.of(table.signature(), Boolean.toString(table.sortsAlike())),
+                    Stream.concat(
+                        Stream.of(table.signature(), Boolean.toString(table.sortsAlike())),
+                        incarnations.stream()),
                     table.projection(Side.SOURCE).keyFields().stream()
                         .map(field -> String.valueOf(field.column().order())))
                 .toList());
@@ -145,7 +152,7 @@ public final class ResumeFile implements AutoCloseable {
             signature)
         .isEmpty()) {
       throw new LockstepException(
-          "%s has been altered since %s was begun. Delete that file to start over"
+          "%s has been altered, truncated or replaced since %s was begun. Delete that file to start over"
               .formatted(table.table(), file));
     }
     return new Journal(table.table());

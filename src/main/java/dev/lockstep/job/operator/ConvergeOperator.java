@@ -22,7 +22,6 @@ import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.ConvergerState;
 import dev.lockstep.watch.converge.Doubt;
 import dev.lockstep.watch.converge.RoundRead;
-import dev.lockstep.watch.converge.RunSequencer;
 import dev.lockstep.watch.converge.TableInput;
 import dev.lockstep.watch.converge.TableStateMaps;
 import dev.lockstep.watch.inference.HistoryBudget;

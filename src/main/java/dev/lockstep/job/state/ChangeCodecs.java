@@ -13,7 +13,6 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.ValuesCodec;
 import dev.lockstep.watch.converge.ConvergerInput;
 import dev.lockstep.watch.converge.DigestedChange;
-import dev.lockstep.watch.converge.KeyDigests;
 import java.io.IOException;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -134,7 +133,7 @@ final class ChangeCodecs {
     out.writeLong(change.begun().offset());
     writePlace(change.place(), out);
     out.writeByte(change.keys().size());
-    for (KeyDigests each : change.keys()) {
+    for (DigestedChange.Version each : change.keys()) {
       ValuesCodec.write(each.key().parts(), out);
       StoredCodecs.Doubts.writeImage(each.digests(), out);
     }
@@ -143,10 +142,10 @@ final class ChangeCodecs {
   private static DigestedChange readDigested(DataInputView in) throws IOException {
     Position begun = new Position(in.readLong());
     LogPlace place = readPlace(in);
-    KeyDigests[] keys = new KeyDigests[in.readByte()];
+    DigestedChange.Version[] keys = new DigestedChange.Version[in.readByte()];
     for (int i = 0; i < keys.length; i++) {
       keys[i] =
-          new KeyDigests(
+          new DigestedChange.Version(
               new Key(ValuesCodec.read(in)), requireNonNull(StoredCodecs.Doubts.readImage(in)));
     }
     return new DigestedChange(begun, place, List.of(keys));

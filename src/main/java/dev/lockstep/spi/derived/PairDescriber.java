@@ -14,6 +14,7 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.Transforms;
 import dev.lockstep.model.spec.UserSql;
 import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.SupportsUntypedColumns;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,25 @@ public final class PairDescriber {
           pair.shards(side).stream()
               .map(shard -> deriver(side, shard).base(transforms.on(side).query()))
               .toList());
+    }
+    Stream.of(Side.values()).forEach(this::readUntypedColumns);
+  }
+
+  private void readUntypedColumns(Side side) {
+    if (stores.on(side) instanceof SupportsUntypedColumns store
+        && pair.shards(side).size() == 1
+        && transforms.on(side).query() == null) {
+      TableSchema other = base(side.other());
+      bases.put(
+          side,
+          List.of(
+              store.readAgainst(
+                  base(side),
+                  new SupportsUntypedColumns.Counterpart(
+                      other,
+                      name -> other.column(renamed(side.other(), name)),
+                      !pair.scope().key().isEmpty(),
+                      !pair.scope().renames().isEmpty() || transforms.hasSql()))));
     }
   }
 

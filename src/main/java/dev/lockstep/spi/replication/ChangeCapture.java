@@ -37,6 +37,18 @@ public interface ChangeCapture {
    */
   List<DoctorAdvice> examine(List<Projection> tables, boolean trusted);
 
+  /**
+   * What an administrator can run so that an account which owns nothing may stream some tables.
+   *
+   * @param remarks what no statement can do
+   */
+  record AdminScript(List<String> statements, List<String> remarks) {}
+
+  /** It changes nothing. */
+  default AdminScript adminScript(List<Projection> tables) {
+    return new AdminScript(List.of(), List.of());
+  }
+
   /** Those of the tables that the stream would not carry. It changes nothing. */
   default Set<TableName> sweptOnly(List<Projection> tables) {
     return Set.of();

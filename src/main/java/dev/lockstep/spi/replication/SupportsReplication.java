@@ -10,6 +10,11 @@ public interface SupportsReplication extends Store {
   /** The barrier of the engine's own replication from {@code source} into this store. */
   Barrier barrierFrom(Store source);
 
+  /** Whether its replication reads a slot of this name, on whatever server. */
+  default boolean readsSlot(String name) {
+    return false;
+  }
+
   /**
    * Why a table may lack rows that its own source has, if this store is a replica that is behind.
    */

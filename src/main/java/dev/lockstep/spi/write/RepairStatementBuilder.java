@@ -22,6 +22,13 @@ public interface RepairStatementBuilder {
   /** Sets some fields of a row that has no identical twin. */
   String update(Row seen, Map<Integer, @Nullable String> values);
 
+  /**
+   * The same for a row in which this transaction has set some fields, whatever else that has
+   * changed in it.
+   */
+  String updateAgain(
+      Row seen, Map<Integer, @Nullable String> set, Map<Integer, @Nullable String> values);
+
   /** Removes all but some of the copies of a row. */
   String delete(Row seen, int copies, int kept);
 

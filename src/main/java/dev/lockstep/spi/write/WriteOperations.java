@@ -22,6 +22,9 @@ public interface WriteOperations extends Profiler {
   /** Those that the store enforces. */
   List<ForeignKey> foreignKeys();
 
+  /** The columns of each unique index that the store enforces, whether or not they may be NULL. */
+  List<List<String>> uniqueIndexes(TableName table);
+
   TriggerCatalog triggers();
 
   /** The statements under which an {@link RepairStatementBuilder}'s mean what they should. */

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Opens connections by the one driver that takes a URL. DriverManager would start every driver that
  * there is, which takes most of a second, and on a Flink cluster would not know the job's.
  */
-public record ConnectionFactory(DriverAdapter adapter, Properties properties)
+public record ConnectionFactory(DriverAdapter adapter, Supplier<Properties> properties)
     implements DataSource {
   /** By subprotocol. */
   private static final Map<String, java.sql.Driver> FOUND = new ConcurrentHashMap<>();
@@ -59,7 +60,7 @@ public record ConnectionFactory(DriverAdapter adapter, Properties properties)
             .orElseGet(
                 () ->
                     FOUND.computeIfAbsent(subprotocol(url), unused -> driverFor(url).orElse(null)));
-    Connection connection = driver == null ? null : driver.connect(url, properties);
+    Connection connection = driver == null ? null : driver.connect(url, properties.get());
     if (connection == null) {
       throw new SQLException("no driver takes the URL. Check its host and its options");
     }

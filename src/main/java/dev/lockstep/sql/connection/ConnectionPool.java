@@ -43,7 +43,7 @@ final class ConnectionPool implements ConnectionProvider {
   private HikariConfig config() {
 
     HikariConfig config = new HikariConfig();
-    config.setDataSource(new ConnectionFactory(driver, driver.properties()));
+    config.setDataSource(new ConnectionFactory(driver, driver::properties));
     config.setConnectionInitSql(driver.setUp());
     config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
     config.setMaximumPoolSize(size);

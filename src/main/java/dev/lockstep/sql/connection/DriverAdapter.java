@@ -52,7 +52,7 @@ public interface DriverAdapter {
 
   /** A connection of its own, outside any pool. */
   default Connection connect(Properties properties) throws SQLException {
-    Connection connection = new ConnectionFactory(this, properties).getConnection();
+    Connection connection = new ConnectionFactory(this, () -> properties).getConnection();
     try (Statement statement = connection.createStatement()) {
       if (setUp() != null) {
         statement.execute(setUp());

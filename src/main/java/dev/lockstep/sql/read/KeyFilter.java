@@ -2,14 +2,17 @@ package dev.lockstep.sql.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.compare.CanonicalText;
 import dev.lockstep.compare.ValueConversion;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.sql.Sql;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,7 @@ public interface KeyFilter {
                         : Projection.Field.asStored(key.get(i).column()))
             .toList(),
         keys.stream()
+            .flatMap(each -> spellings(key, each))
             .map(
                 each ->
                     new Key(
@@ -64,5 +68,23 @@ public interface KeyFilter {
                                             .undo(requireNonNull(each.parts().get(i))))
                             .toList()))
             .toList());
+  }
+
+  /** A text may hold a UUID with or without its dashes. */
+  private static Stream<Key> spellings(List<Projection.Field> fields, Key key) {
+    List<Key> all = new ArrayList<>(List.of(key));
+    for (int i = 0; i < fields.size(); i++) {
+      String value = key.parts().get(i);
+      if (value != null
+          && fields.get(i).comparedAs() == Kind.UUID
+          && fields.get(i).column().kind().isString()) {
+        for (Key spelt : List.copyOf(all)) {
+          List<@Nullable String> parts = new ArrayList<>(spelt.parts());
+          parts.set(i, CanonicalText.bareUuid(value));
+          all.add(new Key(parts));
+        }
+      }
+    }
+    return all.stream();
   }
 }

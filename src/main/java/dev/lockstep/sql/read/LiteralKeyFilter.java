@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record LiteralKeyFilter(FilteredTable relation, UnaryOperator<Sql> finish)
     implements KeyFilter {
   /** Oracle takes no more. */
-  private static final int MAX_LIST = 1000;
+  static final int MAX_LIST = 1000;
 
   public LiteralKeyFilter(FilteredTable relation) {
     this(relation, literal -> literal);
@@ -80,12 +80,20 @@ public record LiteralKeyFilter(FilteredTable relation, UnaryOperator<Sql> finish
       }
     }
     String stored = matches.stream().map(Match::stored).collect(joining(", ", "(", ")"));
-    int longest = tupled ? tuples.size() : MAX_LIST;
-    for (int from = 0; from < tuples.size(); from += longest) {
-      List<Sql> list = tuples.subList(from, Math.min(tuples.size(), from + longest));
-      alternatives.add(Sql.join(", ", list).within(stored + " IN (", ")"));
+    if (!tuples.isEmpty()) {
+      alternatives.add(inLists(stored, tuples, tupled ? tuples.size() : MAX_LIST));
     }
     return Sql.anyOf(alternatives);
+  }
+
+  static Sql inLists(String value, List<Sql> items, int longest) {
+    return Sql.anyOf(
+        IntStream.iterate(0, from -> from < items.size(), from -> from + longest)
+            .mapToObj(
+                from ->
+                    Sql.join(", ", items.subList(from, Math.min(items.size(), from + longest)))
+                        .within(value + " IN (", ")"))
+            .toList());
   }
 
   /** NULL equals nothing in a tuple, so a key that holds one is tested column by column. */

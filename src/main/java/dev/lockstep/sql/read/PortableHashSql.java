@@ -127,6 +127,11 @@ public record PortableHashSql(FilteredTable relation) implements RowHashSql {
         }
         yield type.kind() == Kind.UUID ? text : lower;
       }
+      case BARE_UUID ->
+          encode(
+              type.kind() == Kind.UUID ? PortableFingerprint.HEX : PortableFingerprint.UUID,
+              type,
+              value);
       case UNPADDED -> dialect.trimEnd(text, ' ');
       case MOMENT, TEXT -> text;
     };

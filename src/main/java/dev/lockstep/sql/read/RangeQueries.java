@@ -7,6 +7,7 @@ import dev.lockstep.model.KeyRange;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.RowSelection;
 import dev.lockstep.sql.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -66,19 +67,25 @@ public interface RangeQueries {
         ") t GROUP BY lockstep_leaf");
   }
 
-  /** A binary search for the number of a row's leaf, given the test that it is below a key. */
+  /**
+   * A search for the number of a row's leaf, given the test that it is below a key. It branches
+   * four ways, as SQL Server nests {@code CASE} ten deep at most.
+   */
   static Sql leafOf(List<KeyRange> leaves, int from, int to, Function<Key, Sql> isBelow) {
     if (to - from == 1) {
       return Sql.of(Integer.toString(from));
     }
-    int middle = (from + to) / 2;
-    return Sql.join(
-        "",
-        List.of(
-            isBelow
-                .apply(requireNonNull(leaves.get(middle).lower()))
-                .within("CASE WHEN ", " THEN "),
-            leafOf(leaves, from, middle, isBelow),
-            leafOf(leaves, middle, to, isBelow).within(" ELSE ", " END")));
+    int step = (to - from + 3) / 4;
+    List<Sql> branches = new ArrayList<>();
+    int first = from;
+    for (; first + step < to; first += step) {
+      branches.add(
+          isBelow
+              .apply(requireNonNull(leaves.get(first + step).lower()))
+              .within(" WHEN ", " THEN "));
+      branches.add(leafOf(leaves, first, first + step, isBelow));
+    }
+    branches.add(leafOf(leaves, first, to, isBelow).within(" ELSE ", " END"));
+    return Sql.join("", branches).within("CASE", "");
   }
 }

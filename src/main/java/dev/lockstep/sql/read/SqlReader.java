@@ -259,13 +259,23 @@ public record SqlReader(
       throttled(() -> read(ranges.settings(), ranges.rows(all, some), fields(), rows));
     } else if (selection instanceof RowSelection.Buckets buckets
         && buckets.leaves().size() < buckets.count()) {
-      String listed = buckets.leaves().stream().map(Object::toString).collect(joining(", "));
+      // SQL Server wants a name for each column of a derived table.
+      String named =
+          IntStream.range(0, fields().size())
+              .mapToObj(i -> relation.selected(List.of(fields().get(i))) + " AS lockstep_" + i)
+              .collect(joining(", "));
+      String wanted =
+          LiteralKeyFilter.inLists(
+                  "lockstep_leaf",
+                  buckets.leaves().stream().map(leaf -> Sql.of(leaf.toString())).toList(),
+                  LiteralKeyFilter.MAX_LIST)
+              .text();
       throughTable(
-          all + ", " + bucket(buckets) + " AS lockstep_leaf",
+          named + ", " + bucket(buckets) + " AS lockstep_leaf",
           (settings, query) ->
               read(
                   settings,
-                  query.within("SELECT * FROM (", ") t WHERE lockstep_leaf IN (" + listed + ")"),
+                  query.within("SELECT * FROM (", ") t WHERE " + wanted),
                   fields(),
                   rows));
     } else {

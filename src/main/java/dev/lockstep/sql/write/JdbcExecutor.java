@@ -11,6 +11,7 @@ import dev.lockstep.sql.Dialect;
 import dev.lockstep.sql.FilteredTable;
 import dev.lockstep.sql.Sql;
 import dev.lockstep.sql.SqlStore;
+import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,6 +73,33 @@ public record JdbcExecutor(
               return key;
             });
     return List.copyOf(keys.values());
+  }
+
+  @Override
+  public List<List<String>> uniqueIndexes(TableName table) {
+    return store
+        .database()
+        .describe(
+            catalog -> {
+              boolean hasSchemas = catalog.supportsSchemasInDataManipulation();
+              Map<String, List<String>> indexes = new LinkedHashMap<>();
+              try (ResultSet parts =
+                  catalog.getIndexInfo(
+                      hasSchemas ? null : table.schema(),
+                      hasSchemas ? table.schema() : null,
+                      table.name(),
+                      true,
+                      true)) {
+                while (parts.next()) {
+                  indexes
+                      .computeIfAbsent(
+                          String.valueOf(parts.getString("INDEX_NAME")),
+                          unused -> new ArrayList<>())
+                      .add(String.valueOf(parts.getString("COLUMN_NAME")));
+                }
+              }
+              return List.copyOf(indexes.values());
+            });
   }
 
   @Override

@@ -44,6 +44,10 @@ public interface SqlExecutor {
 
   List<WriteOperations.ForeignKey> foreignKeys();
 
+  default List<List<String>> uniqueIndexes(TableName table) {
+    return List.of();
+  }
+
   default TriggerCatalog triggers() {
     return TriggerCatalog.NONE;
   }

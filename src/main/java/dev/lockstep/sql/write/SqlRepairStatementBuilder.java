@@ -40,6 +40,21 @@ record SqlRepairStatementBuilder(
 
   @Override
   public String update(Row seen, Map<Integer, @Nullable String> values) {
+    return update(values, guard(seen, indexes()));
+  }
+
+  @Override
+  public String updateAgain(
+      Row seen, Map<Integer, @Nullable String> set, Map<Integer, @Nullable String> values) {
+    return update(
+        values,
+        Stream.concat(
+                relation.projection().key().stream().map(i -> holds(i, seen.get(i))),
+                set.keySet().stream().map(i -> holds(i, set.get(i))))
+            .collect(joining(" AND ")));
+  }
+
+  private String update(Map<Integer, @Nullable String> values, String condition) {
     List<Column> set = values.keySet().stream().map(this::column).toList();
     Stream<String> held =
         relation.projection().table().madeBy().base().columns().stream()
@@ -61,7 +76,7 @@ record SqlRepairStatementBuilder(
                                     + value(each.getKey(), each.getValue())),
                     held)
                 .collect(joining(", ")),
-            guard(seen, indexes()));
+            condition);
   }
 
   @Override

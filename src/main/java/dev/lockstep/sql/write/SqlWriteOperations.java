@@ -48,6 +48,11 @@ public record SqlWriteOperations(SqlExecutor executor, LiteralFormatter literals
   }
 
   @Override
+  public List<List<String>> uniqueIndexes(TableName table) {
+    return executor.uniqueIndexes(table);
+  }
+
+  @Override
   public TriggerCatalog triggers() {
     return executor.triggers();
   }

@@ -115,9 +115,9 @@ public final class ChangeDecoder {
   }
 
   DigestedChange digest(StreamEvent.Change change) {
-    List<KeyDigests> keys = new ArrayList<>(1);
+    List<DigestedChange.Version> keys = new ArrayList<>(1);
     for (RowVersion version : read(change)) {
-      keys.add(new KeyDigests(version.key(), version.image(comparison.columns())));
+      keys.add(new DigestedChange.Version(version.key(), version.image(comparison.columns())));
     }
     return new DigestedChange(change.begun(), change.place(), keys);
   }

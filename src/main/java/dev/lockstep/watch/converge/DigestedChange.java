@@ -9,4 +9,7 @@ import java.util.List;
  *
  * @param keys one for each version that {@link ChangeDecoder} reads from it
  */
-public record DigestedChange(Position begun, LogPlace place, List<KeyDigests> keys) {}
+public record DigestedChange(Position begun, LogPlace place, List<Version> keys) {
+/** One key's row as the change left it, without its values. */
+public record Version(Key key, RowDigests digests) {}
+}

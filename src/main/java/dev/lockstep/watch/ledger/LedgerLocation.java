@@ -147,7 +147,8 @@ public sealed interface LedgerLocation {
       // It would put a finding and its resolution in one statement, which the server refuses.
       properties.setProperty("reWriteBatchedInserts", "false");
       Optional.ofNullable(server.user()).ifPresent(user -> properties.setProperty("user", user));
-      Optional.ofNullable(server.password())
+      Optional.ofNullable(server.currentPassword())
+          .or(() -> Optional.ofNullable(System.getenv("PGPASSWORD")))
           .ifPresent(password -> properties.setProperty("password", password));
       return properties;
     }

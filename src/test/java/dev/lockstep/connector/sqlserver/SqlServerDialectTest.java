@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.jdbc.DeclaredType;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
+import dev.lockstep.testing.VendorLimits;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +42,16 @@ class SqlServerDialectTest {
     assertThat(dialect.mapping(column("uniqueidentifier").type()).order())
         .isNotNull()
         .isNotEqualTo(Column.naturalOrder(Kind.UUID));
+  }
+
+  @Test
+  void queriesKeepToTheServersLimits() {
+    assertThat(VendorLimits.queries(dialect, "int", "ntext"))
+        .allSatisfy(
+            query -> {
+              assertThat(VendorLimits.deepestCase(query)).isLessThanOrEqualTo(10);
+              assertThat(VendorLimits.unnamedColumns(query)).as("error 8155").isEmpty();
+            });
   }
 
   @Test

@@ -49,7 +49,7 @@ class ResumeFileTest {
   @Test
   void theRangesBetweenFinishedChunksAreLeftAndOnlyFinishedOnesAreReplayed() throws IOException {
     try (ResumeFile file = ResumeFile.open(format1(), "request")) {
-      TableJournal journal = file.journalOf(TABLE);
+      TableJournal journal = file.journalOf(TABLE, List.of());
       List<TableJournal.Batch> batches = new ArrayList<>();
       journal.replay(batches::add);
 
@@ -63,7 +63,7 @@ class ResumeFileTest {
       assertThat(file.startedAt(Instant::now)).isEqualTo(Instant.EPOCH);
 
       journal.unread().forEach(rest -> journal.finish(rest.number(), rest.range(), RowCounts.NONE));
-      assertThat(file.journalOf(TABLE).unread()).isEmpty();
+      assertThat(file.journalOf(TABLE, List.of()).unread()).isEmpty();
     }
   }
 

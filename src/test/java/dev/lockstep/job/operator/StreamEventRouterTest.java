@@ -12,7 +12,6 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.watch.converge.ConvergerInput;
-import dev.lockstep.watch.converge.RunSequencer;
 import dev.lockstep.watch.converge.TableInput;
 import java.io.IOException;
 import java.util.ArrayList;

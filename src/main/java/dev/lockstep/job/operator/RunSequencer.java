@@ -1,4 +1,4 @@
-package dev.lockstep.watch.converge;
+package dev.lockstep.job.operator;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,33 +10,35 @@ import java.util.function.Consumer;
  * Puts one table's runs of changes back in their streams' order, after they have been digested side
  * by side. It is empty at a checkpoint, whose barrier follows every run. One thread owns it.
  */
-public final class RunSequencer {
+final class RunSequencer {
+ private record Origin(Side side, int server) {}
+
   private final Map<ConvergerInput.RunId, ConvergerInput.ChangeRun> arrived = new HashMap<>();
 
   /** For each stream that waits for a run, the place of that run and all that has come since. */
-  private final Map<StreamProgress.Origin, Deque<ConvergerInput>> waiting = new HashMap<>();
+  private final Map<Origin, Deque<ConvergerInput>> waiting = new HashMap<>();
 
-  public void accept(ConvergerInput input, Consumer<ConvergerInput> inOrder) {
+  void accept(ConvergerInput input, Consumer<ConvergerInput> inOrder) {
     if (input instanceof ConvergerInput.ChangeRun run) {
       arrived.put(run.id(), run);
-      release(run.id().origin(), inOrder);
+      release(new Origin(run.id().side(), run.id().server()), inOrder);
     } else if (input instanceof ConvergerInput.RunId place) {
-      waiting.computeIfAbsent(place.origin(), unused -> new ArrayDeque<>()).addLast(place);
-      release(place.origin(), inOrder);
+      waiting.computeIfAbsent(new Origin(place.side(), place.server()), unused -> new ArrayDeque<>()).addLast(place);
+      release(new Origin(place.side(), place.server()), inOrder);
     } else if (!waiting.isEmpty()
         && input instanceof ConvergerInput.Streamed streamed
-        && waiting.containsKey(streamed.origin())) {
-      waiting.get(streamed.origin()).addLast(streamed);
+        && waiting.containsKey(new Origin(streamed.side(), streamed.server()))) {
+      waiting.get(new Origin(streamed.side(), streamed.server())).addLast(streamed);
     } else {
       inOrder.accept(input);
     }
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return arrived.isEmpty() && waiting.isEmpty();
   }
 
-  private void release(StreamProgress.Origin stream, Consumer<ConvergerInput> inOrder) {
+  private void release(Origin stream, Consumer<ConvergerInput> inOrder) {
     Deque<ConvergerInput> queue = waiting.get(stream);
     while (queue != null && !queue.isEmpty()) {
       ConvergerInput next =

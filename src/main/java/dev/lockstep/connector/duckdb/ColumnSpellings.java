@@ -1,0 +1,325 @@
+package dev.lockstep.connector.duckdb;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.Type;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides how a file spells its numbers and its dates, where one value could be read in two ways. A
+ * column's own values decide, and failing those the file's other columns. Where nothing does, the
+ * user is asked.
+ */
+final class ColumnSpellings {
+  /** {@code remark} is what was decided or, if it {@code isOpen}, the question. */
+  record Spelling(String sql, @Nullable String remark, boolean isOpen) {}
+
+  /**
+   * What a column's values show of two readings: a point or a comma before a fraction, or the day
+   * or the month first.
+   */
+  private record Evidence(boolean onlyFirst, boolean onlySecond, boolean either, boolean flagged) {
+    static Evidence of(long bits) {
+      return new Evidence((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0);
+    }
+
+    /** Whether it is the first reading, if the evidence rules out just one. */
+    Optional<Boolean> choice() {
+      return onlyFirst == onlySecond ? Optional.empty() : Optional.of(onlyFirst);
+    }
+
+    boolean isMixed() {
+      return onlyFirst && onlySecond;
+    }
+
+    static Optional<Boolean> choiceOfAll(Collection<Evidence> all) {
+      return new Evidence(
+              all.stream().anyMatch(Evidence::onlyFirst),
+              all.stream().anyMatch(Evidence::onlySecond),
+              false,
+              false)
+          .choice();
+    }
+  }
+
+  private static final String SPACES = " '’\u00a0\u202f";
+  private static final String BARE_NUMBER =
+      "regexp_replace(trim($v), '[ \u00a0]?[$€£¥][ \u00a0]?', '')";
+  private static final String DAY_AND_MONTH = "'^ *(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(\\D.*)?$'";
+
+  private final TextTable table;
+  private final TextOptions options;
+  private final Map<String, Spelling> spellings = new HashMap<>();
+
+  /** {@code types} are the other side's, by the file's columns. */
+  ColumnSpellings(TextTable table, Map<String, Type> types, TextOptions options) {
+    this.table = table;
+    this.options = options;
+    Function<Predicate<Kind>, List<String>> columns =
+        wanted ->
+            types.entrySet().stream()
+                .filter(each -> !each.getValue().array() && wanted.test(each.getValue().kind()))
+                .map(Map.Entry::getKey)
+                .toList();
+    List<String> untyped = columns.apply(Kind.UNTYPED::equals);
+    decideNumbers(
+        columns.apply(Set.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)::contains),
+        columns.apply(Kind.INTEGER::equals),
+        untyped);
+    decideDates(columns.apply(Kind::isMoment), untyped);
+    if (options.leavesNullOpen()) {
+      columns.apply(kind -> kind.isPlain() && kind != Kind.BINARY).stream()
+          .filter(column -> table.has(column, TextTable.Sign.NULL_WORD))
+          .forEach(
+              column ->
+                  ask(
+                      column,
+                      "it has the word NULL. If that means NULL in every column, write "
+                          + options.adding("nullstr=NULL")
+                          + " after the file's name, and otherwise "
+                          + options.adding("dialect=csv")));
+    }
+  }
+
+  Spelling of(String column) {
+    return spellings.getOrDefault(column, new Spelling(TextTable.field(column), null, false));
+  }
+
+  private void decide(String column, String sql, @Nullable String remark) {
+    spellings.put(column, new Spelling(sql.replace("$v", TextTable.field(column)), remark, false));
+  }
+
+  private void ask(String column, String question) {
+    spellings.put(column, new Spelling(TextTable.field(column), question, true));
+  }
+
+  private Map<String, Evidence> gather(List<String> columns, String... conditions) {
+    List<Long> bits =
+        columns.isEmpty()
+            ? List.of()
+            : table.aggregate(
+                columns.stream()
+                    .map(column -> TextTable.anyOf(TextTable.field(column), List.of(conditions)))
+                    .toList());
+    return IntStream.range(0, columns.size())
+        .boxed()
+        .collect(toMap(columns::get, i -> Evidence.of(bits.get(i))));
+  }
+
+  /**
+   * Another file has no types to say which columns are meant, so an option applies to those that it
+   * fits throughout.
+   */
+  private List<String> fitting(List<String> untyped, String fits) {
+    return gather(untyped, fits, "NOT (" + fits + ")").entrySet().stream()
+        .filter(each -> each.getValue().choice().orElse(false))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private void decideNumbers(List<String> columns, List<String> whole, List<String> untyped) {
+    Optional<Character> mark = options.character("decimal_separator");
+    if (mark.filter(given -> given != '.' && given != ',').isPresent()) {
+      throw options.invalid("decimal_separator", "a point or a comma");
+    }
+    Optional<Boolean> given =
+        mark.map(each -> each == '.')
+            .or(() -> options.character("thousands").map(each -> each != '.'));
+    given.ifPresent(
+        point ->
+            fitting(untyped, isNumber(point))
+                .forEach(column -> decide(column, number(point), null)));
+    // Where semicolons part the fields, or in a whole number, a point may well part thousands.
+    Predicate<String> mayGroupByPoints =
+        column -> table.delimiter() == ';' || whole.contains(column);
+    if (given.isEmpty()
+        && columns.stream()
+            .noneMatch(
+                column ->
+                    table.has(column, TextTable.Sign.NO_NUMBER)
+                        || (table.has(column, TextTable.Sign.POINT)
+                            && mayGroupByPoints.test(column)))) {
+      return;
+    }
+    String both = isNumber(true) + " AND " + isNumber(false);
+    Map<String, Evidence> all =
+        gather(
+            columns,
+            isNumber(true) + " AND NOT " + isNumber(false),
+            isNumber(false) + " AND NOT " + isNumber(true),
+            both + " AND regexp_matches($v, '[.,]')",
+            both + " AND contains($v, ',')");
+    all.forEach(
+        (column, own) -> {
+          Optional<Boolean> point =
+              given
+                  .or(own::choice)
+                  .or(
+                      () ->
+                          own.isMixed() || !own.either()
+                              ? Optional.empty()
+                              : Evidence.choiceOfAll(all.values()));
+          if (point.isEmpty()
+              && (own.isMixed()
+                  || own.flagged()
+                  || (own.either()
+                      && (mayGroupByPoints.test(column)
+                          || all.values().stream().anyMatch(Evidence::onlySecond))))) {
+            ask(
+                column,
+                "%s. After the file's name, write %s or %s"
+                    .formatted(
+                        own.isMixed()
+                            ? "some numbers have a decimal point, and some a decimal comma"
+                            : "in a number such as %s, the mark may part thousands or begin a fraction"
+                                .formatted(own.flagged() ? "1,234" : "1.234"),
+                        options.adding("decimal_separator=."),
+                        options.adding("decimal_separator=,")));
+          } else if (!point.orElse(true) || table.has(column, TextTable.Sign.NO_NUMBER)) {
+            decide(
+                column,
+                number(point.orElse(true)),
+                given.isPresent() || point.isEmpty()
+                    ? null
+                    : point.get()
+                        ? "its numbers have a decimal point, as in 1,234.5"
+                        : "its numbers have a decimal comma, as in 1.234,5");
+          }
+        });
+  }
+
+  private String groupMarks(boolean point) {
+    return (SPACES
+            + (point ? ',' : '.')
+            + options.character("thousands").map(String::valueOf).orElse(""))
+        .chars()
+        .mapToObj("\\x{%x}"::formatted)
+        .collect(joining("", "[", "]"));
+  }
+
+  private String isNumber(boolean point) {
+    return "regexp_full_match(%s, '[+-]?([1-9]\\d{0,2}(%s\\d{3})+|\\d+|%s\\d+)(%3$s\\d*)?([eE][+-]?\\d+)?')"
+        .formatted(BARE_NUMBER, groupMarks(point), point ? "\\." : ",");
+  }
+
+  private String number(boolean point) {
+    return "CASE WHEN %s THEN replace(regexp_replace(%s, '%s', '', 'g'), ',', '.') ELSE $v END"
+        .formatted(isNumber(point), BARE_NUMBER, groupMarks(point));
+  }
+
+  private void decideDates(List<String> columns, List<String> untyped) {
+    List<String> open =
+        new ArrayList<>(
+            columns.stream()
+                .filter(column -> table.has(column, TextTable.Sign.NO_ISO_DATE))
+                .toList());
+    Optional<String> formatted = byGivenFormats();
+    if (formatted.isPresent()) {
+      String fits = formatted.get() + " IS NOT NULL";
+      Map<String, Evidence> fit = gather(columns, fits);
+      for (String column :
+          Stream.concat(
+                  fitting(untyped, fits).stream(),
+                  columns.stream().filter(each -> requireNonNull(fit.get(each)).onlyFirst()))
+              .toList()) {
+        decide(column, "coalesce(" + formatted.get() + ", $v)", null);
+        open.remove(column);
+      }
+    }
+    IntFunction<String> part =
+        group ->
+            "coalesce(TRY_CAST(regexp_extract($v, %s, %d) AS INTEGER), 0)"
+                .formatted(DAY_AND_MONTH, group);
+    String first = part.apply(1);
+    String second = part.apply(2);
+    Map<String, Evidence> all =
+        gather(
+            open,
+            first + " > 12 AND " + second + " <= 12",
+            second + " > 12 AND " + first + " <= 12",
+            first + " <> " + second,
+            "regexp_matches($v, '^ *\\d\\d?[-/.](\\d\\d?|[A-Za-z]{3})[-/.]\\d\\d(\\D|$)')");
+    all.forEach(
+        (column, own) -> {
+          Optional<Boolean> dayFirst =
+              own.choice()
+                  .or(
+                      () ->
+                          own.isMixed() || !own.either()
+                              ? Optional.empty()
+                              : Evidence.choiceOfAll(all.values()));
+          String remedy =
+              formatted.isPresent()
+                  ? ". The format that was given fits none of them"
+                  : ". After the file's name, write its format, as in %s or %s"
+                      .formatted(
+                          options.adding("dateformat=%d/%m/%" + (own.flagged() ? 'y' : 'Y')),
+                          options.adding("dateformat=%m/%d/%" + (own.flagged() ? 'y' : 'Y')));
+          if (own.flagged()) {
+            ask(column, "its years have two digits" + remedy);
+          } else if (own.either() && (dayFirst.isEmpty() || formatted.isPresent())) {
+            ask(
+                column,
+                (own.isMixed()
+                        ? "some dates begin with the day, and some with the month"
+                        : dayFirst.isPresent()
+                            ? "its dates are not in ISO 8601"
+                            : "a date such as 01/02/2025 may begin with the day or with the month")
+                    + remedy);
+          } else {
+            decide(
+                column,
+                "regexp_replace($v, %s, '%s\\4')"
+                    .formatted(
+                        DAY_AND_MONTH, dayFirst.orElse(true) ? "\\3-\\2-\\1" : "\\3-\\1-\\2"),
+                dayFirst
+                    .map(
+                        day ->
+                            day
+                                ? "its dates begin with the day, as in 31.12.2025"
+                                : "its dates begin with the month, as in 12/31/2025")
+                    .orElse(null));
+          }
+        });
+  }
+
+  /**
+   * SQL for a value in ISO 8601, or for NULL if no format fits. A time may follow a date's format.
+   */
+  private Optional<String> byGivenFormats() {
+    List<String> readings = new ArrayList<>();
+    BinaryOperator<String> parsed =
+        (value, format) -> "try_strptime(%s, %s)".formatted(value, ReaderCall.literal(format));
+    options
+        .get("timestampformat", "timestamp_format")
+        .ifPresent(format -> readings.add(parsed.apply("$v", format) + "::VARCHAR"));
+    options
+        .get("dateformat", "date_format")
+        .ifPresent(
+            format -> {
+              readings.add("replace(" + parsed.apply("$v", format) + "::VARCHAR, ' 00:00:00', '')");
+              readings.add(
+                  parsed.apply("split_part($v, ' ', 1)", format)
+                      + "::DATE::VARCHAR || regexp_replace($v, '^[^ ]*', '')");
+            });
+    return readings.isEmpty()
+        ? Optional.empty()
+        : Optional.of("coalesce(" + String.join(", ", readings) + ")");
+  }
+}
