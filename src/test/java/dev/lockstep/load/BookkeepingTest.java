@@ -132,4 +132,23 @@ class BookkeepingTest {
       assertThatThrownBy(() -> ledger().ranges("p.d.t")).hasMessageContaining("has format 2");
     }
   }
+
+  @Test
+  void theTablesOfAProjectShareItsQuota() {
+    List<String> tables =
+        IntStream.range(0, 20).mapToObj(i -> "example.com:p.d" + i + ".t").toList();
+    LoadLog.Takeover takeover = new LoadLog.Takeover("owner", "source", "number", true, null);
+    tables.forEach(table -> ledger().begin(table, takeover, List.of()));
+    ledger().begin("example.com:q.d.t", takeover, List.of());
+    long began = now;
+    int atOnce = 0;
+    for (; now == began; atOnce++) {
+      new LoadJobQuota(ledger(), tables.get(atOnce % tables.size()), time).take();
+    }
+    assertThat(new LoadJobQuota(ledger(), tables.get(0), time).spare()).isZero();
+    assertThat(new LoadJobQuota(ledger(), "example.com:q.d.t", time).spare()).isEqualTo(200);
+    long paced = now;
+    tables.forEach(table -> new LoadJobQuota(ledger(), table, time).take());
+    assertThat(atOnce + tables.size() * DAY / (now - paced)).isBetween(80_000L, 100_000L);
+  }
 }
