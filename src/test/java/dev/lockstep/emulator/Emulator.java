@@ -42,7 +42,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * are generated from its discovery document. Its pages are short, so that clients must turn them.
  */
 public final class Emulator implements AutoCloseable {
-  public static final List<String> DATASETS = List.of("shop", "other");
+  public static final List<String> DATASETS = List.of("shop", "other", Project.ABROAD);
   private static final int PAGE_ROWS = 700;
   private static final int PAGE_TABLES = 2;
   private static final int CHUNK_MULTIPLE = 256 << 10;
@@ -122,6 +122,10 @@ public final class Emulator implements AutoCloseable {
 
   /** Null for a chunk that is not an upload's last. */
   private GenericJson route(HttpExchange exchange) throws IOException {
+    if (exchange.getRequestURI().getPath().equals("/token")) {
+      project.faults.reach(Faults.Step.GIVE_TOKEN);
+      throw new Refusal(400, "invalid_grant", "The emulator knows no key");
+    }
     Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
     if (!path.matches() || !path.group(2).equals(Project.ID)) {
       throw Refusal.notFound("Project");
@@ -150,6 +154,7 @@ public final class Emulator implements AutoCloseable {
       return new DatasetList()
           .setDatasets(
               DATASETS.stream()
+                  .sorted()
                   .map(name -> new DatasetList.Datasets().setDatasetReference(dataset(name)))
                   .toList());
     }
@@ -160,10 +165,12 @@ public final class Emulator implements AutoCloseable {
     int from = Integer.parseInt(query.getOrDefault("pageToken", "0"));
     return switch (method + " " + parts.length) {
       case "GET 2" ->
-          new Dataset().setDatasetReference(dataset(parts[1])).setLocation(Project.LOCATION);
+          new Dataset()
+              .setDatasetReference(dataset(parts[1]))
+              .setLocation(Project.location(parts[1]));
       case "GET 3" -> tables(parts[1], from);
       case "POST 3" -> project.create(body(exchange, Table.class));
-      case "GET 4" -> project.table(table).definition;
+      case "GET 4" -> project.definition(table);
       case "PATCH 4" -> project.patch(table, body(exchange, Table.class));
       case "DELETE 4" -> project.delete(table);
       case "GET 5" -> rows(project.table(table).rows(), from);

@@ -13,6 +13,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 public final class Faults {
   public enum Step {
+    /** The login service is asked for a token. */
+    GIVE_TOKEN,
     CREATE_TABLE,
     PATCH_TABLE,
     LOOK_AT_JOB,

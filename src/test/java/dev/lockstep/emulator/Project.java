@@ -7,14 +7,17 @@ import com.google.api.services.bigquery.model.Job;
 import com.google.api.services.bigquery.model.JobConfigurationLoad;
 import com.google.api.services.bigquery.model.JobConfigurationQuery;
 import com.google.api.services.bigquery.model.JobConfigurationTableCopy;
+import com.google.api.services.bigquery.model.JobReference;
 import com.google.api.services.bigquery.model.JobStatistics;
 import com.google.api.services.bigquery.model.JobStatistics2;
 import com.google.api.services.bigquery.model.JobStatistics3;
 import com.google.api.services.bigquery.model.JobStatus;
+import com.google.api.services.bigquery.model.RowLevelSecurityStatistics;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
+import com.google.cloud.bigquery.TableId;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.zetasql.Value;
 import java.io.BufferedInputStream;
@@ -26,8 +29,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,9 +46,24 @@ import org.apache.commons.lang3.StringUtils;
  */
 public final class Project {
   public static final String ID = "lockstep-test";
-  static final String LOCATION = "europe-north1";
+
+  /** The one dataset that is in another location than the rest. */
+  public static final String ABROAD = "abroad";
+
   static final String RESULTS = "_results";
   private static final long MIN_BILLED = 10L << 20;
+
+  private static final List<String> RESERVED =
+      List.of(
+          "_PARTITION",
+          "_TABLE_",
+          "_FILE_",
+          "_ROW_TIMESTAMP",
+          "__ROOT__",
+          "_COLIDENTIFIER",
+          "_CHANGE_SEQUENCE_NUMBER",
+          "_CHANGE_TYPE",
+          "_CHANGE_TIMESTAMP");
 
   /** A query that read a table. */
   public record Billed(String sql, long bytes, int rows) {}
@@ -55,15 +75,80 @@ public final class Project {
   /** Set to have loads only counted, for tables that the engine could not hold. */
   public volatile boolean countsOnly;
 
+  /** Set to let the account see the jobs of others, as Resource Viewer does. */
+  public volatile boolean seesAllJobs;
+
+  /** The transactions that were started, however they ended. */
+  public final AtomicLong transactions = new AtomicLong();
+
   public final AtomicLong rowsLoaded = new AtomicLong();
 
   final Map<String, Stored> tables = new ConcurrentHashMap<>();
   private final Map<String, Stored> deleted = new ConcurrentHashMap<>();
   private final Map<String, Job> jobs = new ConcurrentHashMap<>();
+  private final Set<String> othersJobs = ConcurrentHashMap.newKeySet();
   private final ExecutorService workers;
 
   Project(ExecutorService workers) {
     this.workers = workers;
+  }
+
+  static String location(String dataset) {
+    return dataset.equals(ABROAD) ? "asia-south1" : "europe-north1";
+  }
+
+  /** Has all further calls come from another account than the one that started the jobs so far. */
+  public void changeAccount() {
+    othersJobs.addAll(jobs.keySet());
+  }
+
+  /** Gives a table a row access policy. */
+  public void guard(TableId table) {
+    stored(table).guarded = true;
+  }
+
+  /** Takes a table's definition out of the account's sight. */
+  public void conceal(TableId table) {
+    stored(table).concealed = true;
+  }
+
+  /** Has a table's rows be in the streaming buffer. */
+  public void streamInto(TableId table) {
+    stored(table).unchangeable =
+        new Refusal(
+            400,
+            "invalidQuery",
+            "UPDATE or DELETE statement over table %s would affect rows in the streaming buffer, which is not supported"
+                .formatted(table.getTable()));
+  }
+
+  /** Has a table be written by change data capture. */
+  public void upsertInto(TableId table) {
+    stored(table).unchangeable =
+        Refusal.invalid(
+            "DELETE/UPDATE/MERGE DMLs are currently not supported over tables that had UPSERT"
+                + " streams.");
+  }
+
+  private Stored stored(TableId table) {
+    return table(ID + "." + table.getDataset() + "." + table.getTable());
+  }
+
+  Table definition(String name) {
+    if (table(name).concealed) {
+      throw Refusal.denied("Table " + name, "bigquery.tables.get");
+    }
+    return table(name).definition;
+  }
+
+  private static void requireFreeNames(TableSchema schema) {
+    for (TableFieldSchema field : schema.getFields()) {
+      if (RESERVED.stream().anyMatch(field.getName().toUpperCase(Locale.ROOT)::startsWith)) {
+        throw Refusal.invalid(
+            "Invalid field name \"%s\". Field names are not allowed to start with the (case-insensitive) prefixes %s"
+                .formatted(field.getName(), RESERVED));
+      }
+    }
   }
 
   Stored table(String name) {
@@ -83,10 +168,11 @@ public final class Project {
                           .run()
                           .fields())));
     }
+    requireFreeNames(table.getSchema());
     table
         .setType(table.getView() == null ? "TABLE" : "VIEW")
         .setCreationTime(Stored.now() / 1000)
-        .setLocation(LOCATION);
+        .setLocation(location(table.getTableReference().getDatasetId()));
     if (tables.putIfAbsent(Stored.name(table.getTableReference()), new Stored(table)) != null) {
       throw new Refusal(
           409, "duplicate", "Already Exists: Table " + Stored.name(table.getTableReference()));
@@ -108,7 +194,8 @@ public final class Project {
           throw Refusal.invalid("Provided Schema does not match Table " + name);
         }
       }
-      table.definition.setSchema(patch.getSchema());
+      requireFreeNames(patch.getSchema());
+      table.redefine(patch.getSchema());
     }
     if (patch.getExpirationTime() != null) {
       table.definition.setExpirationTime(patch.getExpirationTime());
@@ -146,7 +233,7 @@ public final class Project {
           create(
               new Table()
                   .setTableReference(copy.getDestinationTable())
-                  .setSchema(then.definition.getSchema())
+                  .setSchema(new TableSchema().setFields(then.fieldsAt(millis * 1000)))
                   .setExpirationTime(
                       Instant.parse(copy.getDestinationExpirationTime()).toEpochMilli()));
           table(Stored.name(copy.getDestinationTable())).write(then.rowsAt(millis * 1000));
@@ -157,9 +244,27 @@ public final class Project {
   /** Outside the two multi-regions, a job is found only with its location. */
   Job job(String id, String location) {
     faults.reach(Faults.Step.LOOK_AT_JOB);
-    return Optional.ofNullable(jobs.get(id))
-        .filter(job -> LOCATION.equals(location))
-        .orElseThrow(() -> Refusal.notFound("Job " + id));
+    Job found =
+        Optional.ofNullable(jobs.get(id))
+            .filter(job -> location != null && location.equals(job.getJobReference().getLocation()))
+            .orElseThrow(() -> Refusal.notFound("Job " + id));
+    if (othersJobs.contains(id) && !seesAllJobs) {
+      throw Refusal.denied("Job " + id, "bigquery.jobs.get");
+    }
+    return found;
+  }
+
+  /** A job runs where its tables are, and finds none that is elsewhere. */
+  private static void locate(JobReference job, List<TableReference> tables) {
+    for (TableReference table : tables) {
+      String location = location(table.getDatasetId());
+      job.setLocation(requireNonNullElse(job.getLocation(), location));
+      if (!location.equals(job.getLocation())) {
+        throw Refusal.notFound(
+            "Dataset %s:%s was not found in location %s"
+                .formatted(ID, table.getDatasetId(), job.getLocation()));
+      }
+    }
   }
 
   void requireUnused(Job job) {
@@ -209,6 +314,7 @@ public final class Project {
                   new BufferedInputStream(
                       Files.newInputStream(upload, StandardOpenOption.DELETE_ON_CLOSE))) {
                 faults.reach(Faults.Step.RUN_LOAD);
+                locate(job.getJobReference(), List.of(load.getDestinationTable()));
                 Stored table = table(Stored.name(load.getDestinationTable()));
                 long count =
                     countsOnly
@@ -231,15 +337,20 @@ public final class Project {
     JobConfigurationQuery query = job.getConfiguration().getQuery();
     if (Boolean.TRUE.equals(job.getConfiguration().getDryRun())) {
       Statement statement = statement(query.getQuery(), new HashMap<>(), false);
+      locate(job.getJobReference(), statement.tables());
       List<TableFieldSchema> fields = statement.analyze();
       return job.setStatus(new JobStatus().setState("DONE"))
           .setStatistics(
               new JobStatistics()
                   .setCreationTime(System.currentTimeMillis())
+                  .setRowLevelSecurityStatistics(
+                      statement.isGuarded()
+                          ? new RowLevelSecurityStatistics().setRowLevelSecurityApplied(true)
+                          : null)
                   .setQuery(
                       new JobStatistics2()
                           .setSchema(fields.isEmpty() ? null : new TableSchema().setFields(fields))
-                          .setTotalBytesProcessed(statement.bytes())
+                          .setTotalBytesProcessed(statement.isGuarded() ? null : statement.bytes())
                           .setReferencedTables(statement.tables())));
     }
     query.setDestinationTable(
@@ -247,10 +358,10 @@ public final class Project {
             .setProjectId(ID)
             .setDatasetId(RESULTS)
             .setTableId(job.getJobReference().getJobId()));
-    return accept(job, () -> run(query));
+    return accept(job, () -> run(job.getJobReference(), query));
   }
 
-  private JobStatistics run(JobConfigurationQuery query) {
+  private JobStatistics run(JobReference job, JobConfigurationQuery query) {
     String sql = query.getQuery();
     boolean script =
         sql.startsWith("BEGIN TRANSACTION;\n") && sql.endsWith(";\nCOMMIT TRANSACTION;");
@@ -263,7 +374,9 @@ public final class Project {
       faults.reach(Faults.Step.RUN_QUERY);
     }
     Map<Stored, List<List<Value>>> uncommitted = new HashMap<>();
+    transactions.addAndGet(script ? 1 : 0);
     long billed = 0;
+    boolean hidden = false;
     Zeta.Rows result = null;
     synchronized (this) {
       for (String each : statements) {
@@ -271,6 +384,8 @@ public final class Project {
           faults.reach(Faults.Step.MID_TRANSACTION);
         }
         Statement statement = statement(each, uncommitted, false);
+        locate(job, statement.tables());
+        hidden |= statement.isGuarded();
         billed +=
             statement.bytes() == 0
                 ? 0
@@ -295,7 +410,8 @@ public final class Project {
     if (sql.contains("`")) {
       queries.add(new Billed(sql, billed, result.rows().size()));
     }
-    return new JobStatistics().setQuery(new JobStatistics2().setTotalBytesBilled(billed));
+    return new JobStatistics()
+        .setQuery(new JobStatistics2().setTotalBytesBilled(hidden ? null : billed));
   }
 
   /** A view may be defined without the filters that its tables demand. */

@@ -20,4 +20,9 @@ public final class Refusal extends RuntimeException {
   static Refusal invalid(String why) {
     return new Refusal(400, "invalid", why);
   }
+
+  static Refusal denied(String what, String permission) {
+    return new Refusal(
+        403, "accessDenied", "Access Denied: %s: Permission %s denied".formatted(what, permission));
+  }
 }

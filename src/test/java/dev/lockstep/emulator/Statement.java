@@ -16,10 +16,11 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
- * One statement, with what ZetaSQL lacks worked out: views, time travel, required filters and
- * bills.
+ * One statement, with what ZetaSQL lacks worked out: views, time travel, collations, required
+ * filters and bills.
  */
 final class Statement {
   private static final Pattern TABLE =
@@ -27,8 +28,9 @@ final class Statement {
           "`([\\w-]+\\.\\w+\\.[^`]+)`((?: AS (?:\\w+|`[^`]+`))?)(?: FOR SYSTEM_TIME AS OF"
               + " TIMESTAMP_MICROS\\((\\d+)\\))?");
   private static final Pattern REMOVAL =
-      Pattern.compile(
-          "(?s)(?:DELETE FROM|UPDATE) (`[^`]+`(?: AS \\w+)?)(?: SET .*?\n)?\\s+WHERE (.*)");
+      Pattern.compile("(?:DELETE FROM|UPDATE) (`[^`]+`(?: AS \\w+)?)");
+  private static final Pattern CLAUSE =
+      Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*`|[()]|\\bWHERE\\b|\\bFROM\\b");
   private static final Pattern MERGE =
       Pattern.compile(
           "(?s)MERGE (`[^`]+`) USING \\((.*)\\) ON FALSE\\s+WHEN NOT MATCHED THEN INSERT"
@@ -41,6 +43,7 @@ final class Statement {
   private final Map<Stored, List<List<Value>>> uncommitted;
   private final Map<String, Zeta.Rows> read = new HashMap<>();
   private final Set<Stored> tables = new LinkedHashSet<>();
+  private final Map<Stored, Long> moments = new HashMap<>();
   private final String sql;
 
   Statement(
@@ -70,14 +73,23 @@ final class Statement {
                     "(" + expand(table.definition.getView().getQuery()) + ")" + found.group(2));
               }
               String name = found.group(1) + (found.group(3) == null ? "" : "@" + found.group(3));
+              long moment =
+                  found.group(3) == null ? Long.MAX_VALUE : Long.parseLong(found.group(3));
+              if (moments.computeIfAbsent(table, first -> moment) != moment) {
+                throw new Refusal(
+                    400,
+                    "invalidQuery",
+                    "A statement cannot reference the table %s at more than one point in time"
+                        .formatted(found.group(1)));
+              }
               tables.add(table);
               read.put(
                   name,
                   new Zeta.Rows(
-                      table.fields(),
+                      table.fieldsAt(moment),
                       found.group(3) == null
                           ? uncommitted.getOrDefault(table, table.rows())
-                          : table.rowsAt(Long.parseLong(found.group(3)))));
+                          : table.rowsAt(moment)));
               return Matcher.quoteReplacement("`" + name + "`" + found.group(2));
             });
   }
@@ -111,15 +123,33 @@ final class Statement {
     return tables.stream().map(table -> table.definition.getTableReference()).toList();
   }
 
-  /** The whole of every column that the statement names. */
+  /** Row access policies hide a query's bytes, both those processed and those billed. */
+  boolean isGuarded() {
+    return tables.stream().anyMatch(table -> table.guarded);
+  }
+
+  /**
+   * The whole of every column that the statement names, and of every column of a table whose rows
+   * it changes. A table that it only adds to is not read.
+   */
   long bytes() {
     long bytes = 0;
     for (Stored table : tables) {
+      boolean written = !sql.startsWith("SELECT") && table == tables.iterator().next();
+      boolean added = written && sql.startsWith("INSERT");
+      if (added
+          && StringUtils.countMatches(
+                  sql, "`" + Stored.name(table.definition.getTableReference()) + "`")
+              == 1) {
+        continue;
+      }
       for (int i = 0; i < table.fields().size(); i++) {
         int column = i;
-        if (Pattern.compile("\\b" + Pattern.quote(table.fields().get(i).getName()) + "\\b")
-            .matcher(sql)
-            .find()) {
+        if ((written && !added)
+            || Pattern.compile(
+                    "(?<!AS )\\b" + Pattern.quote(table.fields().get(i).getName()) + "\\b")
+                .matcher(sql)
+                .find()) {
           bytes += table.rows().stream().mapToLong(row -> Values.bytes(row.get(column))).sum();
         }
       }
@@ -146,7 +176,13 @@ final class Statement {
           ? new Zeta.Rows(result.fields(), List.of(List.of(Value.createInt64Value(Stored.now()))))
           : result;
     }
+    if (tables.isEmpty()) {
+      return Zeta.query(sql, read);
+    }
     Stored table = tables.iterator().next();
+    if (table.unchangeable != null && !sql.startsWith("INSERT")) {
+      throw table.unchangeable;
+    }
     uncommitted.put(table, rowsAfter(uncommitted.getOrDefault(table, table.rows())));
     return new Zeta.Rows(List.<TableFieldSchema>of(), List.of());
   }
@@ -157,14 +193,29 @@ final class Statement {
     Matcher merge = MERGE.matcher(sql);
     List<List<Value>> rows =
         new ArrayList<>(
-            removal.matches()
-                ? failing(removal.group(1), removal.group(2))
+            removal.lookingAt()
+                ? failing(removal.group(1), conditionAfter(removal.end()))
                 : merge.matches() ? failing(merge.group(1), merge.group(3)) : before);
     if (!sql.startsWith("DELETE")) {
       rows.addAll(
           merge.matches() ? Zeta.query(merge.group(2), read).rows() : Zeta.modify(sql, read));
     }
     return rows;
+  }
+
+  /** The statement's own condition, and not that of a subquery. */
+  private String conditionAfter(int from) {
+    int depth = 0;
+    for (Matcher found = CLAUSE.matcher(sql).region(from, sql.length()); found.find(); ) {
+      depth += found.group().equals("(") ? 1 : found.group().equals(")") ? -1 : 0;
+      if (depth == 0 && found.group().equals("WHERE")) {
+        return sql.substring(found.end());
+      }
+      if (depth == 0 && found.group().equals("FROM")) {
+        throw Refusal.invalid("The emulator runs no UPDATE with a FROM clause");
+      }
+    }
+    throw new Refusal(400, "invalidQuery", "UPDATE and DELETE must have a WHERE clause");
   }
 
   private List<List<Value>> failing(String table, String condition) {

@@ -3,6 +3,7 @@ package dev.lockstep.emulator;
 import com.google.api.services.bigquery.model.Table;
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
+import com.google.api.services.bigquery.model.TableSchema;
 import com.google.zetasql.Value;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -19,6 +20,17 @@ final class Stored {
 
   final Table definition;
   private final NavigableMap<Long, List<List<Value>>> versions = new TreeMap<>();
+
+  private final NavigableMap<Long, List<TableFieldSchema>> formerFields = new TreeMap<>();
+
+  /** Whether it has row access policies. Those of the emulator let every row through. */
+  volatile boolean guarded;
+
+  /** Whether the account may reach it only through a view. */
+  volatile boolean concealed;
+
+  /** How the service refuses to change or delete its rows, if it does. */
+  volatile Refusal unchangeable;
 
   Stored(Table definition) {
     this.definition = definition;
@@ -39,6 +51,17 @@ final class Stored {
     return definition.getSchema().getFields();
   }
 
+  /** Time travel gives the definition of its moment too. */
+  synchronized List<TableFieldSchema> fieldsAt(long micros) {
+    var ended = formerFields.higherEntry(micros);
+    return ended == null ? fields() : ended.getValue();
+  }
+
+  synchronized void redefine(TableSchema schema) {
+    formerFields.put(now(), fields());
+    definition.setSchema(schema);
+  }
+
   List<List<Value>> rows() {
     return rowsAt(Long.MAX_VALUE);
   }
@@ -50,14 +73,15 @@ final class Stored {
       throw Refusal.invalid(
           "Invalid snapshot time for table " + name(definition.getTableReference()));
     }
+    List<TableFieldSchema> fields = fieldsAt(micros);
     return version.getValue().stream()
         .map(
             row ->
-                row.size() == fields().size()
+                row.size() == fields.size()
                     ? row
                     : Stream.concat(
                             row.stream(),
-                            fields().stream()
+                            fields.stream()
                                 .skip(row.size())
                                 .map(field -> Value.createNullValue(Values.type(field))))
                         .toList())
@@ -66,6 +90,8 @@ final class Stored {
 
   synchronized void write(List<List<Value>> rows) {
     versions.put(now(), rows);
-    definition.setNumRows(BigInteger.valueOf(rows.size()));
+    definition
+        .setNumRows(BigInteger.valueOf(rows.size()))
+        .setNumBytes(rows.stream().flatMap(List::stream).mapToLong(Values::bytes).sum());
   }
 }

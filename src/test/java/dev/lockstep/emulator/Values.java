@@ -46,17 +46,30 @@ final class Values {
         TypeKind.valueOf("TYPE_" + name.replace("FLOAT64", "DOUBLE")));
   }
 
-  /** Only a scalar's is complete, as no other is sent to a client. */
   static TableFieldSchema field(String name, Type type) {
-    return new TableFieldSchema()
-        .setName(name)
-        .setType(
-            LegacySQLTypeName.legacySQLTypeName(
-                    type.isSimpleType()
-                        ? StandardSQLTypeName.valueOf(type.typeName(ProductMode.PRODUCT_EXTERNAL))
-                        : StandardSQLTypeName.STRUCT)
-                .name())
-        .setMode("NULLABLE");
+    if (type.isArray()) {
+      return field(name, type.asArray().getElementType()).setMode("REPEATED");
+    }
+    TableFieldSchema field = new TableFieldSchema().setName(name).setMode("NULLABLE");
+    if (type.isStruct()) {
+      return field
+          .setType("RECORD")
+          .setFields(
+              type.asStruct().getFieldList().stream()
+                  .map(member -> field(member.getName(), member.getType()))
+                  .toList());
+    }
+    if (type.isRange()) {
+      return field
+          .setType("RANGE")
+          .setRangeElementType(
+              new TableFieldSchema.RangeElementType()
+                  .setType(field(name, type.asRange().getElementType()).getType()));
+    }
+    return field.setType(
+        LegacySQLTypeName.legacySQLTypeName(
+                StandardSQLTypeName.valueOf(type.typeName(ProductMode.PRODUCT_EXTERNAL)))
+            .name());
   }
 
   static TableRow row(List<Value> values) {

@@ -1,5 +1,7 @@
 package dev.lockstep.emulator;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.zetasql.Analyzer;
 import com.google.zetasql.AnalyzerOptions;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** ZetaSQL, set to behave as BigQuery does. A request and a result each hold 4 MiB at most. */
@@ -43,6 +46,8 @@ final class Zeta {
     features.removeIf(feature -> UNLIKE_BIGQUERY.matcher(feature.name()).find());
     features.addAll(
         List.of(
+            LanguageFeature.FEATURE_ANNOTATION_FRAMEWORK,
+            LanguageFeature.FEATURE_COLLATION_SUPPORT,
             LanguageFeature.FEATURE_RANGE_TYPE,
             LanguageFeature.FEATURE_INTERVAL_TYPE,
             LanguageFeature.FEATURE_JSON_TYPE));
@@ -62,7 +67,7 @@ final class Zeta {
         contents -> {
           try (PreparedQuery query =
               PreparedQuery.builder()
-                  .setSql(sql)
+                  .setSql(collated(sql, tables))
                   .setAnalyzerOptions(OPTIONS)
                   .setCatalog(CATALOG)
                   .setTablesContents(contents)
@@ -85,7 +90,7 @@ final class Zeta {
         contents -> {
           try (PreparedModify statement =
               PreparedModify.builder()
-                  .setSql(sql)
+                  .setSql(collated(sql, tables))
                   .setAnalyzerOptions(OPTIONS)
                   .setCatalog(CATALOG)
                   .setTablesContents(contents)
@@ -108,6 +113,29 @@ final class Zeta {
     }
     var unused = over(empty, contents -> Analyzer.analyzeStatement(sql, OPTIONS, CATALOG));
     return List.of();
+  }
+
+  /** A catalog's column cannot be given a collation, so a query gives it where a table is read. */
+  private static String collated(String sql, Map<String, Rows> tables) {
+    String written = sql;
+    for (Map.Entry<String, Rows> table : tables.entrySet()) {
+      String columns =
+          table.getValue().fields().stream()
+              .filter(field -> field.getCollation() != null)
+              .map(
+                  field ->
+                      "COLLATE(`%s`, '%s') AS `%1$s`"
+                          .formatted(field.getName(), field.getCollation()))
+              .collect(joining(", "));
+      String name = "`" + table.getKey() + "`";
+      if (!columns.isEmpty()) {
+        written =
+            written.replaceAll(
+                "(?<=FROM |JOIN )(?<!DELETE FROM )" + Pattern.quote(name),
+                Matcher.quoteReplacement("(SELECT * REPLACE (" + columns + ") FROM " + name + ")"));
+      }
+    }
+    return written;
   }
 
   private static synchronized <T> T over(
