@@ -2,6 +2,7 @@ package dev.lockstep.load;
 
 import static dev.lockstep.emulator.Faults.refusing;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.cli.Ran;
 import dev.lockstep.emulator.Faults;
@@ -206,5 +207,16 @@ class FaultsIT {
         .containsExactly("sending 4 ranges");
     assertThat(project.loadJobs).hasSize(4);
     assertThat(cloud.sql("SELECT id FROM {u}")).containsExactly("1");
+  }
+
+  @Test
+  void anotherAccountsJobIsNotTakenForAbsent() {
+    faults.at(Faults.Step.ACCEPTED, project::changeAccount);
+    assertThatThrownBy(loading::run)
+        .hasMessageContainingAll(
+            "lockstep-test:europe-north1.lockstep_t_", "BigQuery Resource Viewer");
+    project.seesAllJobs = true;
+    loading.run();
+    assertThat(project.loadJobs).hasSize(3);
   }
 }

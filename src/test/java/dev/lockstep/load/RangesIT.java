@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.Field;
+import com.google.cloud.bigquery.Schema;
+import com.google.cloud.bigquery.StandardSQLTypeName;
+import com.google.cloud.bigquery.StandardTableDefinition;
+import com.google.cloud.bigquery.TableInfo;
 import dev.lockstep.emulator.Project;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.testing.Cloud;
@@ -15,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -360,5 +365,45 @@ class RangesIT {
         "ALTER TABLE {} ALTER price TYPE numeric(12, 4)",
         "UPDATE {} SET price = 1.2345 WHERE id = 1");
     assertThat(gaps(synced(loading, true, false))).containsExactly(0L, 0L, 1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRepairLeavesTheKeysThatACollationTakesForTheSame(boolean withOwnColumn) {
+    Loading loading = from(Engine.POSTGRES, 10);
+    loading.write(
+        "CREATE TABLE {} (id text PRIMARY KEY, note text)",
+        "INSERT INTO {} VALUES ('a', 'old'), ('A', 'old'), ('b', 'old'), ('B', 'old')");
+    List<Field> fields =
+        new ArrayList<>(
+            Cloud.schema(withOwnColumn ? "note STRING; own STRING" : "note STRING").getFields());
+    fields.add(Field.newBuilder("id", StandardSQLTypeName.STRING).setCollation("und:ci").build());
+    cloud.client.create(
+        TableInfo.of(cloud.id(cloud.t), StandardTableDefinition.of(Schema.of(fields))));
+    loading.run();
+    if (withOwnColumn) {
+      cloud.sql("UPDATE {" + cloud.t + "} SET own = id WHERE TRUE");
+      assertThat(cloud.sql("SELECT own FROM {}")).doesNotContainNull();
+    }
+    loading.write("UPDATE {} SET note = 'new' WHERE id <> 'A'");
+    var unused = synced(loading, true, true);
+    assertThat(cloud.sql("SELECT CONCAT(id, ' ', note) FROM {}"))
+        .containsExactlyInAnyOrder("a new", "A old", "b new", "B new");
+    if (withOwnColumn) {
+      assertThat(cloud.sql("SELECT CONCAT(id, own) FROM {}"))
+          .containsExactlyInAnyOrder("aa", "AA", "bb", "BB");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_partition_day", "_table_name", "_change_type"})
+  void aReservedNameIsRefusedUntilItIsRenamed(String name) {
+    Loading loading = from(Engine.POSTGRES, 10);
+    loading.write(
+        "CREATE TABLE {} (id int PRIMARY KEY, " + name + " int)", "INSERT INTO {} VALUES (1, 2)");
+    assertThatThrownBy(loading::run).hasMessageContainingAll(name, "under rename");
+    var unused = loading.config("{source: %s, rename: {%s: kept}}".formatted(cloud.t, name), "");
+    loading.run();
+    assertThat(cloud.sql("SELECT kept FROM {}")).containsExactly("2");
   }
 }
