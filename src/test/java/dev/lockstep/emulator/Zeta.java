@@ -115,25 +115,33 @@ final class Zeta {
     return List.of();
   }
 
-  /** A catalog's column cannot be given a collation, so a query gives it where a table is read. */
+  /**
+   * A catalog's column cannot be given a collation, so a query gives it where a table is read. The
+   * limit keeps the engine from pushing a filter into a scan, where it would lose its collation.
+   */
   private static String collated(String sql, Map<String, Rows> tables) {
+    if (tables.values().stream()
+        .flatMap(table -> table.fields().stream())
+        .allMatch(field -> field.getCollation() == null)) {
+      return sql;
+    }
     String written = sql;
     for (Map.Entry<String, Rows> table : tables.entrySet()) {
       String columns =
           table.getValue().fields().stream()
-              .filter(field -> field.getCollation() != null)
               .map(
                   field ->
-                      "COLLATE(`%s`, '%s') AS `%1$s`"
-                          .formatted(field.getName(), field.getCollation()))
+                      field.getCollation() == null
+                          ? "`" + field.getName() + "`"
+                          : "COLLATE(`%s`, '%s') AS `%1$s`"
+                              .formatted(field.getName(), field.getCollation()))
               .collect(joining(", "));
       String name = "`" + table.getKey() + "`";
-      if (!columns.isEmpty()) {
-        written =
-            written.replaceAll(
-                "(?<=FROM |JOIN )(?<!DELETE FROM )" + Pattern.quote(name),
-                Matcher.quoteReplacement("(SELECT * REPLACE (" + columns + ") FROM " + name + ")"));
-      }
+      written =
+          written.replaceAll(
+              "(?<=FROM |JOIN )(?<!DELETE FROM )" + Pattern.quote(name),
+              Matcher.quoteReplacement(
+                  "(SELECT %s FROM %s LIMIT %d)".formatted(columns, name, Integer.MAX_VALUE)));
     }
     return written;
   }

@@ -9,6 +9,7 @@ import com.google.cloud.bigquery.Schema;
 import com.google.cloud.bigquery.StandardTableDefinition;
 import com.google.cloud.bigquery.TableInfo;
 import dev.lockstep.model.Column;
+import dev.lockstep.model.Kind;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.TableName;
 import dev.lockstep.sql.Dialect;
@@ -99,13 +100,15 @@ final class RowReplacement {
                     .toList()));
     statements.add(
         0,
-        "INSERT INTO %s (%s, %s) SELECT %2$s, %s %s GROUP BY %2$s"
+        "INSERT INTO %s (%s, %s) SELECT %s, %s %s GROUP BY %s"
             .formatted(
                 kept,
                 list("%s", keyNames),
                 list("%s", unloaded),
+                list("ANY_VALUE(%s)", keyNames),
                 list("ANY_VALUE(%s)", unloaded),
-                replacedRows));
+                replacedRows,
+                key.stream().map(part -> exact("lockstep_old", part)).collect(joining(", "))));
     statements.add(
         "INSERT INTO %s (%s, %s) SELECT %s, %s FROM %s AS lockstep_new JOIN %s AS lockstep_old ON %s WHERE NOT lockstep_new.%s"
             .formatted(
@@ -141,8 +144,14 @@ final class RowReplacement {
 
   private String sameKey() {
     return key.stream()
-        .map(part -> "lockstep_new.%s = lockstep_old.%1$s".formatted(dialect.quote(part.name())))
+        .map(part -> exact("lockstep_new", part) + " = " + exact("lockstep_old", part))
         .collect(joining(" AND "));
+  }
+
+  /** Under a collation, which a staging table can get from its dataset, other keys would match. */
+  private String exact(String alias, Column part) {
+    String value = alias + "." + dialect.quote(part.name());
+    return part.kind() == Kind.TEXT ? "CAST(" + value + " AS BYTES)" : value;
   }
 
   private String list(String pattern, List<String> columns) {
