@@ -4,6 +4,7 @@ import dev.lockstep.model.Column;
 import dev.lockstep.model.Kind;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Type;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -11,6 +12,10 @@ import java.util.stream.Stream;
 final class ColumnTypeChooser {
   /** BigQuery takes other names, but Avro does not. */
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{0,299}");
+
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "(?i)_PARTITION|_TABLE_|_FILE_|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER|_CHANGE_(SEQUENCE_NUMBER|TYPE|TIMESTAMP)");
 
   /** JSON holds other numbers than integers as doubles, which keep this many digits. */
   private static final int DOUBLE_DIGITS = 15;
@@ -22,6 +27,12 @@ final class ColumnTypeChooser {
       throw new LockstepException(
           "a loaded column's name must be of ASCII letters, digits and _, and '%s' is not. Give it one under rename, or ignore it"
               .formatted(name));
+    }
+    Matcher reserved = RESERVED.matcher(name);
+    if (reserved.lookingAt()) {
+      throw new LockstepException(
+          "BigQuery keeps the names that begin with %s for itself, and '%s' is one. Give it another under rename, or ignore it"
+              .formatted(reserved.group(), name));
     }
     return TypeMapping.column(
         TypeMapping.field(new Column(name, typeFor(source.type()), true, null, null, null)));
