@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.bigquery.JobId;
 import com.google.cloud.bigquery.Table;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.model.TableName;
@@ -47,10 +48,14 @@ record BigQueryExecutor(BigQueryStore store) implements SqlExecutor {
 
   @Override
   public void write(List<String> statements) {
-    String dataset = store.someDataset();
-    JobId id = store.service().newJobId(dataset);
-    store.queries().startScript(id, statements, dataset);
-    store.service().await(id);
+    try {
+      String dataset = store.datasetFor(statements.get(0));
+      JobId id = store.service().newJobId(dataset);
+      store.queries().startScript(id, statements, dataset);
+      store.service().await(id);
+    } catch (LockstepException refusal) {
+      throw ServiceErrors.ofWrite(refusal);
+    }
   }
 
   @Override

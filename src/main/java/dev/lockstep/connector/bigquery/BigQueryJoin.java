@@ -9,6 +9,7 @@ import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
 import dev.lockstep.spi.TableReader;
 import dev.lockstep.sql.FilteredTable;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,7 +35,20 @@ record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableRe
             && one.location(own.dataset()).equalsIgnoreCase(two.location(other.dataset()))
             && own.projection().fields().stream()
                 .allMatch(field -> field.column().kind() == field.counterpart().kind());
-    return joinable ? Optional.of(new BigQueryJoin(own, other)) : Optional.empty();
+    return joinable && !readsATableAtTwoMoments(own, other)
+        ? Optional.of(new BigQueryJoin(own, other))
+        : Optional.empty();
+  }
+
+  /** No statement may, and the present, at which a view reads its tables, counts as a moment. */
+  private static boolean readsATableAtTwoMoments(BigQueryReader own, BigQueryReader other) {
+    boolean oneMoment =
+        own.hasHistory() == other.hasHistory() && !isEitherRewound(own, other) && !own.hasRuling();
+    return !oneMoment && !Collections.disjoint(own.tablesRead(), other.tablesRead());
+  }
+
+  private static boolean isEitherRewound(BigQueryReader own, BigQueryReader other) {
+    return own.store().isRewound() || other.store().isRewound();
   }
 
   /** A table without an index is one range. The row that holds the count has no surplus. */
@@ -56,10 +70,7 @@ record BigQueryJoin(BigQueryReader own, BigQueryReader other) implements TableRe
                         each(width, i -> "CAST(v" + i + " AS STRING)"),
                         texts(mine, 1),
                         texts(
-                            other.relation(
-                                own.store().isRewound() || other.store().isRewound()
-                                    ? other.asOf()
-                                    : own.asOf()),
+                            other.relation(isEitherRewound(own, other) ? other.asOf() : own.asOf()),
                             -1),
                         names,
                         each(width, i -> "NULL"),

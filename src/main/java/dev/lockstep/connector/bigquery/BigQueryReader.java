@@ -3,6 +3,7 @@ package dev.lockstep.connector.bigquery;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.cloud.bigquery.TableId;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.KeyValueCheck;
 import dev.lockstep.compare.ValueConversion;
@@ -72,11 +73,33 @@ final class BigQueryReader implements TableReader {
     return asOf;
   }
 
+  boolean hasHistory() {
+    return projection.table().madeBy().base().stored();
+  }
+
+  /** Whether a column is a custom equality's ruling, for which the source reads the target too. */
+  boolean hasRuling() {
+    return projection.fields().stream()
+        .map(Projection.Field::column)
+        .anyMatch(column -> column.readAs() != null && column.kind() == Kind.TEXT);
+  }
+
+  /** The stored tables that its rows come from. */
+  List<TableId> tablesRead() {
+    if (hasHistory() && !hasRuling()) {
+      return List.of(store.service().id(projection.table().name()));
+    }
+    FilteredTable relation = relation(asOf());
+    return store
+        .queries()
+        .plan(dataset(), relation.select(relation.selected(projection.fields())).text())
+        .tables();
+  }
+
   /** The table at a moment. A view, or a table whose rows are elsewhere, has only the present. */
   FilteredTable relation(@Nullable Long moment) {
     return new FilteredTable(
-        new BigQueryDialect(
-            store.service(), projection.table().madeBy().base().stored() ? moment : null),
+        new BigQueryDialect(store.service(), hasHistory() ? moment : null),
         projection,
         store.requiredBy(projection.table()));
   }
@@ -252,7 +275,7 @@ final class BigQueryReader implements TableReader {
     Sql query =
         relation.select(relation.selected(projection.fields()), having.within("(", ")" + orNaN));
     if (keys.isEmpty()) {
-      var unused = store.queries().estimate(dataset(), query.text());
+      store.queries().plan(dataset(), query.text());
     } else {
       read(query, projection.fields(), rows);
     }

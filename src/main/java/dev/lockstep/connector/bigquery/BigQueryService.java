@@ -1,7 +1,5 @@
 package dev.lockstep.connector.bigquery;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.api.gax.paging.Page;
 import com.google.cloud.bigquery.BigQuery;
 import com.google.cloud.bigquery.BigQueryError;
@@ -23,7 +21,6 @@ import dev.lockstep.model.TableName;
 import dev.lockstep.model.UnavailableException;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.sql.SqlStore;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +28,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -40,17 +35,24 @@ import org.jspecify.annotations.Nullable;
 final class BigQueryService {
   private static final int CONFLICT = 409;
 
-  /** The reasons that pass by themselves. */
-  private static final Pattern PASSING =
-      Pattern.compile("(?i)rateLimitExceeded|backendError|internalError");
-
   /** A limit on a table's operations lasts ten seconds, and these waits outlast it. */
   private static final RetryPolicy<Object> WHILE_BUSY =
       RetryPolicy.builder()
-          .handle(UnavailableException.class)
+          .handleIf(
+              failure ->
+                  failure instanceof UnavailableException && !ServiceErrors.isPagingQuota(failure))
           .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(8))
           .withJitter(0.2)
           .withMaxRetries(5)
+          .build();
+
+  /** The quota on reading results is by the minute, and giving up would bill the query again. */
+  private static final RetryPolicy<Object> WHILE_OVER_QUOTA =
+      RetryPolicy.builder()
+          .handleIf(ServiceErrors::isPagingQuota)
+          .withBackoff(Duration.ofSeconds(1), Duration.ofSeconds(30))
+          .withJitter(0.2)
+          .withMaxRetries(8)
           .build();
 
   private static final RetryPolicy<Job> UNTIL_DONE =
@@ -100,10 +102,10 @@ final class BigQueryService {
     restored.put(table, to);
   }
 
-  /** Makes a call that may be repeated, for about fifteen seconds. */
+  /** Makes a call that may be repeated while its failures pass. */
   @CanIgnoreReturnValue
   <T> T call(Function<BigQuery, T> call) {
-    return Failsafe.with(WHILE_BUSY)
+    return Failsafe.with(WHILE_OVER_QUOTA, WHILE_BUSY)
         .get(
             () -> {
               try {
@@ -127,6 +129,21 @@ final class BigQueryService {
 
   Optional<Table> table(TableName table) {
     return call(client -> Optional.ofNullable(client.getTable(id(table))));
+  }
+
+  /** Empty if the account may not see the table, as one that is behind an authorized view. */
+  Optional<Long> bytesOf(TableId table) {
+    return call(
+        client -> {
+          try {
+            return Optional.ofNullable(client.getTable(table)).map(Table::getNumBytes);
+          } catch (BigQueryException failure) {
+            if (!ServiceErrors.isDenial(failure)) {
+              throw failure;
+            }
+            return Optional.empty();
+          }
+        });
   }
 
   Table require(TableName table) {
@@ -177,8 +194,23 @@ final class BigQueryService {
         });
   }
 
+  /**
+   * Fails for a job that may not be seen, since to take it for absent would send its rows twice.
+   */
   Optional<Job> job(JobId id) {
-    return call(client -> Optional.ofNullable(client.getJob(id)));
+    return call(
+        client -> {
+          try {
+            return Optional.ofNullable(client.getJob(id));
+          } catch (BigQueryException failure) {
+            throw ServiceErrors.isDenial(failure)
+                ? new LockstepException(
+                    "%s does not show this account the job %s:%s.%s, which another may have started. Grant it BigQuery Resource Viewer on the project, or run once as the other account"
+                        .formatted(subject(), id.getProject(), id.getLocation(), id.getJob()),
+                    failure)
+                : failure;
+          }
+        });
   }
 
   /** Waits for a job to end, and fails if it did. */
@@ -203,10 +235,6 @@ final class BigQueryService {
     return job;
   }
 
-  static boolean isPassing(BigQueryError error) {
-    return PASSING.matcher(String.valueOf(error.getReason())).find();
-  }
-
   private synchronized BigQuery client() {
     if (client == null) {
       client = login.connect();
@@ -218,49 +246,7 @@ final class BigQueryService {
     return "the " + side + " (" + endpoint + ")";
   }
 
-  /** The client does not parse an upload's errors, so their reasons are only in their text. */
   private LockstepException explain(BigQueryException failure) {
-    int code = failure.getCode();
-    String whole = String.valueOf(failure.getMessage());
-    String reason = requireNonNullElse(failure.getReason(), whole);
-    String said =
-        StringUtils.stripEnd(
-            StringUtils.abbreviate(
-                StringUtils.normalizeSpace(
-                    requireNonNullElse(
-                        StringUtils.substringBetween(whole, "\"message\": \"", "\""), whole)),
-                500),
-            ".");
-    if (code == 401
-        || whole.contains("Error getting access token")
-        || whole.contains("invalid_grant")) {
-      return new LockstepException(
-          subject()
-              + " refused the credentials. Run gcloud auth application-default login, or use a key"
-              + " that is still valid",
-          failure);
-    }
-    if (code >= 500 || code == 429 || code == 408 || PASSING.matcher(reason).find()) {
-      return new UnavailableException(subject() + " is busy: " + said + ". Try again", failure);
-    }
-    if (code == 0 && failure.getCause() instanceof IOException) {
-      return new UnavailableException(
-          "cannot reach "
-              + subject()
-              + ": "
-              + said
-              + ". Check the network, and the endpoint if one is set",
-          failure);
-    }
-    String remedy =
-        reason.contains("accessDenied")
-            ? ". Grant the account BigQuery Job User on the project, and on the dataset Data"
-                + " Viewer, or Data Editor to load"
-            : reason.contains("quotaExceeded")
-                ? ". Try again later"
-                : reason.equals("bytesBilledLimitExceeded")
-                    ? ". Raise the limit on bytes billed"
-                    : "";
-    return new LockstepException(subject() + ": " + said + remedy, failure);
+    return ServiceErrors.explain(subject(), failure);
   }
 }

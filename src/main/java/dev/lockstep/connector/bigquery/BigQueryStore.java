@@ -14,6 +14,7 @@ import com.google.cloud.bigquery.TableDefinition;
 import com.google.cloud.bigquery.TableInfo;
 import dev.lockstep.model.Column;
 import dev.lockstep.model.Endpoint;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Position;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Side;
@@ -42,7 +43,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One dataset, or every dataset of a project. */
@@ -55,6 +58,7 @@ final class BigQueryStore
   private final BigQueryService service;
   private final QueryRunner queries;
   private final PartitionFilters partitionFilters;
+  private final Map<String, String> queryDatasets = new ConcurrentHashMap<>();
   private volatile @Nullable TableSnapshot past;
   private boolean frozen;
   private @Nullable Long frozenAt;
@@ -87,9 +91,21 @@ final class BigQueryStore
     return all.stream().map(dataset -> dataset.getDatasetId().getDataset()).toList();
   }
 
-  /** One in whose location jobs may run. */
-  String someDataset() {
+  /** One in whose location a job that reads no table may run. */
+  private String someDataset() {
     return datasets().get(0);
+  }
+
+  /** One in whose location a statement can run, which is that of its tables. */
+  String datasetFor(String sql) {
+    if (!service.dataset().isEmpty()) {
+      return service.dataset();
+    }
+    String location = QueryPlan.of(service, null, sql).location();
+    return datasets().stream()
+        .filter(dataset -> service.location(dataset).equalsIgnoreCase(location))
+        .findFirst()
+        .orElseGet(this::someDataset);
   }
 
   @Override
@@ -127,9 +143,28 @@ final class BigQueryStore
     return service.dataset();
   }
 
-  /** A primary key is not enforced, but it says which rows belong together. */
   @Override
   public TableSchema describe(TableName name) {
+    TableSchema today = describeToday(name);
+    Long moment = snapshotOf(name);
+    return moment == null
+        ? today
+        : TableSnapshot.withColumns(
+            today,
+            queries.columns(
+                datasetOf(today),
+                FilteredTable.probe(
+                    new BigQueryDialect(service, moment), today, null, requiredBy(today))));
+  }
+
+  /** The moment to which a table was rewound, if it was. */
+  private @Nullable Long snapshotOf(TableName name) {
+    TableSnapshot rewound = past;
+    return rewound != null && rewound.table().equals(name) ? rewound.moment() : null;
+  }
+
+  /** A primary key is not enforced, but it says which rows belong together. */
+  private TableSchema describeToday(TableName name) {
     Table table = service.require(name);
     Schema schema = table.getDefinition().getSchema();
     return new TableSchema(
@@ -147,12 +182,22 @@ final class BigQueryStore
 
   @Override
   public TableReader reader(Projection projection) {
-    return new BigQueryReader(this, projection);
+    BigQueryReader reader = new BigQueryReader(this, projection);
+    // The ruling would read both tables at the source's moment.
+    if (isRewound() && reader.hasRuling()) {
+      throw new LockstepException(
+          "--custom-eq reads both tables at one moment, so it cannot be used with a snapshot. Leave"
+              + " one of them out");
+    }
+    return reader;
   }
 
   /** The one in whose location the queries of a table run. A query's own name is in none. */
   String datasetOf(TableSchema table) {
-    return table.madeBy().query() == null ? service.id(table.name()).getDataset() : someDataset();
+    String query = table.madeBy().query();
+    return query == null
+        ? service.id(table.name()).getDataset()
+        : queryDatasets.computeIfAbsent(query, this::datasetFor);
   }
 
   /** The conditions that a table demands on its partitions. A query must have its own. */
@@ -168,14 +213,14 @@ final class BigQueryStore
   @Override
   public List<Column> columnsOf(TableSchema table, @Nullable String expression) {
     return queries
-        .dryRun(
+        .columns(
             datasetOf(table),
             FilteredTable.probe(
-                new BigQueryDialect(service, null), table, expression, requiredBy(table)))
-        .getSchema()
-        .getFields()
+                new BigQueryDialect(service, snapshotOf(table.name())),
+                table,
+                expression,
+                requiredBy(table)))
         .stream()
-        .map(TypeMapping::column)
         .map(column -> Column.ofResult(column.name(), column.type(), column.collation()))
         .toList();
   }

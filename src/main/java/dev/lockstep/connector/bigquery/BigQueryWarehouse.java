@@ -194,7 +194,7 @@ final class BigQueryWarehouse implements Warehouse {
     if (error != null) {
       return new Failed(
           "the job " + job.getJobId().getJob() + " failed: " + error.getMessage(),
-          BigQueryService.isPassing(error));
+          ServiceErrors.isPassing(error));
     }
     return new Landed(
         job.getStatistics() instanceof JobStatistics.LoadStatistics load

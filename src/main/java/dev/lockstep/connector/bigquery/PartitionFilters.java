@@ -77,12 +77,11 @@ final class PartitionFilters {
 
   private Optional<MatchResult> demand(TableSchema table, List<String> conditions) {
     try {
-      var unused =
-          queries.estimate(
-              service.id(table.name()).getDataset(),
-              "SELECT COUNT(*) FROM "
-                  + new BigQueryDialect(service, null).table(table.name())
-                  + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)));
+      queries.plan(
+          service.id(table.name()).getDataset(),
+          "SELECT COUNT(*) FROM "
+              + new BigQueryDialect(service, null).table(table.name())
+              + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions)));
       return Optional.empty();
     } catch (LockstepException refused) {
       return Optional.of(

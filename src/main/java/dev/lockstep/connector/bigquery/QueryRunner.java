@@ -13,6 +13,8 @@ import com.google.cloud.bigquery.QueryJobConfiguration;
 import com.google.cloud.bigquery.TableId;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.ByteSizes;
+import dev.lockstep.model.Column;
+import dev.lockstep.model.LockstepException;
 import dev.lockstep.spi.BillingBudget;
 import dev.lockstep.spi.CommandBillingBudget;
 import dev.lockstep.spi.Store;
@@ -59,38 +61,74 @@ final class QueryRunner {
     return observer.letsRun();
   }
 
-  /** The most that a query would be billed, by a dry run. Fails if the query is not valid. */
-  long estimate(String dataset, String sql) {
-    JobStatistics.QueryStatistics statistics = dryRun(dataset, sql);
-    long bytes = requireNonNullElse(statistics.getTotalBytesProcessed(), 0L);
-    int tables = requireNonNullElse(statistics.getReferencedTables(), List.of()).size();
-    return bytes == 0
-        ? 0
-        : Math.max((bytes + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE, Math.max(1, tables) * MIN_BILLED);
+  /** Fails if the query is not valid. */
+  @CanIgnoreReturnValue
+  QueryPlan plan(String dataset, String sql) {
+    return QueryPlan.of(service, service.location(dataset), sql);
   }
 
-  JobStatistics.QueryStatistics dryRun(String dataset, String sql) {
+  /** The most that a query would be billed. Where that is hidden, it is the whole of its tables. */
+  private long estimate(QueryPlan plan) {
+    long bytes = plan.bytes() != null ? plan.bytes() : wholeOf(plan.tables());
+    return bytes == 0
+        ? 0
+        : Math.max(
+            (bytes + MEBIBYTE - 1) / MEBIBYTE * MEBIBYTE,
+            Math.max(1, plan.tables().size()) * MIN_BILLED);
+  }
+
+  private long wholeOf(List<TableId> tables) {
+    List<Long> sizes = tables.stream().flatMap(table -> service.bytesOf(table).stream()).toList();
+    if ((tables.isEmpty() || sizes.size() < tables.size()) && isLimit(budget.reserve(0))) {
+      throw new LockstepException(
+          "row-level security hides what the next query would bill, and the sizes of its tables"
+              + " cannot be seen, so no limit on bytes billed can be kept. Grant the account"
+              + " BigQuery Metadata Viewer on the tables that it reads");
+    }
+    return sizes.stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** No budget is as large as the greatest long. */
+  private static boolean isLimit(long bytes) {
+    return bytes < Long.MAX_VALUE / 2;
+  }
+
+  /** The columns that a query would give. */
+  List<Column> columns(String dataset, String sql) {
     JobInfo job = JobInfo.of(service.newJobId(dataset), configure(sql).setDryRun(true).build());
-    return service.call(client -> client.create(job)).getStatistics();
+    return service
+        .call(client -> client.create(job))
+        .<JobStatistics.QueryStatistics>getStatistics()
+        .getSchema()
+        .getFields()
+        .stream()
+        .map(TypeMapping::column)
+        .toList();
   }
 
   /** Runs a query whose columns are all scalars. */
   @CanIgnoreReturnValue
   Result run(String dataset, String sql) {
-    long estimate = estimate(dataset, sql);
-    observer.before(sql, () -> "it bills up to " + ByteSizes.print(estimate));
+    QueryPlan plan = plan(dataset, sql);
+    long estimate = estimate(plan);
+    observer.before(
+        sql,
+        () ->
+            plan.bytes() == null
+                ? "row-level security hides its bill, which counts as " + ByteSizes.print(estimate)
+                : "it bills up to " + ByteSizes.print(estimate));
     if (!observer.letsRun()) {
       return action -> {};
     }
     JobId id = service.newJobId(dataset);
     BillingBudget charged = budget;
     start(id, sql, charged.reserve(estimate));
-    // A query whose end is not seen stays charged at its estimate.
+    // A query whose end or bill is not seen stays charged at its estimate.
     Job job = service.await(id);
-    charged.settle(
-        estimate,
-        requireNonNullElse(
-            job.<JobStatistics.QueryStatistics>getStatistics().getTotalBytesBilled(), 0L));
+    Long billed = job.<JobStatistics.QueryStatistics>getStatistics().getTotalBytesBilled();
+    if (plan.bytes() != null) {
+      charged.settle(estimate, requireNonNullElse(billed, 0L));
+    }
     TableId rows = job.<QueryJobConfiguration>getConfiguration().getDestinationTable();
     return action ->
         service.forEach(
@@ -100,7 +138,8 @@ final class QueryRunner {
 
   /** Starts statements as one transaction, and charges them at their estimates. */
   void startScript(JobId id, List<String> statements, String dataset) {
-    long estimate = statements.stream().mapToLong(statement -> estimate(dataset, statement)).sum();
+    long estimate =
+        statements.stream().mapToLong(statement -> estimate(plan(dataset, statement))).sum();
     start(
         id,
         "BEGIN TRANSACTION;\n" + String.join(";\n", statements) + ";\nCOMMIT TRANSACTION;",
@@ -109,8 +148,8 @@ final class QueryRunner {
 
   private void start(JobId id, String sql, long maxBilled) {
     QueryJobConfiguration.Builder query = configure(sql);
-    // The service takes a limit of 0 for none, and no budget is as large as the greatest long.
-    if (maxBilled < Long.MAX_VALUE / 2) {
+    // The service takes a limit of 0 for none.
+    if (isLimit(maxBilled)) {
       query.setMaximumBytesBilled(Math.max(1, maxBilled));
     }
     service.create(client -> client.create(JobInfo.of(id, query.build())));

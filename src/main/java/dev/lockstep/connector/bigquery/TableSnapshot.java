@@ -1,18 +1,23 @@
 package dev.lockstep.connector.bigquery;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.cloud.bigquery.CopyJobConfiguration;
 import com.google.cloud.bigquery.JobId;
 import com.google.cloud.bigquery.JobInfo;
 import com.google.cloud.bigquery.Table;
 import com.google.cloud.bigquery.TableId;
+import dev.lockstep.model.Column;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.TableName;
+import dev.lockstep.model.TableSchema;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
@@ -74,5 +79,33 @@ record TableSnapshot(TableName table, @Nullable Long moment) {
     service.await(id);
     service.redirect(name, restored);
     return new TableSnapshot(name, null);
+  }
+
+  /**
+   * Today's table with the columns that a query of its past gives. A result has no lengths, scales
+   * or collations, so a scalar that still has its type is taken from today.
+   */
+  static TableSchema withColumns(TableSchema today, List<Column> then) {
+    List<Column> columns =
+        then.stream()
+            .map(
+                old ->
+                    today.columns().stream()
+                        .filter(
+                            now ->
+                                now.name().equals(old.name())
+                                    && now.type().members().isEmpty()
+                                    && now.type().stored().equals(old.type().stored()))
+                        .findFirst()
+                        .orElse(old))
+            .toList();
+    Set<String> names = columns.stream().map(Column::name).collect(toSet());
+    return new TableSchema(
+        today.name(),
+        columns,
+        today.uniqueKeys().stream().filter(names::containsAll).toList(),
+        today.indexes(),
+        today.estimatedRows(),
+        today.stored());
   }
 }

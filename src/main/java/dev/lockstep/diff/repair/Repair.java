@@ -14,6 +14,7 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.replication.SupportsReplication;
 import dev.lockstep.spi.write.WriteOperations;
+import dev.lockstep.spi.write.WritesRefusedException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -246,8 +247,8 @@ public final class Repair {
     try {
       target.apply(sql(step, repairs));
       listener.transaction(step.table().target(), sql(step, repairs));
-    } catch (UnavailableException gone) {
-      throw gone;
+    } catch (UnavailableException | WritesRefusedException notOfTheRows) {
+      throw notOfTheRows;
     } catch (LockstepException refusal) {
       if (repairs.size() == 1) {
         refused.put(repairs.get(0).key(), WriteChecks.reason(refusal.getMessage()));

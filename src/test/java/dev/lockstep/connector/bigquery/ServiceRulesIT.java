@@ -153,6 +153,23 @@ class ServiceRulesIT {
   }
 
   @Test
+  void aCustomEqualityIsRefusedWithASnapshot() {
+    fill(cloud.t, 1, "old");
+    fill(copy, 1, "old");
+    Instant then = aMomentThatHasPassed();
+    cloud.sql("UPDATE {" + copy + "} SET note = 'new' WHERE TRUE");
+    run(
+            "count",
+            cloud.t,
+            copy,
+            "--snapshot-a",
+            then,
+            "--custom-eq",
+            "note:source.note = target.note")
+        .isRefused("cannot be used with a snapshot");
+  }
+
+  @Test
   void aSnapshotHasTheColumnsOfItsMoment() {
     String columns = "id INT64; tags ARRAY<STRING>; home STRUCT<city STRING>; stay RANGE<DATE>";
     String row = "1, ['a'], STRUCT('Oslo'), RANGE(DATE '2026-01-01', NULL)";
@@ -176,6 +193,16 @@ class ServiceRulesIT {
     String project = cloud.url().replace("/shop", "");
     Ran.lockstep("repair", project, "shop.t", "shop.t_b", "-k", "id", "--apply").exits(0);
     assertThat(cloud.sql("SELECT note FROM {t_b}")).containsExactly("new", "new");
+    Ran.lockstep(
+            "diff",
+            project,
+            "shop.t",
+            "shop.t_b",
+            "-k",
+            "id",
+            "--query",
+            cloud.named("SELECT id, note FROM {}"))
+        .exits(0);
   }
 
   @Test
