@@ -95,9 +95,11 @@ public final class TimeOptions {
   }
 
   /** One query may not read a table at two moments. */
-public boolean hasSnapshot() { return sourceSnapshot != null || targetSnapshot != null; }
+  public boolean hasSnapshot() {
+    return sourceSnapshot != null || targetSnapshot != null;
+  }
 
-/** Equal for two commands only if these options pick the same rows. */
+  /** Equal for two commands only if these options pick the same rows. */
   public String choices() {
     return Arrays.asList(minAge, maxAge, sourceSnapshot, targetSnapshot).toString();
   }

@@ -1,5 +1,7 @@
 package dev.lockstep.job.operator;
 
+import dev.lockstep.model.Side;
+import dev.lockstep.watch.converge.ConvergerInput;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -11,7 +13,7 @@ import java.util.function.Consumer;
  * by side. It is empty at a checkpoint, whose barrier follows every run. One thread owns it.
  */
 final class RunSequencer {
- private record Origin(Side side, int server) {}
+  private record Origin(Side side, int server) {}
 
   private final Map<ConvergerInput.RunId, ConvergerInput.ChangeRun> arrived = new HashMap<>();
 
@@ -23,7 +25,9 @@ final class RunSequencer {
       arrived.put(run.id(), run);
       release(new Origin(run.id().side(), run.id().server()), inOrder);
     } else if (input instanceof ConvergerInput.RunId place) {
-      waiting.computeIfAbsent(new Origin(place.side(), place.server()), unused -> new ArrayDeque<>()).addLast(place);
+      waiting
+          .computeIfAbsent(new Origin(place.side(), place.server()), unused -> new ArrayDeque<>())
+          .addLast(place);
       release(new Origin(place.side(), place.server()), inOrder);
     } else if (!waiting.isEmpty()
         && input instanceof ConvergerInput.Streamed streamed

@@ -28,9 +28,7 @@ public sealed interface ConvergerInput extends Serializable {
     }
   }
 
-  /**
-   * Stands in a stream for a run of changes that comes by another way.
-   */
+  /** Stands in a stream for a run of changes that comes by another way. */
   record RunId(Side side, int server, long number) implements ConvergerInput {
     StreamProgress.Origin origin() {
       return new StreamProgress.Origin(side, server);

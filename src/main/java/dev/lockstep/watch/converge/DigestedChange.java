@@ -1,5 +1,6 @@
 package dev.lockstep.watch.converge;
 
+import dev.lockstep.model.Key;
 import dev.lockstep.model.LogPlace;
 import dev.lockstep.model.Position;
 import java.util.List;
@@ -10,6 +11,6 @@ import java.util.List;
  * @param keys one for each version that {@link ChangeDecoder} reads from it
  */
 public record DigestedChange(Position begun, LogPlace place, List<Version> keys) {
-/** One key's row as the change left it, without its values. */
-public record Version(Key key, RowDigests digests) {}
+  /** One key's row as the change left it, without its values. */
+  public record Version(Key key, RowDigests digests) {}
 }
