@@ -39,6 +39,10 @@ install_valkey() {
   from_conda_forge valkey valkey-server valkey-server=9
 }
 
+install_postgres() {
+  from_conda_forge "postgres-$1" postgres "postgresql=$1"
+}
+
 install_postgis() {
   from_conda_forge postgis postgres postgis=3.6
 }

@@ -14,6 +14,8 @@ export const printable = (text) =>
   text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) =>
     ({ '\n': '\\n', '\t': '\\t' })[found] ?? `\\u${found.codePointAt(0).toString(16).padStart(4, '0')}`);
 
+export const keyText = (key) => Object.entries(key).map(([column, value]) => `${column}=${value ?? 'NULL'}`).join(' ');
+
 export const number = (value) => value.toLocaleString('en-US');
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
@@ -29,7 +31,9 @@ export async function ask(route, body) {
   const post = body && { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) };
   // A login in the page's own address may not be repeated in a request.
   const url = new URL(route, location.origin + location.pathname);
-  const reply = await fetch(url, { signal: AbortSignal.timeout(8000), ...post });
+  const reply = await fetch(url, { signal: AbortSignal.timeout(8000), ...post }).catch(() => {
+    throw new Error('The server does not answer.');
+  });
   if (!reply.ok) throw new Error(await reply.text());
   return reply.json();
 }

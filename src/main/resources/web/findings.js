@@ -1,95 +1,75 @@
-// The findings, each with its two rows side by side, and their acknowledgements.
+// The list of findings: its filters, its pages and its acknowledgements. The address holds what is chosen.
 
-import { ask, byId, element, printable } from './dom.js';
+import { card } from './cards.js';
+import { ask, byId, element, keyText, number, printable } from './dom.js';
 
 const PAGE = 25;
+const STATES = {
+  open: { state: 'open' },
+  unacknowledged: { state: 'open', acknowledged: false },
+  acknowledged: { state: 'open', acknowledged: true },
+  resolved: { state: 'resolved' },
+};
 let offset = 0;
 let asked = 0;
-let shown = '';
 let acknowledging = '';
 
-/** A value, with the part in which it differs from the other marked. */
-function value(text, other) {
-  if (text === undefined) return element('em', 'quiet', 'withheld');
-  if (text === null || text === '') return element('em', 'quiet', text === null ? 'NULL' : 'empty text');
-  if (typeof other !== 'string') return element('code', '', text);
-  const [own, others] = [[...text], [...other]];
-  let start = 0;
-  let end = 0;
-  const shared = Math.min(own.length, others.length);
-  while (start < shared && own[start] === others[start]) start++;
-  while (end < shared - start && own.at(-1 - end) === others.at(-1 - end)) end++;
-  const part = (from, to) => own.slice(from, to).join('');
-  return element('code', '', part(0, start), element('mark', '', part(start, own.length - end)), part(own.length - end));
-}
-
-function rows(finding) {
-  const lacking = { missing: 'target', extra: 'source', schema: 'target' }[finding.kind];
-  const absent = finding.kind === 'schema' ? 'no such column' : 'no such row';
-  const row = (column, sides) => element('tr', '', element('td', '', column),
-    ...[['source', 'target'], ['target', 'source']].map(([side, other]) =>
-      element('td', '', side === lacking ? element('em', 'bad', absent) : value(sides[side], lacking ? null : sides[other]))));
-  return element('table', '',
-    element('thead', '', element('tr', '', ...['Column', 'Source', 'Target'].map((title) => element('th', '', title)))),
-    element('tbody', '',
-      ...Object.entries(finding.key).filter(([column]) => !Object.hasOwn(finding.columns, column))
-        .map(([column, part]) => row(column, { source: part, target: part })),
-      ...Object.entries(finding.columns).map(([column, sides]) => row(column, sides))));
-}
+/** The cards that are shown, by their findings' JSON. Drawing one again would take away a selection. */
+let cards = new Map();
 
 async function acknowledge(id, reason) {
   await ask('api/acknowledge', { id, reason });
+  byId('acknowledge').close();
   await showFindings();
 }
 
-function button({ id, acknowledged }) {
-  const made = element('button', '', acknowledged ? 'Take back' : 'Acknowledge');
-  made.addEventListener('click', () => {
-    if (acknowledged) {
-      acknowledge(id, null).catch(showFailure);
-    } else {
-      acknowledging = id;
-      byId('refusal').textContent = '';
-      byId('acknowledge').showModal();
-    }
-  });
-  return made;
+function toggle(finding) {
+  if (finding.acknowledged) {
+    acknowledge(finding.id, null).catch(showFailure);
+    return;
+  }
+  acknowledging = finding.id;
+  byId('subject').textContent = printable(`${finding.table} ${keyText(finding.key)}`);
+  byId('reason').value = '';
+  byId('refusal').textContent = '';
+  byId('acknowledge').showModal();
 }
 
-function card(finding) {
-  const open = finding.state === 'open';
-  const key = Object.entries(finding.key).map(([column, part]) => `${column}=${part ?? 'NULL'}`).join(' ');
-  const made = element('article', 'card finding', element('div', 'bar',
-    element('span', `badge ${open ? 'drifted' : 'resolved'}`, open ? finding.kind : 'resolved'),
-    element('strong', '', finding.table), element('code', '', key),
-    element('span', 'quiet', new Date(finding.since).toLocaleString()), open ? button(finding) : ''));
-  if (finding.acknowledged) made.append(element('p', 'known', `Acknowledged: ${finding.acknowledged.reason}`));
-  const shards = finding.shards ?? (finding.shard ? [finding.shard] : []);
-  if (shards.length) made.append(element('p', 'quiet', `In ${shards.join(' and ')}`));
-  if (open) made.append(finding.only_in ? element('p', '', `The table is only in the ${finding.only_in}.`) : rows(finding));
-  return made;
+function draw(wanted) {
+  const list = byId('findings');
+  const focused = document.activeElement.closest('article');
+  const place = [...list.children].indexOf(focused);
+  [...list.children].filter((child) => !wanted.includes(child)).forEach((child) => child.remove());
+  wanted.forEach((child, i) => list.children[i] === child || list.insertBefore(child, list.children[i] ?? null));
+  if (focused && !focused.isConnected) {
+    const next = wanted.find((child) => child.dataset.id === focused.dataset.id) ?? wanted[Math.min(place, wanted.length - 1)];
+    (next.querySelector('button') ?? byId('list')).focus({ preventScroll: true });
+  }
 }
 
 function showFailure(failure) {
-  shown = '';
-  byId('findings').replaceChildren(element('p', 'bad', failure.message.trim()));
+  draw([element('p', 'bad', failure.message.trim())]);
+  byId('range').textContent = '';
 }
 
 export async function showFindings() {
   const request = ++asked;
   const [key, table, state] = ['key', 'table', 'state'].map((id) => byId(id).value);
   try {
-    const page = await ask(`api/findings?${new URLSearchParams({ key: key.trim(), table, state, offset, limit: PAGE })}`);
-    const content = JSON.stringify([page, key, table, state, offset]);
-    // Drawing the same again would take away the text that someone has selected.
-    if (request !== asked || content === shown) return;
-    shown = content;
-    const none = element('p', 'quiet', `No ${state} finding${key || table || offset ? ' matches' : 's'}.`);
-    byId('findings').replaceChildren(...(page.findings.length ? page.findings.map(card) : [none]));
+    const page = await ask(`api/findings?${new URLSearchParams({ key, table, ...STATES[state], offset, limit: PAGE })}`);
+    if (request !== asked) return;
+    if (offset && offset >= page.total) {
+      await choose(Math.max(0, Math.ceil(page.total / PAGE) - 1) * PAGE);
+      return;
+    }
+    cards = new Map(page.findings.map((finding) => [JSON.stringify(finding), finding])
+      .map(([json, finding]) => [json, cards.get(json) ?? card(finding, toggle)]));
+    draw(cards.size ? [...cards.values()] : [element('p', 'quiet', `No ${state} finding${key || table ? ' matches' : 's'}.`)]);
+    byId('range').textContent = cards.size ? `${number(offset + 1)} to ${number(offset + cards.size)} of ${number(page.total)}` : '';
     byId('previous').hidden = offset === 0;
     byId('next').hidden = !page.more;
   } catch (failure) {
-    showFailure(failure);
+    if (request === asked) showFailure(failure);
   }
 }
 
@@ -98,22 +78,51 @@ export function offerTables(names) {
   byId('table').append(...names.filter((name) => !offered.has(name)).map((name) => new Option(printable(name), name)));
 }
 
-function turnTo(newOffset) {
+function address() {
+  const chosen = { key: byId('key').value, table: byId('table').value, state: byId('state').value, page: offset / PAGE + 1 };
+  return `#${new URLSearchParams(Object.entries(chosen).filter(([, value]) => value))}`;
+}
+
+function readAddress() {
+  const chosen = new URLSearchParams(location.hash.slice(1));
+  offerTables([chosen.get('table') ?? '']);
+  byId('key').value = chosen.get('key') ?? '';
+  byId('table').value = chosen.get('table') ?? '';
+  byId('state').value = Object.hasOwn(STATES, chosen.get('state')) ? chosen.get('state') : 'open';
+  offset = (Math.max(1, Number.parseInt(chosen.get('page'), 10) || 1) - 1) * PAGE;
+}
+
+function choose(newOffset) {
   offset = newOffset;
-  showFindings();
+  location.replace(address());
+  return showFindings();
+}
+
+/** Unlike typing, it leaves a step in the browser's history. */
+async function turnTo(newOffset) {
+  offset = newOffset;
+  location.assign(address());
+  await showFindings();
+  byId('list').focus({ preventScroll: true });
+  byId('list').scrollIntoView();
 }
 
 async function confirm() {
   try {
     await acknowledge(acknowledging, byId('reason').value);
-    byId('acknowledge').close();
   } catch (failure) {
     byId('refusal').textContent = byId('reason').value.trim() ? failure.message : 'Give a reason.';
   }
 }
 
-byId('key').addEventListener('input', () => turnTo(0));
-['table', 'state'].forEach((id) => byId(id).addEventListener('change', () => turnTo(0)));
+readAddress();
+window.addEventListener('hashchange', () => {
+  if (location.hash === address()) return;
+  readAddress();
+  showFindings();
+});
+byId('key').addEventListener('input', () => choose(0));
+['table', 'state'].forEach((id) => byId(id).addEventListener('change', () => choose(0)));
 byId('previous').addEventListener('click', () => turnTo(Math.max(0, offset - PAGE)));
 byId('next').addEventListener('click', () => turnTo(offset + PAGE));
 byId('confirm').addEventListener('click', confirm);

@@ -1,39 +1,13 @@
-// The answer at the top, and the list of tables.
+// The list of tables, and the timers that keep the page current.
 
+import { measuresLag, showAnswer, showBanner } from './banner.js';
 import { showCharts } from './charts.js';
-import { ask, byId, count, duration, element, number, printable, repeat } from './dom.js';
+import { ask, byId, count, duration, element, keyText, number, repeat } from './dom.js';
 import { offerTables, showFindings } from './findings.js';
 
 const FEW_TABLES = 20;
 const WORST_FIRST = ['drifted', 'unknown', 'in-sync'];
 let allTables = false;
-
-function answer(verdict, headline, why) {
-  byId('answer').className = verdict;
-  byId('headline').textContent = headline;
-  byId('why').textContent = printable(why);
-  document.title = `${verdict} · Lockstep ${byId('name').textContent}`;
-}
-
-function showAnswer(status) {
-  if (status.verdict === 'in-sync') {
-    const age = duration((Date.parse(status.now) - Date.parse(status.as_of)) / 1000);
-    answer('in-sync', 'Yes: the copy is in sync',
-      `${count(status.tables.length, 'table')} matched as of ${age} ago. ` +
-      'Stop the writes to the source, then run lockstep cutover, which covers the last of them and checks the sequences.');
-  } else if (status.verdict === 'drifted') {
-    const unlisted = status.tables.reduce((sum, table) => sum + table.unlisted, 0);
-    const unsure = status.tables.filter((table) => table.verdict === 'unknown').length;
-    answer('drifted', 'No: the copy has drifted', [
-      `${count(status.open, 'open finding')} in ${count(status.tables.filter((table) => table.open).length, 'table')}.`,
-      status.acknowledged && `${number(status.acknowledged)} acknowledged.`,
-      unlisted && `${count(unlisted, 'more row')} counted but not listed.`,
-      unsure && `No verdict yet for ${count(unsure, 'table')}.`,
-    ].filter(Boolean).join(' '));
-  } else {
-    answer('unknown', 'No: there is no verdict', status.reason.replace(/^./, (first) => first.toUpperCase()));
-  }
-}
 
 function sweepCell({ sweep, swept_rows: rows }) {
   if (!sweep) return element('td', 'quiet', rows ? `${count(rows, 'row')} swept` : '');
@@ -50,7 +24,7 @@ function tableRow(table) {
     element('td', '', element('span', `badge ${table.verdict}`, table.verdict), ' ', element('span', 'quiet', table.reason ?? '')),
     element('td', 'number', number(table.open + table.unlisted) + (table.acknowledged ? ` (${number(table.acknowledged)} acknowledged)` : '')),
     element('td', 'number', doubts),
-    element('td', 'number', ['barrier', 'overtaken'].includes(table.evidence) ? duration(table.lag_seconds) : 'not known'),
+    element('td', 'number', measuresLag(table) ? duration(table.lag_seconds) : 'not known'),
     sweepCell(table));
 }
 
@@ -64,10 +38,9 @@ function showTables({ tables, wal_held_bytes: held }) {
 }
 
 function overdueRows(table) {
-  const named = (key) => Object.entries(key).map(([column, value]) => `${column}=${value ?? 'NULL'}`).join(' ');
   const more = table.overdue - table.overdue_keys.length;
   return [
-    ...table.overdue_keys.map(({ key, seconds }) => [named(key), duration(seconds)]),
+    ...table.overdue_keys.map(({ key, seconds }) => [keyText(key), duration(seconds)]),
     ...(more ? [[`and ${count(more, 'more key')}`, '']] : []),
   ].map(([key, age]) => element('tr', '', element('td', '', table.table), element('td', '', key), element('td', 'number', age)));
 }
@@ -101,7 +74,9 @@ async function showStatus() {
     showOverdue(status);
     offerTables(status.tables.map((table) => table.table));
   } catch (failure) {
-    answer('unknown', 'No: there is no verdict', `This page cannot reach its server (${failure.message}).`);
+    showBanner('offline', 'No: this page has lost its server', failure.message,
+      'If `lockstep watch --port` served it, the watch has stopped: start it again. ' +
+      '`lockstep serve CONFIG` keeps the page up without it. The page comes back by itself.');
     byId('tables').replaceChildren();
     byId('overdue').hidden = true;
   }
@@ -113,7 +88,7 @@ byId('all-tables').addEventListener('click', () => {
 });
 // A tab in the background is woken seldom, so what it shows may be old.
 document.addEventListener('visibilitychange', () => {
-  answer('unknown', 'Not known yet', 'Asking the watch.');
+  showBanner('busy', 'Not known yet', 'Asking the watch.');
   showStatus();
 });
 repeat(1000, showStatus);

@@ -6,6 +6,7 @@ import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.spec.TablePair;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,23 +53,32 @@ public record FindingWriter(Comparison comparison, boolean values, long maxChars
 
   /** With these in place of the columns. */
   public Finding of(Difference difference, Map<String, Finding.Values> columns) {
+    Map<String, Finding.Values> fitted = new LinkedHashMap<>(columns);
+    long length = columns.values().stream().mapToLong(Finding.Values::length).sum();
+    if (length > maxChars) {
+      List<Map.Entry<String, Finding.Values>> longestFirst = new ArrayList<>(fitted.entrySet());
+      longestFirst.sort(Comparator.comparingLong(column -> -column.getValue().length()));
+      for (Map.Entry<String, Finding.Values> column : longestFirst) {
+        if (length > maxChars) {
+          Finding.Values excerpts = column.getValue().abridged();
+          length += excerpts.length() - column.setValue(excerpts).length();
+        }
+      }
+    }
     Finding finding =
         new Finding(
             Finding.State.OPEN,
             comparison.table(),
             named(difference.key()),
             difference.kind(),
-            columns,
+            fitted,
             false,
             null,
             0,
             null,
-            shardsOf(difference));
-    return values
-            && fit(
-                columns.values().stream().flatMap(pair -> Stream.of(pair.source(), pair.target())))
-        ? finding
-        : finding.withoutValues();
+            shardsOf(difference),
+            null);
+    return values && length <= maxChars ? finding : finding.withoutValues();
   }
 
   private List<String> shardsOf(Difference difference) {

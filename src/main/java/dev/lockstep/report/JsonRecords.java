@@ -35,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 /** The JSON form of records. Users script against it and the ledger stores it, so it only grows. */
 public final class JsonRecords {
   private static final int VERSION = 1;
+
+  /** Excerpts have fields of their own, so that no program takes one for a whole value. */
+  private static final String EXCERPT = "_excerpt";
+
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
   private static final Map<Class<? extends OutputRecord>, String> TYPES =
@@ -63,6 +67,10 @@ public final class JsonRecords {
   private JsonRecords() {}
 
   public static String write(OutputRecord event, @Nullable String name) {
+    return tree(event, name).toString();
+  }
+
+  public static ObjectNode tree(OutputRecord event, @Nullable String name) {
     ObjectNode json = MAPPER.createObjectNode().put("v", VERSION).put("type", type(event));
     if (event instanceof Finding finding) {
       put(json, finding);
@@ -96,7 +104,7 @@ public final class JsonRecords {
     if (name != null) {
       json.put("name", name);
     }
-    return json.toString();
+    return json;
   }
 
   /** What a record is about: a later record with the same identity replaces it. */
@@ -124,9 +132,16 @@ public final class JsonRecords {
         .columns()
         .forEach(
             (column, values) -> {
-              ObjectNode sides = columns.putObject(column);
-              if (!finding.withheld()) {
-                sides.put("source", values.source()).put("target", values.target());
+              String suffix = values.excerpts() ? EXCERPT : "";
+              if (finding.state() == Finding.State.RESOLVED) {
+                json.withArrayProperty("differed").add(column);
+              } else if (finding.withheld()) {
+                columns.putObject(column);
+              } else {
+                columns
+                    .putObject(column)
+                    .put("source" + suffix, values.source())
+                    .put("target" + suffix, values.target());
               }
             });
     if (finding.shards().size() == 1) {
@@ -139,6 +154,9 @@ public final class JsonRecords {
     }
     if (finding.evidence() != null) {
       json.put("evidence", EnumSpelling.of(finding.evidence())).put("rounds", finding.rounds());
+    }
+    if (finding.at() != null) {
+      json.put("at", finding.at());
     }
   }
 
@@ -334,24 +352,36 @@ public final class JsonRecords {
     Map<String, Finding.Values> columns = new LinkedHashMap<>();
     json.path("columns")
         .forEachEntry(
-            (column, sides) ->
-                columns.put(
-                    column,
-                    new Finding.Values(
-                        sides.path("source").textValue(), sides.path("target").textValue())));
+            (column, sides) -> {
+              String suffix = sides.has("source" + EXCERPT) ? EXCERPT : "";
+              columns.put(
+                  column,
+                  new Finding.Values(
+                      sides.path("source" + suffix).textValue(),
+                      sides.path("target" + suffix).textValue(),
+                      !suffix.isEmpty()));
+            });
+    json.path("differed")
+        .forEach(column -> columns.put(column.asText(), new Finding.Values(null, null)));
     return new Finding(
         EnumSpelling.parse(Finding.State.class, json.path("state").asText()),
         json.path("table").asText(),
         key(json),
         EnumSpelling.parse(Finding.Type.class, json.path("kind").asText()),
         columns,
-        json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
+        json.has("differed") || json.path("columns").valueStream().anyMatch(JsonNode::isEmpty),
         evidence(json),
         json.path("rounds").asInt(),
         json.has("only_in") ? EnumSpelling.parse(Side.class, json.path("only_in").asText()) : null,
         json.has("shard")
             ? List.of(json.path("shard").asText())
-            : json.path("shards").valueStream().map(JsonNode::asText).toList());
+            : json.path("shards").valueStream().map(JsonNode::asText).toList(),
+        json.path("at").textValue());
+  }
+
+  /** The key in a finding's record, or in its identity. */
+  public static Map<String, @Nullable String> readKey(String text) {
+    return key(parse(text));
   }
 
   public static WatchStatus readStatus(String text) {

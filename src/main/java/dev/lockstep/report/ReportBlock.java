@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /** A piece of a report, in words that every layout shares. Its texts are not yet escaped. */
 sealed interface ReportBlock {
-  record Verdict(String word, String sentence) implements ReportBlock {}
+  /** It is {@code partial} if the user chose to leave rows or columns out. */
+  record Verdict(String word, String sentence, boolean partial) implements ReportBlock {}
 
   /** Begins the part about one pair of tables. */
   record Title(String text) implements ReportBlock {}

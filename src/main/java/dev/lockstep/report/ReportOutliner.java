@@ -32,14 +32,12 @@ record ReportOutliner(ReportOptions view, boolean whole) {
     blocks.add(
         new ReportBlock.Verdict(
             EnumSpelling.of(report.verdict()).toUpperCase(Locale.ROOT),
-            ReportPhrases.verdict(report)));
+            ReportPhrases.verdict(report) + " " + ReportPhrases.scope(report),
+            report.tables().stream().anyMatch(table -> !table.leftOut().isEmpty())));
     blocks.add(
         new ReportBlock.Items(
             Stream.concat(
-                    Stream.of(
-                        "Source: " + report.source(),
-                        "Target: " + report.target(),
-                        "Compared at " + report.made()),
+                    Stream.of("Source: " + report.source(), "Target: " + report.target()),
                     Stream.concat(
                         report.parts().stream().map(part -> "Read " + TextRecords.part(part)),
                         Stream.ofNullable(report.bytesBilled())
@@ -64,7 +62,8 @@ record ReportOutliner(ReportOptions view, boolean whole) {
                   .map(
                       table ->
                           new ReportBlock.Grid.Line(
-                              !table.agrees(), joined(table.table(), counts(table.rows()))))));
+                              !table.agrees(),
+                              joined(table.table(), counts(table.rows(), table.complete()))))));
     }
     report.tables().forEach(table -> blocks.addAll(outline(table)));
     return blocks;
@@ -102,7 +101,9 @@ record ReportOutliner(ReportOptions view, boolean whole) {
             COUNTS,
             0,
             Integer.MAX_VALUE,
-            Stream.of(new ReportBlock.Grid.Line(false, counts(table.rows()).toList()))));
+            Stream.of(
+                new ReportBlock.Grid.Line(
+                    false, counts(table.rows(), table.complete()).toList()))));
     if (!view.columns(table).isEmpty()) {
       blocks.add(
           new ReportBlock.Heading(
@@ -157,8 +158,10 @@ record ReportOutliner(ReportOptions view, boolean whole) {
                                         column.name(),
                                         column.type(),
                                         number(column.differing()),
-                                        ReportPhrases.share(
-                                            column.differing(), table.rows().pairs())),
+                                        table.complete()
+                                            ? ReportPhrases.share(
+                                                column.differing(), table.rows().pairs())
+                                            : ""),
                                     tolerant
                                         ? Stream.of(
                                             number(column.beyond()), number(column.within()))
@@ -200,7 +203,7 @@ record ReportOutliner(ReportOptions view, boolean whole) {
                                 joined(
                                     TextRecords.value(bucket.value()),
                                     Stream.concat(
-                                        counts(bucket.rows()),
+                                        counts(bucket.rows(), true),
                                         ReportPhrases.gaps(bucket.gaps()))))))
             .trimmed());
     if (breakdown.omitted() > 0) {
@@ -233,7 +236,11 @@ record ReportOutliner(ReportOptions view, boolean whole) {
             .map(each -> each.getValue() + ": to within " + each.getKey()));
   }
 
-  private static Stream<String> counts(TableReport.Rows rows) {
+  /**
+   * A comparison that was cut short has not counted all the equal rows that it passed, so it has no
+   * share.
+   */
+  private static Stream<String> counts(TableReport.Rows rows, boolean complete) {
     return Stream.concat(
         LongStream.of(
                 rows.source(),
@@ -243,7 +250,7 @@ record ReportOutliner(ReportOptions view, boolean whole) {
                 rows.missing(),
                 rows.extra())
             .mapToObj(ReportPhrases::number),
-        Stream.of(ReportPhrases.share(rows.differing(), rows.all())));
+        Stream.of(complete ? ReportPhrases.share(rows.differing(), rows.all()) : "not known"));
   }
 
   private static List<String> joined(String first, Stream<String> rest) {

@@ -12,6 +12,7 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** A report's figures and findings in words. */
 final class ReportPhrases {
   private static final MathContext SHOWN = new MathContext(6);
+
+  private static final int MAX_LEFT_OUT = 4;
 
   private ReportPhrases() {}
 
@@ -87,15 +90,20 @@ final class ReportPhrases {
     long all = report.total(TableReport.Rows::all);
     long tolerated = report.total(TableReport.Rows::tolerated);
     long lacking = report.tables().stream().mapToLong(table -> table.lacking().size()).sum();
+    boolean complete = report.tables().stream().allMatch(TableReport::complete);
     return Stream.of(
             differing == 0
                 ? format("No difference in %s.", count(all, "row"))
-                : format(
-                    "%,d of %s %s (%s).",
-                    differing,
-                    count(all, "row"),
-                    differing == 1 ? "differs" : "differ",
-                    share(differing, all)),
+                : !complete
+                    ? format(
+                        "At least %s %s.",
+                        count(differing, "row"), differing == 1 ? "differs" : "differ")
+                    : format(
+                        "%,d of %s %s (%s).",
+                        differing,
+                        count(all, "row"),
+                        differing == 1 ? "differs" : "differ",
+                        share(differing, all)),
             tolerated == 0
                 ? ""
                 : format("Equal only within tolerance: %s.", count(tolerated, "row")),
@@ -106,6 +114,23 @@ final class ReportPhrases {
             report.notCompared().isEmpty() ? "" : "Not everything was compared.")
         .filter(sentence -> !sentence.isEmpty())
         .collect(joining(" "));
+  }
+
+  /** When the verdict was reached, and what it does not cover. */
+  static String scope(DiffReport report) {
+    List<String> leftOut =
+        report.tables().stream().flatMap(table -> table.leftOut().stream()).distinct().toList();
+    return "Compared at "
+        + report.made()
+        + (leftOut.isEmpty()
+            ? "."
+            : leftOut.stream()
+                .limit(MAX_LEFT_OUT)
+                .collect(
+                    joining(
+                        "; ",
+                        ", leaving out ",
+                        leftOut.size() > MAX_LEFT_OUT ? "; and more." : ".")));
   }
 
   static String repeats(TableReport table, TableReport.Repeats repeats) {

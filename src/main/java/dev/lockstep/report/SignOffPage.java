@@ -27,7 +27,8 @@ public final class SignOffPage {
     blocks.add(
         new ReportBlock.Verdict(
             StringUtils.capitalize(ChecklistText.conclusion(checklist)),
-            "Asked at " + checklist.at().truncatedTo(ChronoUnit.SECONDS) + "."));
+            "Asked at " + checklist.at().truncatedTo(ChronoUnit.SECONDS) + ".",
+            false));
     List<String> lines = new ArrayList<>();
     facts.forEach((label, fact) -> lines.add(label + ": " + fact));
     checklist

@@ -78,7 +78,7 @@ class SchemaIT {
                               + name
                               + " TEMPLATE "
                               + faithful.name()
-                              + " STRATEGY file_copy");
+                              + Servers.FILE_COPY);
                       try {
                         spoilt.execute(omission[0]);
                         Ran ran = schema(source, spoilt, "--format", "jsonl");

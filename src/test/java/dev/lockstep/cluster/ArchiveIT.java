@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.Tag;
@@ -33,6 +35,17 @@ class ArchiveIT {
           .isEmpty();
       assertThat(jar.getEntry("org/apache/kafka/clients/producer/KafkaProducer.class")).isNotNull();
     }
+  }
+
+  @Test
+  void aClusterOpensAllThatTheLauncherDoes() throws IOException {
+    assertThat(
+            Pattern.compile("--add-opens=\\S+")
+                .matcher(Files.readString(Path.of("bin/lockstep")))
+                .results()
+                .map(MatchResult::group))
+        .isNotEmpty()
+        .isSubsetOf(LocalFlink.jvmOptions().split(" ", -1));
   }
 
   @Test

@@ -1,5 +1,8 @@
 package dev.lockstep.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.openqa.selenium.By;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -7,6 +10,12 @@ import org.openqa.selenium.chrome.ChromeOptions;
 /** Headless Chromium. */
 public final class Browser {
   private Browser() {}
+
+  /** Waits until the element with this id has all these texts. */
+  public static void shows(ChromeDriver browser, String id, String... texts) {
+    Waiting.untilAsserted(
+        () -> assertThat(browser.findElement(By.id(id)).getText()).contains(texts));
+  }
 
   public static ChromeDriver open() {
     ChromeOptions options =

@@ -32,7 +32,7 @@ public final class Databases implements BeforeEachCallback, AfterEachCallback {
         .execute(
             "postgres",
             "DROP DATABASE IF EXISTS " + name + " WITH (FORCE)",
-            "CREATE DATABASE " + name + " TEMPLATE template0 STRATEGY file_copy " + options);
+            "CREATE DATABASE " + name + " TEMPLATE template0 " + options + Servers.FILE_COPY);
   }
 
   @Override

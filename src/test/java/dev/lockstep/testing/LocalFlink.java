@@ -127,6 +127,13 @@ public final class LocalFlink implements AutoCloseable {
     return "http://" + address() + "/" + route;
   }
 
+  /** What the production settings give every JVM of a cluster, in place of Flink's own list. */
+  public static String jvmOptions() {
+    return GlobalConfiguration.loadConfiguration("flink-conf/production")
+        .toMap()
+        .get("env.java.opts.all");
+  }
+
   private Launch java(Object... command) {
     String classes =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
@@ -138,7 +145,7 @@ public final class LocalFlink implements AutoCloseable {
     return Launch.program(
         folder,
         environment,
-        Stream.concat(
+        Stream.<Stream<?>>of(
                 Stream.of(
                     Path.of(System.getProperty("java.home"), "bin", "java"),
                     "-Xmx768m",
@@ -147,11 +154,11 @@ public final class LocalFlink implements AutoCloseable {
                     "-XX:+UseSerialGC",
                     "-XX:+UnlockDiagnosticVMOptions",
                     "-XX:-BytecodeVerificationRemote",
-                    "--add-opens=java.base/java.util=ALL-UNNAMED",
-                    "--add-opens=java.base/java.lang=ALL-UNNAMED",
                     "-cp",
                     classes),
+                Stream.of(jvmOptions().split(" ", -1)),
                 Stream.of(command))
+            .flatMap(part -> part)
             .toArray());
   }
 

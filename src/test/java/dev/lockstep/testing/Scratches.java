@@ -31,7 +31,7 @@ public final class Scratches implements AfterEachCallback {
       LocalPostgres server = Servers.postgres(COUNT.get() % 2 == 0 ? Side.SOURCE : Side.TARGET);
       server.execute(
           "postgres",
-          "CREATE DATABASE " + name + " TEMPLATE template0 STRATEGY file_copy",
+          "CREATE DATABASE " + name + " TEMPLATE template0" + Servers.FILE_COPY,
           "ALTER DATABASE " + name + " SET timezone = 'Pacific/Chatham'");
       drops.add(() -> server.execute("postgres", "DROP DATABASE " + name + " WITH (FORCE)"));
       return new Scratch(engine, name, server.url(name), () -> inUtc(server.connect(name)));

@@ -6,6 +6,7 @@ import dev.lockstep.demo.LocalKafka;
 import dev.lockstep.demo.LocalPostgres;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
+import io.zonky.test.db.postgres.embedded.PgBinaryResolver;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,6 +31,13 @@ import org.apache.commons.io.file.PathUtils;
 
 /** The servers that all tests share. Each starts on first use, and stops with the JVM. */
 public final class Servers {
+  private static final String POSTGRES_VERSION = System.getenv("LOCKSTEP_POSTGRES");
+
+  /**
+   * The quickest way for {@code CREATE DATABASE} to copy a template, and the only one before 15.
+   */
+  public static final String FILE_COPY = "14".equals(POSTGRES_VERSION) ? "" : " STRATEGY file_copy";
+
   private static final Deque<AutoCloseable> STARTED = new ArrayDeque<>();
   private static final Path FOLDER =
       start(
@@ -75,8 +83,12 @@ public final class Servers {
                 "escape",
                 "IntervalStyle",
                 "iso_8601"));
+    PgBinaryResolver binaries =
+        POSTGRES_VERSION == null
+            ? null
+            : (system, machine) -> linksTo(installed("postgres-" + POSTGRES_VERSION));
     return POSTGRES.computeIfAbsent(
-        side, unused -> start(() -> new LocalPostgres(folder(side), settings)));
+        side, unused -> start(() -> new LocalPostgres(folder(side), settings, binaries)));
   }
 
   /** Starts a PostgreSQL 18 that has PostGIS. The caller must close it. */

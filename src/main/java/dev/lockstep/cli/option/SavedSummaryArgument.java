@@ -28,7 +28,10 @@ public final class SavedSummaryArgument {
     Path file = flagged != null ? flagged : given;
     if (file == null) {
       file = SummaryFiles.latest();
-      Console.note("note: reading " + file);
+      Console.note(
+          "note: reading "
+              + file
+              + ", the last that summary or breakdown saved. A later diff is not in it");
     }
     return SavedReport.read(file);
   }

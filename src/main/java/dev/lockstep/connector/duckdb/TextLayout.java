@@ -67,7 +67,8 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
             .map(String::valueOf)
             .orElse(options.dialect() == TextDialect.BATCH ? "\t" : tabsFirst ? "\t,;|" : ",;\t|");
     RecordReader.Malformed failure = null;
-    for (char delimiter : delimiters.toCharArray()) {
+    for (int i = 0; i < delimiters.length(); i++) {
+      char delimiter = delimiters.charAt(i);
       List<List<@Nullable String>> head = new ArrayList<>();
       try {
         readHead(

@@ -48,6 +48,8 @@ final class TextTable {
     }
   }
 
+  private static final List<Sign> SIGNS = List.of(Sign.values());
+
   private final Database database;
   private final String from;
   private final TextLayout layout;
@@ -80,9 +82,7 @@ final class TextTable {
                     names.stream()
                         .map(
                             name ->
-                                anyOf(
-                                    field(name),
-                                    Stream.of(Sign.values()).map(sign -> sign.sql).toList())))
+                                anyOf(field(name), SIGNS.stream().map(sign -> sign.sql).toList())))
                 .toList());
     this.rows = figures.get(0);
     this.blankRows = figures.get(1);
@@ -131,7 +131,7 @@ final class TextTable {
   }
 
   boolean has(String column, Sign sign) {
-    return (signs.getOrDefault(column, 0) >> sign.ordinal() & 1) == 1;
+    return (signs.getOrDefault(column, 0) >> SIGNS.indexOf(sign) & 1) == 1;
   }
 
   private boolean has(Sign sign) {

@@ -10,6 +10,7 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.Side;
+import dev.lockstep.model.result.Excerpts;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.TableReport;
 import dev.lockstep.spi.TableInspector;
@@ -133,7 +134,7 @@ final class DimensionBuckets {
             .map(
                 each ->
                     new TableReport.Bucket(
-                        ReportValueFormatter.around(each.getKey().orElse(null), 0),
+                        Excerpts.start(each.getKey().orElse(null)),
                         each.getValue().rows.of(each.getValue().sourceRows),
                         delta == null
                             ? null

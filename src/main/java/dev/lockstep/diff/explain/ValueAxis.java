@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lockstep.compare.ColumnPart;
 import dev.lockstep.compare.GapMeasure;
 import dev.lockstep.model.Kind;
+import dev.lockstep.model.result.Excerpts;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -74,11 +75,11 @@ final class ValueAxis implements Comparator<@Nullable String> {
   }
 
   String from() {
-    return requireNonNullElse(ReportValueFormatter.around(least, 0), "NULL");
+    return requireNonNullElse(Excerpts.start(least), "NULL");
   }
 
   String to() {
-    return requireNonNullElse(ReportValueFormatter.around(greatest, 0), "NULL");
+    return requireNonNullElse(Excerpts.start(greatest), "NULL");
   }
 
   /** So many, or fewer if there are fewer whole numbers or days. */

@@ -209,7 +209,7 @@ final class ConvergeOperator extends AbstractStreamOperator<Notification>
               spec.rules(name),
               new TableStateMaps(ownDoubts, ownQueue, ownFindings),
               restored,
-              ledger.openFindings(name),
+              ledger.openFindings(name).stream().map(finding -> finding.withTime(null)).toList(),
               history,
               this,
               now());

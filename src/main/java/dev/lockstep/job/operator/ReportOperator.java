@@ -92,7 +92,8 @@ final class ReportOperator extends AbstractStreamOperator<Notification>
             config.rounds().maxLag(),
             this::emit,
             now());
-    StatusHistory.Recorder history = new StatusHistory.Recorder(config.operations().retention());
+    StatusHistory.Recorder history =
+        ledger.history().recorder(config.operations().retention(), now());
     var unused =
         getProcessingTimeService()
             .scheduleWithFixedDelay(

@@ -1,5 +1,7 @@
 package dev.lockstep.job.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.model.Side;
 import dev.lockstep.watch.converge.ConvergerInput;
 import java.util.ArrayDeque;
@@ -32,7 +34,7 @@ final class RunSequencer {
     } else if (!waiting.isEmpty()
         && input instanceof ConvergerInput.Streamed streamed
         && waiting.containsKey(new Origin(streamed.side(), streamed.server()))) {
-      waiting.get(new Origin(streamed.side(), streamed.server())).addLast(streamed);
+      requireNonNull(waiting.get(new Origin(streamed.side(), streamed.server()))).addLast(streamed);
     } else {
       inOrder.accept(input);
     }

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.model.Side;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param evidence null where no round was involved
  * @param onlyIn for a finding about a whole table, the side that has it
  * @param shards those that hold its rows, on the sides that have shards
+ * @param at when a watch wrote it to its ledger, in ISO 8601; null until then
  */
 public record Finding(
     State state,
@@ -28,7 +32,8 @@ public record Finding(
     @Nullable Evidence evidence,
     int rounds,
     @Nullable Side onlyIn,
-    List<String> shards)
+    List<String> shards,
+    @Nullable String at)
     implements OutputRecord {
 
   /** Format 1 has no shards. */
@@ -46,7 +51,7 @@ public record Finding(
       @Nullable Evidence evidence,
       int rounds,
       @Nullable Side onlyIn) {
-    this(state, table, key, kind, columns, withheld, evidence, rounds, onlyIn, List.of());
+    this(state, table, key, kind, columns, withheld, evidence, rounds, onlyIn, List.of(), null);
   }
 
   public enum State {
@@ -65,8 +70,21 @@ public record Finding(
     DUPLICATE
   }
 
-  /** One column's values. */
-  public record Values(@Nullable String source, @Nullable String target) implements Serializable {}
+  /** One column's values, or {@link Excerpts} of them. */
+  public record Values(@Nullable String source, @Nullable String target, boolean excerpts)
+      implements Serializable {
+    public Values(@Nullable String source, @Nullable String target) {
+      this(source, target, false);
+    }
+
+    public Values abridged() {
+      return new Values(Excerpts.against(source, target), Excerpts.against(target, source), true);
+    }
+
+    public long length() {
+      return (long) StringUtils.length(source) + StringUtils.length(target);
+    }
+  }
 
   public static Finding ofTable(String table, Side onlyIn) {
     return new Finding(State.OPEN, table, Map.of(), Type.SCHEMA, Map.of(), false, null, 0, onlyIn);
@@ -74,17 +92,45 @@ public record Finding(
 
   public Finding withEvidence(Evidence newEvidence, int newRounds) {
     return new Finding(
-        state, table, key, kind, columns, withheld, newEvidence, newRounds, onlyIn, shards);
+        state, table, key, kind, columns, withheld, newEvidence, newRounds, onlyIn, shards, at);
+  }
+
+  public Finding withTime(@Nullable Instant time) {
+    return new Finding(
+        state,
+        table,
+        key,
+        kind,
+        columns,
+        withheld,
+        evidence,
+        rounds,
+        onlyIn,
+        shards,
+        Objects.toString(time, null));
   }
 
   public Finding withoutValues() {
     Map<String, Values> names = new LinkedHashMap<>();
     columns.keySet().forEach(name -> names.put(name, new Values(null, null)));
-    return new Finding(state, table, key, kind, names, true, evidence, rounds, onlyIn, shards);
+    return new Finding(state, table, key, kind, names, true, evidence, rounds, onlyIn, shards, at);
   }
 
+  /** It names the columns that differed, but keeps no value. */
   public Finding resolved() {
+    Map<String, Values> names =
+        kind == Type.CHANGED || kind == Type.SCHEMA ? withoutValues().columns : Map.of();
     return new Finding(
-        State.RESOLVED, table, key, kind, Map.of(), false, evidence, rounds, onlyIn, shards);
+        State.RESOLVED,
+        table,
+        key,
+        kind,
+        names,
+        !names.isEmpty(),
+        evidence,
+        rounds,
+        onlyIn,
+        shards,
+        null);
   }
 }

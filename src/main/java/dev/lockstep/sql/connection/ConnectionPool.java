@@ -3,8 +3,10 @@ package dev.lockstep.sql.connection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import dev.lockstep.model.UnavailableException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A server's connections, opened on first use. */
@@ -23,6 +25,14 @@ final class ConnectionPool implements ConnectionProvider {
   public <T> T with(Work<T> work) throws SQLException {
     try (Connection connection = pool().getConnection()) {
       return work.on(connection);
+    } catch (SQLException failure) {
+      // The pool wraps what went wrong before the driver was asked, as in reading a password.
+      UnavailableException own =
+          ExceptionUtils.throwableOfType(failure, UnavailableException.class);
+      if (own != null) {
+        throw own;
+      }
+      throw failure;
     }
   }
 

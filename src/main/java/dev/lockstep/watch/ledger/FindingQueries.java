@@ -2,11 +2,12 @@ package dev.lockstep.watch.ledger;
 
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +18,12 @@ import org.jspecify.annotations.Nullable;
  * the time at which its finding was written, so it lapses when the finding changes.
  */
 public final class FindingQueries {
-  /** {@code since} is when it was opened, changed or resolved. */
-  public record Listed(
-      String id, Finding finding, Instant since, @Nullable Acknowledgement acknowledgement) {}
+  public record Listed(String id, Finding finding, @Nullable Acknowledgement acknowledgement) {}
+
+  /** Some of the findings that match, and how many do in all. */
+  public record Page(List<Listed> findings, long total) {
+    public static final Page EMPTY = new Page(List.of(), 0);
+  }
 
   /** Why a finding needs no alarm. */
   public record Acknowledgement(String reason, Instant at) {}
@@ -27,10 +31,16 @@ public final class FindingQueries {
   /**
    * What to list.
    *
-   * @param table empty for all
-   * @param key a part of a key's value, or {@code column=value} for all of it; empty for any
+   * @param table empty for all * @param key as {@link KeySearch} takes it; empty for any
+   * @param acknowledged null for both those that are and those that are not
    */
-  public record Search(Finding.State state, String table, String key, int offset, int limit) {}
+  public record Search(
+      Finding.State state,
+      String table,
+      String key,
+      @Nullable Boolean acknowledged,
+      int offset,
+      int limit) {}
 
   private static final int MAX_REASON = 1000;
   private static final String ITS_ACKNOWLEDGEMENT =
@@ -44,42 +54,67 @@ public final class FindingQueries {
   }
 
   /** Short keys come first, so that numbers are in order and an exact match leads. */
-  public List<Listed> list(Search search) {
-    String[] pair = search.key().split("=", 2);
-    String part = "%" + like(search.key()) + "%";
-    String whole =
-        pair.length < 2
-            ? part
-            : "%\"" + like(pair[0].strip()) + "\":\"" + like(pair[1].strip()) + "\"%";
-    return database.query(
-        """
-        SELECT f.identity, f.body, f.written_at, a.body, a.written_at
-        FROM entries f LEFT JOIN entries a ON %s
-        WHERE f.type = 'finding' AND f.state = ? AND ? IN ('', f.table_name)
-          AND (lower(%s) LIKE lower(?) ESCAPE '!' OR lower(%2$s) LIKE lower(?) ESCAPE '!')
-        ORDER BY length(f.identity) - length(f.table_name), f.identity LIMIT ? OFFSET ?
-        """
-            .formatted(ITS_ACKNOWLEDGEMENT, database.place.searchable("f.identity")),
-        row ->
-            new Listed(
-                row.getString(1),
-                JsonRecords.readFinding(row.getString(2)),
-                Instant.ofEpochMilli(row.getLong(3)),
-                row.getString(4) == null
-                    ? null
-                    : new Acknowledgement(row.getString(4), Instant.ofEpochMilli(row.getLong(5)))),
-        EnumSpelling.of(search.state()),
-        search.table(),
-        "%\"key\":{" + part,
-        "%\"key\":{" + whole,
-        search.limit(),
-        search.offset());
+  public Page list(Search search) {
+    String from =
+        " FROM entries f LEFT JOIN entries a ON "
+            + ITS_ACKNOWLEDGEMENT
+            + " WHERE f.type = 'finding' AND f.state = ? AND ? IN ('', f.table_name)"
+            + (search.acknowledged() == null
+                ? ""
+                : search.acknowledged() ? " AND a.type IS NOT NULL" : " AND a.type IS NULL");
+    String order = " ORDER BY length(f.identity) - length(f.table_name), f.identity";
+    String select = "SELECT f.identity, f.body, f.written_at, a.body, a.written_at" + from;
+    String state = EnumSpelling.of(search.state());
+    if (search.key().isBlank()) {
+      return new Page(
+          database.query(
+              select + order + " LIMIT ? OFFSET ?",
+              FindingQueries::listed,
+              state,
+              search.table(),
+              search.limit(),
+              search.offset()),
+          database
+              .query("SELECT count(*)" + from, row -> row.getLong(1), state, search.table())
+              .get(0));
+    }
+    KeySearch wanted = new KeySearch(search.key());
+    List<String> ids =
+        database
+            .query(
+                "SELECT f.identity, " + database.place.keyHolder() + from + order,
+                row ->
+                    wanted.matches(JsonRecords.readKey(row.getString(2))) ? row.getString(1) : "",
+                state,
+                search.table())
+            .stream()
+            .filter(id -> !id.isEmpty())
+            .toList();
+    return new Page(
+        ids.stream()
+            .skip(search.offset())
+            .limit(search.limit())
+            .flatMap(
+                id ->
+                    database
+                        .query(
+                            select + " AND f.identity = ?",
+                            FindingQueries::listed,
+                            state,
+                            search.table(),
+                            id)
+                        .stream())
+            .toList(),
+        ids.size());
   }
 
-  /** The text as JSON spells it, in a pattern. */
-  private static String like(String text) {
-    return new String(JsonStringEncoder.getInstance().quoteAsString(text))
-        .replaceAll("[!%_]", "!$0");
+  private static Listed listed(ResultSet row) throws SQLException {
+    return new Listed(
+        row.getString(1),
+        JsonRecords.readFinding(row.getString(2)).withTime(Instant.ofEpochMilli(row.getLong(3))),
+        row.getString(4) == null
+            ? null
+            : new Acknowledgement(row.getString(4), Instant.ofEpochMilli(row.getLong(5))));
   }
 
   /** The id under which a finding of the watch with this name is listed. */

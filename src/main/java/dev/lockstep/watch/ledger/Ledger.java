@@ -15,6 +15,7 @@ import dev.lockstep.report.JsonRecords;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,9 @@ import org.apache.commons.lang3.StringUtils;
 public final class Ledger implements AutoCloseable {
   /** A running job writes its status every second. One that is older than this says nothing. */
   public static final Duration STALE_AFTER = Duration.ofSeconds(10);
+
+  /** Nothing writes a status while the job is being deployed. */
+  private static final Duration LONGEST_START = Duration.ofMinutes(5);
 
   private static final int FORMAT = 2;
 
@@ -182,7 +186,13 @@ public final class Ledger implements AutoCloseable {
             "SELECT body, written_at FROM entries WHERE type = 'status'",
             row -> {
               WatchStatus status = JsonRecords.readStatus(row.getString(1));
-              return Math.abs(now - row.getLong(2)) > STALE_AFTER.toMillis()
+              Reason obstacle = status.obstacle();
+              boolean starting =
+                  obstacle != null
+                      && (obstacle.code() == Reason.Code.STARTING
+                          || obstacle.code() == Reason.Code.STREAM_STARTING);
+              return Math.abs(now - row.getLong(2))
+                      > (starting ? LONGEST_START : STALE_AFTER).toMillis()
                   ? status.withdrawn(
                       Reason.Code.NOT_REPORTING.saying("watch has stopped reporting"))
                   : status;
@@ -210,9 +220,11 @@ public final class Ledger implements AutoCloseable {
 
   public List<Finding> openFindings(String table) {
     return database.query(
-        "SELECT body FROM entries WHERE type = 'finding' AND state = 'open' AND table_name = ?"
-            + " ",
-        row -> JsonRecords.readFinding(row.getString(1)),
+        "SELECT body, written_at FROM entries WHERE type = 'finding' AND state = 'open' AND"
+            + " table_name = ?",
+        row ->
+            JsonRecords.readFinding(row.getString(1))
+                .withTime(Instant.ofEpochMilli(row.getLong(2))),
         table);
   }
 

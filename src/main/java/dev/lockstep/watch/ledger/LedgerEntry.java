@@ -12,6 +12,7 @@ import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -63,20 +64,27 @@ public record LedgerEntry(
   public static LedgerEntry of(OutputRecord event, String name, long at) {
     String type = JsonRecords.type(event);
     String identity = JsonRecords.identity(event, name);
+    if (event instanceof Finding finding) {
+      return new LedgerEntry(
+          type,
+          identity,
+          finding.table(),
+          EnumSpelling.of(finding.state()),
+          JsonRecords.write(finding.withTime(null), name),
+          JsonRecords.write(finding.withTime(Instant.ofEpochMilli(at)), name),
+          at);
+    }
     String body = JsonRecords.write(event, name);
-    return event instanceof Finding finding
-        ? new LedgerEntry(
-            type, identity, finding.table(), EnumSpelling.of(finding.state()), body, at)
-        : new LedgerEntry(
-            type,
-            identity,
-            "",
-            "",
-            body,
-            event instanceof WatchStatus status && status.isTooLongToAnnounce()
-                ? JsonRecords.write(status.abridged(), name)
-                : body,
-            at);
+    return new LedgerEntry(
+        type,
+        identity,
+        "",
+        "",
+        body,
+        event instanceof WatchStatus status && status.isTooLongToAnnounce()
+            ? JsonRecords.write(status.abridged(), name)
+            : body,
+        at);
   }
 
   public static LedgerEntry of(SweepOrder order, long at) {

@@ -33,8 +33,10 @@ public sealed interface LedgerLocation {
   /** An entry's identity, as it is stored. */
   String stored(String identity);
 
-  /** SQL for as much of a stored identity as is the entry's own text. */
-  String searchable(String column);
+  /**
+   * SQL for a JSON text that has the whole key of the finding {@code f}, and is short if it can be.
+   */
+  String keyHolder();
 
   LockstepException explain(SQLException failure);
 
@@ -71,8 +73,8 @@ public sealed interface LedgerLocation {
     }
 
     @Override
-    public String searchable(String column) {
-      return column;
+    public String keyHolder() {
+      return "f.identity";
     }
 
     @Override
@@ -173,8 +175,9 @@ public sealed interface LedgerLocation {
     }
 
     @Override
-    public String searchable(String column) {
-      return "left(" + column + ", " + MAX_IDENTITY + ")";
+    public String keyHolder() {
+      // A stored identity that was cut does not end as JSON does.
+      return "CASE WHEN f.identity LIKE '%}' THEN f.identity ELSE f.body END";
     }
 
     @Override

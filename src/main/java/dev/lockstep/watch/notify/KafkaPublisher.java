@@ -192,9 +192,10 @@ public final class KafkaPublisher implements AutoCloseable {
   /** The finding's record, unless the topic's last word on it is the same. */
   private Optional<ProducerRecord<String, String>> news(Session to, Finding finding) {
     String identity = JsonRecords.identity(finding, config.name());
-    String body = JsonRecords.write(config.shown(finding), config.name());
-    return to.contents().add(identity, finding, body)
-        ? Optional.of(new ProducerRecord<>(kafka.topic(), identity, body))
+    Finding shown = config.shown(finding);
+    return to.contents().add(identity, shown)
+        ? Optional.of(
+            new ProducerRecord<>(kafka.topic(), identity, JsonRecords.write(shown, config.name())))
         : Optional.empty();
   }
 

@@ -8,6 +8,7 @@ import dev.lockstep.config.Config;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.report.JsonRecords;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,7 +58,11 @@ final class TopicContents {
           ends,
           record -> {
             if (record.value() != null && wanted.contains(idOf(record.key()))) {
-              found.put(record.key(), JsonRecords.readFinding(record.value()).resolved());
+              found.put(
+                  record.key(),
+                  JsonRecords.readFinding(record.value())
+                      .resolved()
+                      .withTime(Instant.ofEpochMilli(System.currentTimeMillis())));
             }
           });
     }
@@ -99,7 +104,7 @@ final class TopicContents {
           Math.max(lastSequence, NumberUtils.toLong(new String(sequence.value(), UTF_8)));
     }
     if (record.value() != null && JsonRecords.isFinding(record.value())) {
-      add(record.key(), JsonRecords.readFinding(record.value()), record.value());
+      add(record.key(), JsonRecords.readFinding(record.value()));
     } else {
       open.remove(idOf(record.key()));
     }
@@ -111,11 +116,11 @@ final class TopicContents {
 
   /** Takes note of a finding's record, and says whether it tells readers anything new. */
   @CanIgnoreReturnValue
-  boolean add(String identity, Finding finding, String body) {
+  boolean add(String identity, Finding finding) {
     if (finding.state() == Finding.State.RESOLVED) {
       return open.remove(idOf(identity)) != null;
     }
-    long digest = Digests.of(body);
+    long digest = Digests.of(JsonRecords.write(finding.withTime(null), null));
     return !Objects.equals(open.put(idOf(identity), digest), digest);
   }
 

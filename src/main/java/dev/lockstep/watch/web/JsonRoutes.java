@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.config.Config;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.OutputRecord;
 import dev.lockstep.model.result.TableStatus;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.report.JsonRecords;
@@ -23,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.BooleanUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /** The JSON routes. Users script against them, so they only grow. */
@@ -46,9 +46,9 @@ final class JsonRoutes {
   }
 
   /** The status record, with what only the server knows. */
-  HttpReply status(WatchOverview watch) throws IOException {
+  HttpReply status(WatchOverview watch) {
     ObjectNode json =
-        record(watch.status())
+        JsonRecords.tree(watch.status(), config.name())
             .put("running", watch.running())
             .put("now", Instant.now().toString())
             .put("source", config.source().toString())
@@ -63,43 +63,30 @@ final class JsonRoutes {
     return HttpReply.json(json.put("acknowledged", watch.status().total(watch::acknowledged)));
   }
 
-  HttpReply findings(Map<String, String> query) throws IOException {
-    int limit = number(query, "limit", 50, MAX_FINDINGS);
-    FindingQueries.Search search =
-        new FindingQueries.Search(
-            word(query, "state", Finding.State.OPEN),
-            query.getOrDefault("table", ""),
-            query.getOrDefault("key", ""),
-            number(query, "offset", 0, Integer.MAX_VALUE),
-            limit + 1);
-    try (WatchClient watch = new WatchClient(config)) {
-      List<FindingQueries.Listed> found =
-          watch.ledger().map(ledger -> ledger.findings().list(search)).orElse(List.of());
-      ObjectNode json = JSON.createObjectNode().put("more", found.size() > limit);
-      ArrayNode list = json.putArray("findings");
-      for (FindingQueries.Listed each : found.subList(0, Math.min(limit, found.size()))) {
-        ObjectNode finding =
-            record(watch.shown(each.finding()))
-                .put("id", each.id())
-                .put("since", each.since().toString());
-        FindingQueries.Acknowledgement known = each.acknowledgement();
-        if (known != null) {
-          finding
-              .putObject("acknowledged")
-              .put("reason", known.reason())
-              .put("at", known.at().toString());
-        }
-        list.add(finding);
-      }
-      return HttpReply.json(json);
+  HttpReply findings(Map<String, String> query) {
+    String acknowledged = query.getOrDefault("acknowledged", "");
+    if (!acknowledged.matches("true|false|")) {
+      throw new BadRequest("acknowledged must be true or false");
     }
+    return HttpReply.json(
+        FindingsJson.of(
+            config,
+            new FindingQueries.Search(
+                word(query, "state", Finding.State.OPEN),
+                query.getOrDefault("table", ""),
+                query.getOrDefault("key", ""),
+                BooleanUtils.toBooleanObject(acknowledged),
+                number(query, "offset", 0, Integer.MAX_VALUE),
+                number(query, "limit", 50, MAX_FINDINGS))));
   }
 
   HttpReply history(Map<String, String> query) {
     StatusHistory.Span span = word(query, "span", StatusHistory.Span.HOUR);
     Duration retention = config.operations().retention();
     ObjectNode json =
-        JSON.createObjectNode().put("step_seconds", span.stepMillis(retention) / 1000.0);
+        JSON.createObjectNode()
+            .put("step_seconds", span.stepMillis(retention) / 1000.0)
+            .put("now", Instant.now().toString());
     ArrayNode points = json.putArray("points");
     try (WatchClient watch = new WatchClient(config)) {
       watch
@@ -113,10 +100,14 @@ final class JsonRoutes {
                           point ->
                               points
                                   .addObject()
+                                  .put("from", Instant.ofEpochMilli(point.from()).toString())
                                   .put("at", Instant.ofEpochMilli(point.at()).toString())
                                   .put("open", point.open())
                                   .put("in_doubt", point.inDoubt())
-                                  .put("lag_seconds", point.lagSeconds())));
+                                  .put("lag_seconds", Math.max(0, point.lagSeconds()))
+                                  .put(
+                                      "lag_known",
+                                      point.lagSeconds() != StatusHistory.Point.UNKNOWN)));
     }
     return HttpReply.json(json);
   }
@@ -151,10 +142,6 @@ final class JsonRoutes {
           : HttpReply.text(
               404, "No such finding is " + (reason.isNull() ? "acknowledged" : "open"));
     }
-  }
-
-  private ObjectNode record(OutputRecord event) throws IOException {
-    return (ObjectNode) JSON.readTree(JsonRecords.write(event, config.name()));
   }
 
   private static int number(Map<String, String> query, String name, int otherwise, int most) {

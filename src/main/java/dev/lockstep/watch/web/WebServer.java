@@ -110,7 +110,13 @@ public final class WebServer implements AutoCloseable {
       return switch (route) {
         case "GET /" -> file("index.html", "text/html");
         case "GET /page.css" -> file("page.css", "text/css");
-        case "GET /page.js", "GET /charts.js", "GET /findings.js", "GET /dom.js" ->
+        case "GET /page.js",
+            "GET /charts.js",
+            "GET /findings.js",
+            "GET /dom.js",
+            "GET /banner.js",
+            "GET /cards.js",
+            "GET /values.js" ->
             file(route.substring("GET /".length()), "text/javascript");
         case "GET /metrics" -> PrometheusMetrics.of(WatchOverview.of(config, slots.heldBytes()));
         case "GET /api/status" -> api.status(WatchOverview.of(config, slots.heldBytes()));

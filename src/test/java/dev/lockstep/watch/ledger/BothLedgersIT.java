@@ -7,20 +7,18 @@ import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.Finding;
-import dev.lockstep.model.result.Reason;
-import dev.lockstep.model.result.TableGauges;
-import dev.lockstep.model.result.TableStatus;
-import dev.lockstep.model.result.Verdict;
-import dev.lockstep.model.result.WatchStatus;
 import dev.lockstep.testing.Databases;
+import dev.lockstep.testing.Statuses;
 import dev.lockstep.testing.Waiting;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.RandomStringUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,7 +52,11 @@ class BothLedgersIT {
   }
 
   private static List<String> keys(Ledger ledger, Finding.State state, String table, String key) {
-    return ledger.findings().list(new FindingQueries.Search(state, table, key, 0, 100)).stream()
+    return ledger
+        .findings()
+        .list(new FindingQueries.Search(state, table, key, null, 0, 100))
+        .findings()
+        .stream()
         .map(each -> each.finding().key().get("id"))
         .toList();
   }
@@ -79,6 +81,45 @@ class BothLedgersIT {
       for (String digit : List.of("3", "6", "8", "9")) {
         assertThat(keys(ledger, Finding.State.OPEN, "", digit)).isEmpty();
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aKeyIsFoundAsPeopleTypeIt(boolean shared) {
+    try (Ledger ledger = Ledger.open(place(shared), "w")) {
+      for (String key :
+          List.of("3|7", "3|17", "10.1|7", "Émile Zola|a=b c", "e\u0301mu|" + "x".repeat(900))) {
+        Map<String, String> parts = new LinkedHashMap<>();
+        parts.put("id", StringUtils.substringBefore(key, "|"));
+        parts.put("Line No", StringUtils.substringAfter(key, "|"));
+        ledger.write(
+            LedgerEntry.of(
+                new Finding(
+                    Finding.State.OPEN,
+                    "t",
+                    parts,
+                    Finding.Type.MISSING,
+                    Map.of(),
+                    false,
+                    null,
+                    0,
+                    null),
+                "w",
+                1));
+      }
+      Map.of(
+              "id=3 Line No=7", List.of("3"),
+              "line no = 7, id = 10.10", List.of("10.1"),
+              "id=3", List.of("3", "3"),
+              "10.10", List.of("10.1"),
+              "émile", List.of("Émile Zola"),
+              "id='émile zola' Line No=a=b c", List.of("Émile Zola"),
+              "id=ému", List.of("e\u0301mu"),
+              "id=3 Line No=8", List.<String>of())
+          .forEach(
+              (typed, ids) ->
+                  assertThat(keys(ledger, Finding.State.OPEN, "", typed)).as(typed).isEqualTo(ids));
     }
   }
 
@@ -111,32 +152,12 @@ class BothLedgersIT {
   void historyKeepsItsPeaksInBoundedRoom(boolean shared) {
     Duration retention = Duration.ofHours(2);
     long end = Duration.ofHours(3).toMillis();
-    StatusHistory.Recorder recorder = new StatusHistory.Recorder(retention);
     Set<String> identities = new HashSet<>();
     try (Ledger ledger = Ledger.open(place(shared), "w")) {
+      StatusHistory.Recorder recorder = ledger.history().recorder(retention, 0);
       for (long now = 0; now <= end; now += 2500) {
         long lag = now == end / 2 ? 99 : 0;
-        for (LedgerEntry entry :
-            recorder.record(
-                new WatchStatus(
-                    List.of(
-                        new TableStatus(
-                            "t",
-                            Verdict.UNKNOWN,
-                            Reason.STARTING,
-                            0,
-                            0,
-                            0,
-                            null,
-                            null,
-                            0,
-                            lag,
-                            0,
-                            0,
-                            0,
-                            TableGauges.NONE)),
-                    null),
-                now)) {
+        for (LedgerEntry entry : recorder.record(Statuses.of(0, lag), now)) {
           ledger.write(entry);
           identities.add(entry.identity());
         }

@@ -1,9 +1,11 @@
 package dev.lockstep.watch.web;
 
+import static dev.lockstep.testing.Browser.shows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.cli.Ran;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Browser;
@@ -17,6 +19,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpResponse;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -37,11 +40,6 @@ class PageIT {
     return watch.keep(new WebServer(watch.config(), "127.0.0.1", 0, token)).url();
   }
 
-  private static void shows(ChromeDriver browser, String id, String... texts) {
-    Waiting.untilAsserted(
-        () -> assertThat(browser.findElement(By.id(id)).getText()).contains(texts));
-  }
-
   @Test
   @Tag("browser")
   void thePageFollowsAWatchFromItsStartToItsEnd() {
@@ -50,7 +48,12 @@ class PageIT {
     watch.keep(browser::quit);
     WebServer server = watch.keep(new WebServer(watch.config(), "127.0.0.1", 0, TOKEN));
     browser.get(server.url().replace("//", "//anyone:" + TOKEN + "@"));
-    shows(browser, "answer", "No: there is no verdict", "Watch is not running");
+    shows(
+        browser,
+        "answer",
+        "No: the watch has stopped",
+        "Watch is not running",
+        "lockstep watch CONFIG");
     watch.start();
     shows(browser, "answer", "Yes: the copy is in sync", "1 table");
     shows(browser, "tables", "public.t", "100 rows swept");
@@ -60,7 +63,12 @@ class PageIT {
         "UPDATE t SET note = '" + HOSTILE + "\u202e' WHERE id = 42",
         "UPDATE t SET note = NULL WHERE id = 4",
         "DELETE FROM t WHERE id > 70");
-    shows(browser, "answer", "No: the copy has drifted", "32 open findings in 1 table");
+    shows(
+        browser,
+        "answer",
+        "No: the copy has drifted",
+        "32 open findings in 1 table",
+        "lockstep repair CONFIG --findings");
     shows(browser, "findings", "NULL", "no such row", "id=93");
     browser.findElement(By.id("next")).click();
     shows(browser, "findings", "id=100");
@@ -72,7 +80,7 @@ class PageIT {
                 && browser.findElement(By.id("findings")).getText().contains("id=42"));
     List<WebElement> cells = browser.findElements(By.cssSelector("article tr:last-child td"));
     assertThat(cells.stream().map(WebElement::getText))
-        .containsExactly("note", "plain", HOSTILE + "\\u202e");
+        .containsExactly("note", "plain", HOSTILE + "U+202E");
     // Both are measured at once, as the charts above them may grow at any time.
     assertThat(
             browser.executeScript(
@@ -103,8 +111,19 @@ class PageIT {
         .isNotEmpty()
         .allMatch("127.0.0.1"::equals);
 
+    db.stall();
+    db.source("UPDATE t SET n = 1 WHERE id = 1");
+    shows(
+        browser,
+        "answer",
+        "No: the copy has drifted",
+        "Replication is",
+        "behind",
+        "pg_stat_subscription");
+
     server.close();
-    shows(browser, "answer", "No: there is no verdict", "cannot reach its server");
+    shows(browser, "answer", "No: this page has lost its server", "the watch has stopped");
+    assertThat(browser.findElement(By.tagName("body")).getText()).doesNotContain("Failed to fetch");
   }
 
   @Test
@@ -118,6 +137,7 @@ class PageIT {
     String page = serve(null);
     browser.get(page);
 
+    shows(browser, "answer", "No: replication has stalled", "your pipeline's own status");
     shows(browser, "overdue", "public.t", "id=" + HOSTILE, "and 2 more keys");
     shows(
         browser, "before", "Before you cut over", "public.t_n_seq", "the source has handed out 12");
@@ -125,6 +145,31 @@ class PageIT {
     db.target("INSERT INTO t SELECT '" + HOSTILE + "' || generate_series(1, 12)");
     shows(browser, "before", "none is behind");
     Waiting.until("the list is gone", () -> !browser.findElement(By.id("overdue")).isDisplayed());
+  }
+
+  @Test
+  void aLongValueIsSentInExcerptsAndRecordsHaveTheirTime() {
+    watch.replicatedTable();
+    db.source(
+        "UPDATE t SET note = repeat('x', 5000) || 'price 10 ' || repeat('y', 6400) WHERE id = 1");
+    watch.startInSync();
+    Instant before = Instant.now();
+    db.target("UPDATE t SET n = 5, note = replace(note, '10', '19') WHERE id = 1");
+    watch.expect("changed t 1 [n, note]");
+    JsonNode open = watch.inKafka("finding").get(0);
+    assertThat(open.at("/columns/n").toString()).isEqualTo("{\"source\":\"0\",\"target\":\"5\"}");
+    assertThat(open.at("/columns/note").fieldNames())
+        .toIterable()
+        .containsExactly("source_excerpt", "target_excerpt");
+    assertThat(open.at("/columns/note/target_excerpt").asText()).matches("…x+price 19 y+…");
+    assertThat(Instant.parse(open.path("at").asText())).isBetween(before, Instant.now());
+
+    db.target("UPDATE t SET n = 0, note = replace(note, '19', '10') WHERE id = 1");
+    watch.expectInSync();
+    JsonNode resolved = watch.inKafka("finding").get(1);
+    assertThat(resolved.path("columns")).isEmpty();
+    assertThat(resolved.path("differed").toString()).isEqualTo("[\"n\",\"note\"]");
+    assertThat(Instant.parse(resolved.path("at").asText())).isAfter(open.path("at").asText());
   }
 
   @Test
