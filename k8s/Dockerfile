@@ -1,4 +1,4 @@
-# Two images from an unpacked release archive, which is the build's context:
+# Two images from the unpacked full archive, which is the build's context:
 #   docker build -f k8s/Dockerfile --target lockstep -t lockstep:0.1.0 .
 #   docker build -f k8s/Dockerfile --target flink -t lockstep-flink:0.1.0 .
 

@@ -58,7 +58,8 @@ class ArchitectureTest {
     "watch.ledger, model spi load config report",
     "job, model compare spi diff load stream config report watch",
     "demo, model config report watch job.runtime",
-    "cli, model compare spi plan diff load config report watch job demo"
+    "addon, model spi",
+    "cli, model compare spi plan diff load config report watch job demo addon"
   })
   void aPackageKnowsOnlyThoseBelowIt(String name, String known) {
     classes()

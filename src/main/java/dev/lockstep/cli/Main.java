@@ -10,8 +10,12 @@ import dev.lockstep.cli.command.CutoverCommand;
 import dev.lockstep.cli.command.DemoCommand;
 import dev.lockstep.cli.command.DiffCommand;
 import dev.lockstep.cli.command.DoctorCommand;
+import dev.lockstep.cli.command.DriversCommand;
 import dev.lockstep.cli.command.FormatCommand;
+import dev.lockstep.cli.command.InitCommand;
+import dev.lockstep.cli.command.InstallSkillCommand;
 import dev.lockstep.cli.command.LoadCommand;
+import dev.lockstep.cli.command.McpCommand;
 import dev.lockstep.cli.command.RedisCommand;
 import dev.lockstep.cli.command.RepairCommand;
 import dev.lockstep.cli.command.ResetCommand;
@@ -58,6 +62,7 @@ public final class Main {
           RepairCommand.class,
           SchemaCommand.class,
           RedisCommand.class,
+          InitCommand.class,
           DoctorCommand.class,
           WatchCommand.class,
           StatusCommand.class,
@@ -68,6 +73,9 @@ public final class Main {
           StopCommand.class,
           LoadCommand.class,
           ResetCommand.class,
+          DriversCommand.class,
+          McpCommand.class,
+          InstallSkillCommand.class,
           CompletionCommand.class);
 
   public boolean debug;

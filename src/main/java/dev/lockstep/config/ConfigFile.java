@@ -41,8 +41,14 @@ public final class ConfigFile {
   private ConfigFile() {}
 
   public static Config read(Path file, UnaryOperator<@Nullable String> environment) {
+    boolean isTemplate = file.toString().matches("(?is).*\\.j2\\.ya?ml");
+    if (isTemplate && ConfigFile.class.getResource("/com/hubspot/jinjava/Jinjava.class") == null) {
+      throw new LockstepException(
+          "migbq's templates need a library that is not installed. Add it with: lockstep drivers"
+              + " add bigquery");
+    }
     Node root =
-        JinjaTemplate.isOne(file)
+        isTemplate
             ? YamlParser.parse(
                 file,
                 new ByteArrayInputStream(JinjaTemplate.render(file, environment).getBytes(UTF_8)))

@@ -28,10 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class JinjaTemplate {
   private JinjaTemplate() {}
 
-  static boolean isOne(Path file) {
-    return file.toString().matches("(?is).*\\.j2\\.ya?ml");
-  }
-
   /** The engine's messages can quote a value, which may be a password, so they are not used. */
   static String render(Path file, UnaryOperator<@Nullable String> environment) {
     Jinjava engine =

@@ -82,6 +82,7 @@ public final class DiffRun {
   private @Nullable Instant startedAt;
   private @Nullable RemoteChunkWorkers workers;
   private @Nullable ResumeFile progress;
+  private @Nullable String onlyTable;
   private boolean cutShort;
 
   public DiffRun(Stores stores, Options options, DiffListener listener) {
@@ -103,6 +104,13 @@ public final class DiffRun {
   @CanIgnoreReturnValue
   public DiffRun measuring() {
     measuring = true;
+    return this;
+  }
+
+  /** Has it compare only the pair that records call by this name, with or without its schema. */
+  @CanIgnoreReturnValue
+  public DiffRun only(String table) {
+    onlyTable = table;
     return this;
   }
 
@@ -161,7 +169,7 @@ public final class DiffRun {
 
   private void scan(Pairing pairing) {
     pairing.problems().forEach(problem -> skip("", new LockstepException(problem)));
-    for (TablePair pair : pairing.pairs()) {
+    for (TablePair pair : onlyTable == null ? pairing.pairs() : pairing.only(onlyTable).pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (Thread.currentThread().isInterrupted()) {
         leaveOut(pair.id() + ": " + CANCELLED);

@@ -2,9 +2,11 @@ package dev.lockstep.plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.NameMatching;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.TableName;
 import dev.lockstep.model.spec.Filter;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +60,26 @@ public record Pairing(List<TablePair> pairs, Map<TablePair, Side> onlyIn, List<S
   /** The pairs that have a table on both sides. */
   public List<TablePair> twoSided() {
     return pairs.stream().filter(pair -> !onlyIn.containsKey(pair)).toList();
+  }
+
+  /**
+   * This, with only the pair that records call by this name, with or without its schema. Fails
+   * unless there is one.
+   */
+  public Pairing only(String table) {
+    List<TablePair> named = NameMatching.matching(table, pairs, TablePair::id);
+    if (named.isEmpty()) {
+      named = NameMatching.matching(table, pairs, pair -> pair.source().name());
+    }
+    if (named.size() != 1) {
+      throw new LockstepException(
+          "'%s' is not one of the config's tables. Choose from: %s"
+              .formatted(
+                  table,
+                  StringUtils.abbreviate(
+                      pairs.stream().map(TablePair::id).collect(joining(", ")), 1000)));
+    }
+    return new Pairing(named, onlyIn, problems);
   }
 
   /** This, with a problem in place of each of the pairs that it concerns. */

@@ -51,7 +51,11 @@ public record Stores(Store source, Store target) implements AutoCloseable {
     List<String> known = new ArrayList<>();
     for (Connector connector : ServiceLoader.load(Connector.class, Stores.class.getClassLoader())) {
       if (connector.schemes().contains(endpoint.scheme())) {
-        connector.library().ifPresent(library -> library.require(endpoint.scheme() + "://"));
+        connector
+            .library()
+            .ifPresent(
+                library ->
+                    library.require(endpoint.isFile() ? "a data file" : endpoint.scheme() + "://"));
         return connector;
       }
       known.addAll(connector.schemes());

@@ -3,6 +3,7 @@ package dev.lockstep.spi;
 import dev.lockstep.model.Key;
 import dev.lockstep.model.Projection;
 import dev.lockstep.model.Row;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,4 +28,7 @@ public interface TableInspector {
   void group(Projection.Field field, int most, ObjLongConsumer<Row> groups);
 
   Repeats repeats();
+
+  /** Each of these numeric fields' sum, or null for one that has no value. */
+  Row sums(List<Projection.Field> fields);
 }

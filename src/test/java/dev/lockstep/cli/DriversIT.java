@@ -3,18 +3,22 @@ package dev.lockstep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.testing.Launch;
+import dev.lockstep.testing.MavenMirror;
 import dev.lockstep.testing.Servers;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** URLs that cannot be opened. */
@@ -44,12 +48,8 @@ class DriversIT {
 
   /** Nothing is connected to, since there is no driver. */
   @ParameterizedTest
-  @CsvSource({
-    "oracle, com.oracle.database.jdbc:ojdbc17",
-    "snowflake, net.snowflake:snowflake-jdbc",
-    "vertica, com.vertica.jdbc:vertica-jdbc"
-  })
-  void aDriverThatIsLeftOutIsNamed(String scheme, String artifact) {
+  @ValueSource(strings = {"oracle", "snowflake", "vertica"})
+  void aDriverThatIsLeftOutIsNamed(String scheme) {
     assertThat(
             Launch.start(
                     folder,
@@ -60,13 +60,13 @@ class DriversIT {
                     "u")
                 .exits(2)
                 .err())
-        .contains("mvn dependency:copy -Dartifact=" + artifact)
+        .contains("lockstep drivers add " + scheme)
         .doesNotContain("hunter2")
         .hasLineCount(1);
   }
 
   @Test
-  void theCommandInTheErrorAddsTheDriver() throws SQLException {
+  void theCommandInTheErrorAddsTheDriver() throws SQLException, IOException, URISyntaxException {
     String url = "jdbc:h2:" + folder.resolve("shop") + ";USER=app;PASSWORD=hunter2";
     try (Connection connection = DriverManager.getConnection(url);
         Statement statement = connection.createStatement()) {
@@ -76,7 +76,23 @@ class DriversIT {
     Map<String, String> drivers =
         Map.of("LOCKSTEP_DRIVERS", folder.resolve("it's here").toString());
     String error = Launch.start(folder, drivers, "diff", url, "t", "u").exits(2).err();
-    Launch.program(folder, Map.of(), "sh", "-c", error.substring(error.indexOf("mvn "))).exits(0);
+    String artifact = StringUtils.substringAfter(error, "lockstep drivers add ").strip();
+    MavenMirror mirror = new MavenMirror(folder);
+    Path served =
+        mirror.serve(
+            artifact,
+            Path.of(
+                org.h2.Driver.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
+    byte[] whole = Files.readAllBytes(served);
+    Files.writeString(served, "damaged");
+    assertThat(
+            Launch.start(folder, drivers, "drivers", "add", artifact, "--settings", mirror.settings)
+                .exits(2)
+                .err())
+        .contains("cannot fetch", "Checksum");
+    Files.write(served, whole);
+    Launch.start(folder, drivers, "drivers", "add", artifact, "--settings", mirror.settings)
+        .exits(0);
     assertThat(Launch.start(folder, drivers, "diff", url, "t", "u").exits(1).out())
         .isEqualTo("- 1\n");
     assertThat(Launch.start(folder, drivers, "diff", url + "3", "t", "u", "--debug").exits(2).err())

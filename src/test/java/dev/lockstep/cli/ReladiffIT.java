@@ -3,6 +3,7 @@ package dev.lockstep.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Launch;
@@ -74,6 +75,46 @@ class ReladiffIT {
     Ran misspelt = diff("--case-sensitive -c NAME");
     assertThat(misspelt.exit()).isEqualTo(2);
     assertThat(misspelt.err()).contains("has no column NAME");
+  }
+
+  @Test
+  void theStatisticsOfAJoinSumTheNumericColumns() {
+    db.source(
+        "ALTER TABLE a ADD price numeric DEFAULT 0.1, ADD ratio float8 DEFAULT 1, ADD paid boolean,"
+            + " ADD sizes int[]",
+        "UPDATE a SET col1 = id, ratio = CASE id WHEN 1 THEN 'NaN'::float8 END",
+        "CREATE TABLE c (LIKE a INCLUDING ALL)",
+        "INSERT INTO c SELECT * FROM a WHERE id > 1");
+    Function<String, JsonNode> stats =
+        algorithm ->
+            Ran.lockstep(
+                    "diff",
+                    db.url(Side.SOURCE),
+                    "a",
+                    "c",
+                    "-s",
+                    "--json",
+                    "-w",
+                    "id <= 10",
+                    "-a",
+                    algorithm)
+                .exits(1)
+                .records()
+                .get(0)
+                .path("stats");
+    assertThat(
+            stats
+                .apply("auto")
+                .propertyStream()
+                .map(Object::toString)
+                .filter(field -> field.contains("_sum_")))
+        .containsExactly(
+            "table1_sum_col1=55",
+            "table1_sum_price=1.0",
+            "table1_sum_ratio=\"NaN\"",
+            "table2_sum_col1=54",
+            "table2_sum_price=0.9");
+    assertThat(stats.apply("hashdiff").toString()).doesNotContain("_sum_");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.lockstep.report.SavedReport;
 import dev.lockstep.testing.Browser;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Launch;
@@ -16,12 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.xpath.XPath;
 import javax.xml.xpath.XPathFactory;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringEscapeUtils;
 import org.commonmark.ext.autolink.AutolinkExtension;
 import org.commonmark.ext.gfm.tables.TablesExtension;
@@ -109,6 +112,33 @@ class ReportsIT {
   void theTerminalGetsNoControlCharacter() {
     assertThat(as("verbose")).contains(quoted()).contains("the column own", "id=94");
     assertThat(as("table")).doesNotContain("Sample rows");
+  }
+
+  @Test
+  void theHeadlineStatesItsScopeAndItsTime() {
+    Function<Ran, String> headline =
+        ran -> StringUtils.substringBetween(ran.out(), "<header", "</header>");
+    assertThat(
+            headline.apply(
+                Ran.between(
+                        "summary",
+                        source,
+                        target,
+                        "-c",
+                        "n",
+                        "-w",
+                        "id between 1 and 9",
+                        "--format",
+                        "html")
+                    .exits(0)))
+        .contains("EQUAL, with a part left out", "rows that do not meet id between 1 and 9", "own")
+        .containsPattern("Compared at \\d{4}-");
+    Ran cut = Ran.between("summary", source, target, "--limit", "5", "--format", "html").exits(1);
+    assertThat(headline.apply(cut))
+        .contains("At least 5 rows differ", "Not everything was compared")
+        .doesNotContain("%");
+    assertThat(as("table").lines().findFirst().orElseThrow())
+        .contains("Compared at " + SavedReport.read(saved).made());
   }
 
   @Test

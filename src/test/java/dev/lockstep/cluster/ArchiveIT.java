@@ -49,10 +49,14 @@ class ArchiveIT {
   }
 
   @Test
-  void theArchiveRunsByItselfAndCompletes(@TempDir Path folder) throws IOException {
+  void theFullArchiveRunsByItselfAndCompletes(@TempDir Path folder) throws IOException {
     String version = Launch.run(folder, "--version").out().strip().replace(' ', '-');
     Launch.program(
-            folder, Map.of(), "tar", "xzf", Path.of("target", version + ".tar.gz").toAbsolutePath())
+            folder,
+            Map.of(),
+            "tar",
+            "xzf",
+            Path.of("target", version + "-full.tar.gz").toAbsolutePath())
         .exits(0);
     Path home = Files.move(folder.resolve(version), folder.resolve("some where"));
     Path tools = Files.createDirectory(folder.resolve("tools"));

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.command;
 
+import dev.lockstep.addon.Addon;
 import dev.lockstep.cli.ExitStatus;
 import dev.lockstep.cli.LogFile;
 import dev.lockstep.cli.option.FlinkOption;
@@ -25,6 +26,7 @@ public final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    Addon.DEMO.require("the demo");
     return Demo.run(flinkConf, keep, System.out, state -> LogFile.to(state.log(), false))
         ? ExitStatus.SAME
         : ExitStatus.DIFFERENT;

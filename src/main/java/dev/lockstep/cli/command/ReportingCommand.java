@@ -19,6 +19,7 @@ import dev.lockstep.diff.explain.DiffExplainer;
 import dev.lockstep.diff.output.OutputDestination;
 import dev.lockstep.diff.output.ResultTableWriter;
 import dev.lockstep.diff.resume.ResumeFile;
+import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.StoredText;
@@ -222,6 +223,13 @@ abstract class ReportingCommand extends ComparingCommand {
           comparison != null
               && !terminal.hasFailed()
               && succeeds(() -> terminal.note(writer.write(stores, comparison)));
+    }
+    if (output != null
+        && comparison != null
+        && request.isOneTable()
+        && !run.wasCutShort()
+        && method.toOptions(request, interactive).fingerprint() == Fingerprint.JOIN) {
+      output.joined(stores, comparison);
     }
     DiffSummary summary =
         request.source().isBilled() || request.target().isBilled()

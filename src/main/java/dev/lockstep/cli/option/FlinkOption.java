@@ -1,9 +1,11 @@
 package dev.lockstep.cli.option;
 
+import dev.lockstep.addon.Installation;
 import dev.lockstep.cli.FlinkMain;
 import dev.lockstep.job.runtime.FlinkCluster;
 import dev.lockstep.job.runtime.RestCluster;
 import dev.lockstep.model.LockstepException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -25,7 +27,7 @@ public final class FlinkOption {
   @Nullable String address;
 
   public static Path ownFolder() {
-    return Path.of(System.getProperty("lockstep.home", "."), "flink-conf");
+    return Installation.home().resolve("flink-conf");
   }
 
   public Path folder() {
@@ -50,9 +52,14 @@ public final class FlinkOption {
           "name the cluster, as in --cluster flink:8081. A watch on this machine stops with"
               + " Ctrl-C");
     }
-    return new RestCluster(
-        address,
-        given,
-        Path.of(System.getProperty("lockstep.jobJar", "lockstep-job.jar")).toAbsolutePath());
+    Path jobJar =
+        Path.of(System.getProperty("lockstep.jobJar", "lockstep-job.jar")).toAbsolutePath();
+    if (!Files.exists(jobJar)) {
+      throw new LockstepException(
+          "--cluster needs "
+              + jobJar
+              + ", which the small archive leaves out. Install the full archive");
+    }
+    return new RestCluster(address, given, jobJar);
   }
 }

@@ -37,7 +37,7 @@ public final class Console {
     }
   }
 
-  static String explain(Throwable failure) {
+  public static String explain(Throwable failure) {
     if (failure instanceof OutOfMemoryError) {
       return "out of memory. Give Lockstep more, as in JAVA_OPTS=-Xmx4g";
     }

@@ -5,6 +5,7 @@ import dev.lockstep.compare.Difference;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.report.TextRecords;
+import dev.lockstep.spi.Stores;
 
 /** One of the forms in which {@code diff} prints its results. */
 public sealed interface DiffOutput
@@ -55,6 +56,9 @@ public sealed interface DiffOutput
   }
 
   void difference(Comparison comparison, Difference difference);
+
+  /** Called before {@link #summary}, if one whole table was compared within one database. */
+  default void joined(Stores stores, Comparison comparison) {}
 
   /** reladiff's forms have no place for this, so by default it goes to standard error. */
   default void schema(Finding finding) {

@@ -6,13 +6,25 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lockstep.compare.ColumnPair;
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.Difference;
+import dev.lockstep.model.Column;
+import dev.lockstep.model.Kind;
+import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.Projection;
+import dev.lockstep.model.Row;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.DiffSummary;
 import dev.lockstep.model.result.Finding;
+import dev.lockstep.spi.Stores;
+import dev.lockstep.spi.TableInspector;
+import java.math.BigDecimal;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** reladiff's statistics, over all the tables compared. */
 public final class ReladiffStatsOutput implements DiffOutput {
@@ -22,6 +34,7 @@ public final class ReladiffStatsOutput implements DiffOutput {
   private final boolean sampled;
   private final Map<String, Long> byColumn = new LinkedHashMap<>();
   private final ArrayNode sample = JsonNodeFactory.instance.arrayNode();
+  private final ObjectNode sums = JsonNodeFactory.instance.objectNode();
 
   public ReladiffStatsOutput(boolean json, boolean sampled) {
     this.json = json;
@@ -53,6 +66,50 @@ public final class ReladiffStatsOutput implements DiffOutput {
                                       .columns()
                                       .get(i)
                                       .shown(side, difference.value(side, i)))));
+    }
+  }
+
+  @Override
+  public void joined(Stores stores, Comparison comparison) {
+    for (Side side : json ? List.of(Side.values()) : List.<Side>of()) {
+      List<Projection.Field> numbers =
+          IntStream.range(0, comparison.columns().size())
+              .filter(i -> comparison.wholeRowKey() || !comparison.key().contains(i))
+              .mapToObj(i -> comparison.columns().get(i).field(side))
+              .filter(field -> isSummable(field.column()))
+              .toList();
+      try {
+        for (TableInspector table :
+            numbers.isEmpty()
+                ? List.<TableInspector>of()
+                : stores.inspectors(side, comparison.projection(side))) {
+          Row row = table.sums(numbers);
+          for (int i = 0; i < numbers.size(); i++) {
+            add(
+                (side == Side.SOURCE ? "table1_sum_" : "table2_sum_")
+                    + numbers.get(i).column().name(),
+                row.get(i));
+          }
+        }
+      } catch (LockstepException overflow) {
+        Console.note(
+            "note: the " + side + "'s columns could not be summed: " + overflow.getMessage());
+      }
+    }
+  }
+
+  private static boolean isSummable(Column column) {
+    return !column.type().array()
+        && Set.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT).contains(column.kind())
+        && !column.declared().matches("(?i)bool.*|oid");
+  }
+
+  /** JSON has no number for NaN or an infinity, so those are texts. */
+  private void add(String name, @Nullable String sum) {
+    if (sum != null && sum.matches("(?i).*(nan|inf).*")) {
+      sums.put(name, sum);
+    } else if (sum != null && !sums.path(name).isTextual()) {
+      sums.put(name, new BigDecimal(sum).add(sums.path(name).decimalValue()));
     }
   }
 
@@ -88,6 +145,7 @@ public final class ReladiffStatsOutput implements DiffOutput {
               .put("table1_count", sources)
               .put("table2_count", targets)
               .put("exclusive_count", missing + extra);
+      stats.setAll(sums);
       byColumn.forEach(stats.putObject("diff_counts")::put);
       if (sampled) {
         stats.set("exclusive_sample", sample);

@@ -24,6 +24,8 @@ public final class BigQueryConnector implements Connector {
   public Optional<Library> library() {
     return Optional.of(
         new Library(
-            "com.google.cloud.bigquery.BigQuery", "com.google.cloud:google-cloud-bigquery:2.76.0"));
+            "bigquery",
+            "com.google.cloud.bigquery.BigQuery",
+            "com.google.cloud:google-cloud-bigquery:2.76.0"));
   }
 }

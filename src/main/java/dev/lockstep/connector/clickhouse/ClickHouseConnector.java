@@ -56,7 +56,9 @@ public final class ClickHouseConnector implements Connector {
   public Optional<Library> library() {
     return Optional.of(
         new Library(
-            "com.clickhouse.jdbc.ClickHouseDriver", "com.clickhouse:clickhouse-jdbc:0.11.2"));
+            "clickhouse",
+            "com.clickhouse.jdbc.ClickHouseDriver",
+            "com.clickhouse:clickhouse-jdbc:0.11.2"));
   }
 
   @Override

@@ -22,6 +22,7 @@ public final class DuckDbConnector implements Connector {
 
   @Override
   public Optional<Library> library() {
-    return Optional.of(new Library("org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc:2.0.0.1"));
+    return Optional.of(
+        new Library("duckdb", "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc:2.0.0.1"));
   }
 }

@@ -26,7 +26,8 @@ public final class OracleConnector implements Connector {
   @Override
   public Optional<Library> library() {
     return Optional.of(
-        new Library("oracle.jdbc.OracleDriver", "com.oracle.database.jdbc:ojdbc17:23.26.4.0.0"));
+        new Library(
+            "oracle", "oracle.jdbc.OracleDriver", "com.oracle.database.jdbc:ojdbc17:23.26.4.0.0"));
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.lockstep.connector.other;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.lockstep.jdbc.PlainDriver;
 import dev.lockstep.jdbc.PlainStore;
@@ -49,12 +48,10 @@ public final class GenericJdbcConnector implements Connector {
 
   private static void requireDriver(Endpoint endpoint, String url) {
     if (ConnectionFactory.driverFor(url).isEmpty()) {
-      String artifact = ARTIFACTS.get(endpoint.host());
+      String artifact = ARTIFACTS.getOrDefault(endpoint.host(), "GROUP:ARTIFACT:VERSION");
       throw new LockstepException(
           "no installed driver takes this jdbc:%s: URL. %s"
-              .formatted(
-                  endpoint.host(),
-                  Library.howToAdd(requireNonNullElse(artifact, "GROUP:ARTIFACT:VERSION"))));
+              .formatted(endpoint.host(), Library.howToAdd(artifact, artifact)));
     }
   }
 }

@@ -35,6 +35,7 @@ public final class SnowflakeConnector implements Connector {
   public Optional<Library> library() {
     return Optional.of(
         new Library(
+            "snowflake",
             "net.snowflake.client.api.driver.SnowflakeDriver",
             "net.snowflake:snowflake-jdbc:4.4.1"));
   }

@@ -22,6 +22,7 @@ public final class SqlServerConnector implements Connector {
   public Optional<Library> library() {
     return Optional.of(
         new Library(
+            "sqlserver",
             "com.microsoft.sqlserver.jdbc.SQLServerDriver",
             "com.microsoft.sqlserver:mssql-jdbc:13.6.3.jre11"));
   }

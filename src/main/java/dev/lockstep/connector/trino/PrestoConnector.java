@@ -19,7 +19,9 @@ public final class PrestoConnector implements Connector {
   public Optional<Library> library() {
     return Optional.of(
         new Library(
-            "com.facebook.presto.jdbc.PrestoDriver", "com.facebook.presto:presto-jdbc:0.296"));
+            "presto",
+            "com.facebook.presto.jdbc.PrestoDriver",
+            "com.facebook.presto:presto-jdbc:0.296"));
   }
 
   @Override

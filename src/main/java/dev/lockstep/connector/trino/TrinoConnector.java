@@ -26,7 +26,8 @@ public final class TrinoConnector implements Connector {
 
   @Override
   public Optional<Library> library() {
-    return Optional.of(new Library("io.trino.jdbc.TrinoDriver", "io.trino:trino-jdbc:483"));
+    return Optional.of(
+        new Library("trino", "io.trino.jdbc.TrinoDriver", "io.trino:trino-jdbc:483"));
   }
 
   @Override

@@ -21,7 +21,8 @@ public final class VerticaConnector implements Connector {
   @Override
   public Optional<Library> library() {
     return Optional.of(
-        new Library("com.vertica.jdbc.Driver", "com.vertica.jdbc:vertica-jdbc:25.3.0-0"));
+        new Library(
+            "vertica", "com.vertica.jdbc.Driver", "com.vertica.jdbc:vertica-jdbc:25.3.0-0"));
   }
 
   @Override

@@ -100,6 +100,15 @@ public record SqlInspector(
             : null);
   }
 
+  @Override
+  public Row sums(List<Projection.Field> fields) {
+    String sums =
+        fields.stream()
+            .map(field -> "sum(" + relation.value(field.column()) + ")")
+            .collect(joining(", "));
+    return first(relation.select(sums), List.of(), fields.size()).orElseThrow();
+  }
+
   /** A text's own equality may take no account of case, and many types have none. */
   private String groupedBy(List<Projection.Field> fields) {
     return fields.stream()
