@@ -5,8 +5,7 @@ import dev.lockstep.model.LockstepException;
 /**
  * A driver that Lockstep may have been installed without.
  *
- * <p>* @param addon what {@code lockstep drivers add} takes to fetch it
- *
+ * @param addon what {@code lockstep drivers add} takes to fetch it
  * @param artifact its Maven coordinates, for a program that uses the Java library
  */
 public record Library(String addon, String className, String artifact) {

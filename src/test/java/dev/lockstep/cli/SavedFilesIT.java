@@ -65,9 +65,11 @@ class SavedFilesIT {
     return Stream.of(
         Arguments.of(CLEAN, "", ""),
         Arguments.of(
-            "id;price;day;ok;note\r\n"
-                + "1;1234,5;31.12.2025;TRUE;café\r\n"
-                + "2;-0,25;01.02.2025;FALSE;\r\n",
+            """
+            id;price;day;ok;note\r
+            1;1234,5;31.12.2025;TRUE;café\r
+            2;-0,25;01.02.2025;FALSE;\r
+            """,
             "",
             "decimal comma"),
         Arguments.of(
@@ -75,9 +77,11 @@ class SavedFilesIT {
             "",
             "begin with the month"),
         Arguments.of(
-            "id|price|day|ok|note\n"
-                + "1|1 234,500|31-Dec-2025|WAHR|café\n"
-                + "2|-0,25|Feb 1, 2025 12:00 AM|FALSCH|\n",
+            """
+            id|price|day|ok|note
+            1|1 234,500|31-Dec-2025|WAHR|café
+            2|-0,25|Feb 1, 2025 12:00 AM|FALSCH|
+            """,
             "",
             "decimal comma"),
         Arguments.of(

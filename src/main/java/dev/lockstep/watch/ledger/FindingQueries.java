@@ -31,7 +31,8 @@ public final class FindingQueries {
   /**
    * What to list.
    *
-   * @param table empty for all * @param key as {@link KeySearch} takes it; empty for any
+   * @param table empty for all
+   * @param key as {@link KeySearch} takes it; empty for any
    * @param acknowledged null for both those that are and those that are not
    */
   public record Search(
