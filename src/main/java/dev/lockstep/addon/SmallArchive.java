@@ -30,9 +30,8 @@ import org.apache.commons.io.FileUtils;
 public final class SmallArchive {
   private static final Pattern NODE =
       Pattern.compile(
-          "(?<indent>[-+|\\\\"
-              + " ]+)(?<omitted>\\()?(?<group>[^:]+):(?<id>[^:]+):\\w+(?::(?<classifier>[^:"
-              + " ]+))?:(?<version>[^: ]+):(?<scope>[a-z]+)\\b.*");
+          "(?<indent>\\W+ )(?<omitted>\\()?(?<group>[^:]+):(?<id>[^:]+):[\\w-]+"
+              + "(?::(?<classifier>[\\w.-]+))?:(?<version>[\\w.+-]+):(?<scope>[a-z]+)\\b.*");
 
   /** Only Flink's SQL, its profiler and a cluster's client use these. */
   private static final Pattern UNUSED =
