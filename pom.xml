@@ -688,6 +688,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
+            <lockstep.jobJar>${project.build.directory}/lockstep-job.jar</lockstep.jobJar>
             <java.util.logging.config.file>src/test/resources/logging.properties</java.util.logging.config.file>
           </systemPropertyVariables>
         </configuration>

@@ -33,9 +33,8 @@ public final class SmallArchive {
           "(?<indent>\\W+ )(?<omitted>\\()?(?<group>[^:]+):(?<id>[^:]+):[\\w-]+"
               + "(?::(?<classifier>[\\w.-]+))?:(?<version>[\\w.+-]+):(?<scope>[a-z]+)\\b.*");
 
-  /** Only Flink's SQL, its profiler and a cluster's client use these. */
-  private static final Pattern UNUSED =
-      Pattern.compile("(icu4j|async-profiler|flink-shaded-zookeeper)-.*");
+  /** Only Flink's SQL and its profiler use these. */
+  private static final Pattern UNUSED = Pattern.compile("(icu4j|async-profiler)-.*");
 
   /** Native code for anything but Linux and macOS on x86-64 and arm64. */
   private static final Pattern OTHER_PLATFORM =

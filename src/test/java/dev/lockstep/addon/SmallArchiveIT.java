@@ -96,7 +96,7 @@ class SmallArchiveIT {
         LocalRedis target = new LocalRedis(LocalRedis.Build.REDIS_7)) {
       source.run("SET a 1");
       target.run("SET a 1");
-      lockstep("redis", source.url(), target.url()).exits(0);
+      lockstep("redis", "--source", source.url(), "--target", target.url()).exits(0);
     }
   }
 

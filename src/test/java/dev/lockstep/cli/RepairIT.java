@@ -430,12 +430,15 @@ class RepairIT {
   void noValueIsGuessedAtOrAltered(@TempDir Path folder) throws IOException {
     create(Engine.POSTGRES);
     target.fill("t", "id int PRIMARY KEY, v date", Stream.of("1, '2026-02-01'"));
-    Path file =
-        Files.writeString(
-            folder.resolve("rows.csv"),
-            "id,v\n1,02/01/03\n2,today\n2.5,2026-01-01\n4,2026-01-01 10:00\n5,2026-01-05\n");
+    String rows = "id,v\n1,%s\n2,today\n2.5,2026-01-01\n4,2026-01-01 10:00\n5,2026-01-05\n";
+    Path file = Files.writeString(folder.resolve("rows.csv"), rows.formatted("02/01/03"));
+    assertThat(Ran.lockstep("repair", file, target.url(), "t", "--apply").exits(2).err())
+        .contains("years have two digits", "nothing was repaired");
+    assertThat(rows()).containsExactly("1 2026-02-01");
+
+    Files.writeString(file, rows.formatted("epoch"));
     assertThat(Ran.lockstep("repair", file, target.url(), "t", "--apply").exits(1).err())
-        .contains("cannot hold 02/01/03", "cannot hold today", "cannot hold 2.5");
+        .contains("cannot hold epoch", "cannot hold today", "cannot hold 2.5");
     assertThat(rows()).containsExactly("1 2026-02-01", "5 2026-01-05");
   }
 }

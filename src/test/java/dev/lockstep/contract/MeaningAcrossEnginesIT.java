@@ -103,7 +103,7 @@ class MeaningAcrossEnginesIT {
   @Test
   void aTypeThatCannotBeComparedIsNamedUnlessIgnored(@TempDir Path folder) {
     Scratch source = oneValue("my point", "POINT(1, 2)");
-    Scratch target = oneValue("pg point", "'(1, 2)'");
+    Scratch target = oneValue("pg circle", "'<(1, 2), 0>'");
     Ran diff = Ran.lockstep("diff", source.url(), "t", target.url(), "t", "--format", "jsonl");
     assertThat(diff.exit()).isEqualTo(2);
     assertThat(diff.records().get(0).path("verdict").asText()).isEqualTo("incomplete");

@@ -61,13 +61,18 @@ class DriftIT {
         "missing t 7",
         "changed t 5 [note]");
     assertThat(watch.messages())
+        .map(
+            message ->
+                new TopicReader.Message(
+                    message.key(),
+                    message.value().replaceAll("20\\d\\d-[-\\d]+T[:.\\d]+Z", "TIME")))
         .contains(
             new TopicReader.Message(
                 "{\"name\":\"" + db.name + "\",\"table\":\"public.t\",\"key\":{\"id\":\"2\"}}",
                 """
                 {"v":1,"type":"finding","state":"open","table":"public.t","key":{"id":"2"},"kind":"changed",\
                 "columns":{"n":{"source":"7","target":"0"},"note":{"source":null,"target":"plain"}},\
-                "evidence":"barrier","rounds":2,"name":"%s"}\
+                "evidence":"barrier","rounds":2,"at":"TIME","name":"%s"}\
                 """
                     .formatted(db.name)));
 

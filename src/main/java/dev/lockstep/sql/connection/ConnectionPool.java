@@ -3,7 +3,7 @@ package dev.lockstep.sql.connection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
-import dev.lockstep.model.UnavailableException;
+import dev.lockstep.model.LockstepException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -26,9 +26,8 @@ final class ConnectionPool implements ConnectionProvider {
     try (Connection connection = pool().getConnection()) {
       return work.on(connection);
     } catch (SQLException failure) {
-      // The pool wraps what went wrong before the driver was asked, as in reading a password.
-      UnavailableException own =
-          ExceptionUtils.throwableOfType(failure, UnavailableException.class);
+      // The pool wraps what went wrong in reading the URL's options or a password.
+      LockstepException own = ExceptionUtils.throwableOfType(failure, LockstepException.class);
       if (own != null) {
         throw own;
       }
@@ -51,7 +50,6 @@ final class ConnectionPool implements ConnectionProvider {
   }
 
   private HikariConfig config() {
-
     HikariConfig config = new HikariConfig();
     config.setDataSource(new ConnectionFactory(driver, driver::properties));
     config.setConnectionInitSql(driver.setUp());
