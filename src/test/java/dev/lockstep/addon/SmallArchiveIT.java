@@ -2,6 +2,7 @@ package dev.lockstep.addon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.connector.clickhouse.ClickHouseContractIT;
 import dev.lockstep.connector.trino.TrinoConnector;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Cloud;
@@ -12,7 +13,6 @@ import dev.lockstep.testing.LocalRedis;
 import dev.lockstep.testing.MavenMirror;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
-import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Waiting;
 import dev.lockstep.testing.Watching;
 import java.io.IOException;
@@ -86,7 +86,7 @@ class SmallArchiveIT {
     Waiting.untilAsserted(() -> assertThat(running.out()).as("%s", running).contains("in-sync"));
     source.execute("DELETE FROM t WHERE id = 2");
     watch.awaitOpenInKafka("extra t 2");
-    assertThat(lockstep("watch", watch.file(), "--cluster", "127.0.0.1:1").exits(2).err())
+    assertThat(lockstep("diff", watch.file(), "--cluster", "127.0.0.1:1").exits(2).err())
         .contains("full archive");
   }
 
@@ -137,10 +137,12 @@ class SmallArchiveIT {
   @Test
   @Tag("heavy")
   void clickHouseIsReadThroughItsAddon() throws IOException {
-    String url = Servers.clickHouse().url("system");
-    watch.db.target("CREATE TABLE t (dummy int)", "INSERT INTO t VALUES (0)");
+    Scratch source = ClickHouseContractIT.scratch(scratches);
+    source.execute(
+        "CREATE TABLE t (id Int32) ENGINE = MergeTree ORDER BY id", "INSERT INTO t VALUES (1)");
+    watch.db.target("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     add("clickhouse");
-    lockstep("diff", url, "one", watch.db.url(Side.TARGET), "t").exits(0);
+    lockstep("diff", source.url(), "t", watch.db.url(Side.TARGET), "t").exits(0);
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.Servers;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Databases;
@@ -73,6 +74,7 @@ class LoadIT {
   /** Each side goes by its own index, so a row that fell between two slices would be missed. */
   @Test
   void keysThatSortDifferentlyAreSlicedAndAllCounted() {
+    Servers.assumeIcu();
     Scratch source = db.scratch(Side.SOURCE);
     Scratch target = db.scratch(Side.TARGET);
     Stream.of(source, target).forEach(side -> Orders.TEXT.create(side, "t", ROWS));

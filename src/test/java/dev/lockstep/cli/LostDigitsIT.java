@@ -1,7 +1,9 @@
 package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
@@ -55,6 +57,7 @@ class LostDigitsIT {
           """)
   void onlyACoarserTargetMayRound(
       String from, String original, String into, String copy, int usually, int exactly) {
+    assumeTrue(Servers.POSTGRES_MAJOR >= 15 || !into.contains("-"), "a negative scale needs 15");
     Scratch database = scratches.on(Engine.POSTGRES);
     database.fill("a", "id int PRIMARY KEY, v " + from, Stream.of("1, '" + original + "'"));
     database.fill("b", "id int PRIMARY KEY, v " + into, Stream.of("1, '" + copy + "'"));

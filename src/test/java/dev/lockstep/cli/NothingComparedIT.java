@@ -233,7 +233,9 @@ class NothingComparedIT {
   void norOneThatAChildTableLacks() {
     for (Scratch side : List.of(source, target)) {
       side.execute(
-          "CREATE TABLE parent (id int PRIMARY KEY, v text)",
+          Servers.POSTGRES_MAJOR < 18
+              ? "CREATE TABLE parent (id int PRIMARY KEY, v text)"
+              : "CREATE TABLE parent (id int NOT NULL NO INHERIT UNIQUE, v text)",
           "CREATE TABLE child () INHERITS (parent)",
           "ALTER TABLE child ALTER id DROP NOT NULL",
           "INSERT INTO parent SELECT generate_series(1, 20000), 'same'",

@@ -2,6 +2,7 @@ package dev.lockstep.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.Servers;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.testing.Damage;
 import dev.lockstep.testing.Engine;
@@ -303,6 +304,9 @@ public abstract class PairingContract {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void textKeysUnderOtherCollations(boolean byCodePoints) {
+    if (!byCodePoints) {
+      Servers.assumeIcu();
+    }
     List<String> words =
         List.of(
             "a-b",

@@ -86,6 +86,10 @@ public enum Orders {
                     "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <>"
                         + " pg_backend_pid() AND backend_type <> 'autovacuum worker'")
                 .isEmpty());
+    if (Servers.POSTGRES_MAJOR < 15) {
+      // Its counts come through a collector, whose file may be half a second old.
+      database.execute("SELECT pg_sleep(0.6)");
+    }
     return Long.parseLong(
         database
             .query(

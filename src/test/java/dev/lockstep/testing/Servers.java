@@ -1,5 +1,7 @@
 package dev.lockstep.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.demo.LocalKafka;
@@ -33,10 +35,13 @@ import org.apache.commons.io.file.PathUtils;
 public final class Servers {
   private static final String POSTGRES_VERSION = System.getenv("LOCKSTEP_POSTGRES");
 
+  public static final int POSTGRES_MAJOR =
+      POSTGRES_VERSION == null ? 17 : Integer.parseInt(POSTGRES_VERSION);
+
   /**
    * The quickest way for {@code CREATE DATABASE} to copy a template, and the only one before 15.
    */
-  public static final String FILE_COPY = "14".equals(POSTGRES_VERSION) ? "" : " STRATEGY file_copy";
+  public static final String FILE_COPY = POSTGRES_MAJOR < 15 ? "" : " STRATEGY file_copy";
 
   private static final Deque<AutoCloseable> STARTED = new ArrayDeque<>();
   private static final Path FOLDER =
@@ -54,6 +59,10 @@ public final class Servers {
   private static LocalKafka kafka;
 
   private Servers() {}
+
+  public static void assumeIcu() {
+    assumeTrue(POSTGRES_MAJOR > 14, "conda-forge builds PostgreSQL 14 without ICU");
+  }
 
   /** Memory, where there is much of it, as the tests make and drop thousands of databases. */
   private static Path scratchSpace() {

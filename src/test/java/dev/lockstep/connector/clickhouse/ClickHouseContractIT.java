@@ -17,11 +17,11 @@ import org.junit.jupiter.api.Tag;
 
 @Tag("clickhouse")
 @Tag("heavy")
-class ClickHouseContractIT extends PlainContract {
+public class ClickHouseContractIT extends PlainContract {
   private static final String NEVER_NULLABLE =
       "(Array|Map|Tuple|LowCardinality|Variant|Dynamic|JSON|Simple).*";
 
-  static Scratch scratch(Scratches scratches) {
+  public static Scratch scratch(Scratches scratches) {
     LocalClickHouse server = Servers.clickHouse();
     return scratches.on(
         Scratch.at(server.url("default")),

@@ -2,6 +2,7 @@ package dev.lockstep.connector.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.testing.Servers;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Scope;
@@ -94,6 +95,7 @@ class MeaningIT {
   @ParameterizedTest
   @CsvSource({"'\"C\"', true", "english, false", "blind, false"})
   void textKeysUnderOtherCollations(String targetCollation, boolean sortsAlike) {
+    Servers.assumeIcu();
     db.both(
         "CREATE COLLATION english (provider = icu, locale = 'en')",
         "CREATE COLLATION blind (provider = icu, locale = 'en@colStrength=secondary', deterministic"

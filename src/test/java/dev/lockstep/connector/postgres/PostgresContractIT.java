@@ -1,5 +1,6 @@
 package dev.lockstep.connector.postgres;
 
+import dev.lockstep.testing.Servers;
 import dev.lockstep.contract.Sample;
 import dev.lockstep.contract.WritableContract;
 import dev.lockstep.testing.Engine;
@@ -73,7 +74,7 @@ class PostgresContractIT extends WritableContract {
                 "123456789012345678901234567891")
             .or(random -> Sample.decimal(random, 40, random.nextInt(30))),
         Sample.of("numeric(20, 8)", "0", "NaN", "1", "-1", "10000", "0.0001", "1.0001", "10001"),
-        Sample.of("numeric(5, -2)", "0", "100", "1000"),
+        Sample.of(Servers.POSTGRES_MAJOR < 15 ? "numeric(5)" : "numeric(5, -2)", "0", "100", "1000"),
         Sample.of("price", "0", "1.01", "-1.01", "10", "100")
             .or(random -> Sample.decimal(random, 9, 2)),
         Sample.of("real", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
@@ -143,7 +144,7 @@ class PostgresContractIT extends WritableContract {
             "30 days",
             "-00:00:00.000001",
             "-1 year 1 day -01:00:00",
-            "infinity"),
+            Servers.POSTGRES_MAJOR < 17 ? "178000000 years" : "infinity"),
         Sample.of("json", "null", "{}", "[]", "[1,2]", "[2,1]", "\"1\"", "1", "{\"a\":null}")
             .neverAKey(),
         Sample.of("jsonb", "null", "{}", "1.00000000000000000001", "1"),
