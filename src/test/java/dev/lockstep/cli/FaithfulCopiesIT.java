@@ -82,6 +82,8 @@ class FaithfulCopiesIT {
         "UPDATE t SET ms = ms + '1 ms' WHERE id = 1", "UPDATE t SET b = 'cafe' WHERE id = 2");
     assertThat(Ran.between("diff", sqlite, postgres).exits(1).err()).contains("2 changed");
     Ran.between("repair", sqlite, postgres, "--apply").exits(0);
+    sqlite.execute("UPDATE t SET ms = 202512311000");
+    Ran.between("repair", sqlite, postgres).isRefused("column ms", "digits run together");
   }
 
   @Test

@@ -17,7 +17,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -128,6 +127,12 @@ class SavedFilesIT {
         Arguments.of(HEADER + "1,1,31/12/25,t,\n", "two digits"),
         Arguments.of(HEADER + "1,\"1,234\",2025-12-31,t,\n", "?decimal_separator=,"),
         Arguments.of("id;price;day;ok;note\n1;1.234;2025-12-31;t;\n", "?decimal_separator=."),
+        Arguments.of(
+            HEADER + "1,1.234,2025-12-31,t,\n2,\"1,5\",2025-12-31,t,\n", "?decimal_separator=."),
+        Arguments.of(
+            "id;price;day;ok;note\n1;1,234;2025-12-31;t;\n2;1.5;2025-12-31;t;\n",
+            "?decimal_separator=,"),
+        Arguments.of(HEADER + "1,1,12/31/2025,t,\n2,1,01.02.2025,t,\n", "?dateformat=%d/%m/%Y"),
         Arguments.of(HEADER + "1,NULL,2025-12-31,t,\n", "?nullstr=NULL"),
         Arguments.of(HEADER + "1,\\N,2025-12-31,t,\n", "?dialect=outfile"),
         Arguments.of(FIRST + SECOND, "?dialect=sqlite"),
@@ -174,6 +179,35 @@ class SavedFilesIT {
   }
 
   @Test
+  void nothingIsWrittenFromWeakEvidence() throws IOException {
+    db.fill(
+        "t",
+        "id int PRIMARY KEY, a date, b date, n int, bytes blob",
+        Stream.of("1, NULL, NULL, NULL, NULL", "2, NULL, NULL, NULL, NULL"));
+    diff(save("t.csv", "id,a,b,n,bytes\n1,12/31/2025,01.02.2025,,\n")).isRefused("column b");
+    diff(save("t.csv", "id,a,b,n,bytes\n1,,,,\\000\\377\n")).isRefused("bytea_output");
+    Path file = save("t.csv", "id,a,b,n,bytes\n1,31/12/2025,,5€50,\n2,01/02/25,,€5,\n");
+    assertThat(
+            Ran.lockstep("repair", file + "?dateformat=%d/%m/%Y", db.url(), "t", "--apply")
+                .exits(1)
+                .err())
+        .contains("cannot hold 5€50", "cannot hold 01/02/25");
+  }
+
+  @Test
+  void noRowIsTakenForAHeaderOrForAnEmptyOne() throws IOException {
+    db.fill("t", "k text PRIMARY KEY, v text", Stream.of("'b', 'y'"));
+    Path file = save("t.csv", "a,x\nb,y\n");
+    diff(file + "?names=k,v").isRefused("&header=false");
+    diff(file + "?names=k,v&dialect=sqlite").isRefused("&header=false");
+    diff(file + "?names=k,v&header=false").exits(1);
+    diff(file + "?names=k,v&header=true").exits(0);
+    diff(save("t.csv", "k,v\n\"\",\"\"\nb,y\n,\n")).exits(1);
+    db.execute("INSERT INTO t VALUES ('', '')");
+    diff(file).exits(0);
+  }
+
+  @Test
   void anEncodingIsReadOnceItIsNamed() throws IOException {
     for (String encoding : List.of("cp1252", "utf-16", "utf-16le")) {
       Path file = Files.writeString(folder.resolve("t.txt"), CLEAN, Charset.forName(encoding));
@@ -193,22 +227,51 @@ class SavedFilesIT {
     Launch.run(folder, "diff", db.url(), "t", "out").exits(0);
     save("out/part-2.csv", HEADER + "3,1\n");
     diff(folder.resolve("out")).isRefused("part-2.csv, line 2");
+    save("out/part-2.csv", "id;price;day;ok;note\n3;1.234;2025-12-31;t;\n");
+    diff(folder.resolve("out")).isRefused("part-2.csv", "different delimiters");
   }
 
   @Test
   void aWorkbookGivesTheValuesOfItsCells() throws IOException {
-    Function<String, String> text = "<c t='inlineStr'><is><t>%s</t></is></c>"::formatted;
-    List<String> rows =
-        List.of(
-            text.apply("Orders"),
-            Stream.of(HEADER.strip().split(",", -1)).map(text).collect(joining()),
+    Path file =
+        workbook(
+            texts("Orders"),
+            texts(HEADER.strip().split(",", -1)),
             "<c><v>1</v></c><c><v>1234.5</v></c><c s='1'><v>46022</v></c><c t='b'><v>1</v></c>"
-                + text.apply("café"),
+                + texts("caf_x00E9_"),
             "<c><v>2</v></c><c><f>-1/4</f><v>-0.25000000000000001</v></c><c"
-                + " s='1'><v>45689</v></c><c t='b'><v>0</v></c>");
+                + " s='2'><v>45689</v></c><c t='b'><v>0</v></c>");
+    diff(file).exits(0);
+    diff(file + "?sheet=Other").isRefused("has the sheets Orders");
+    diff(save("not.xlsx", CLEAN)).isRefused("cannot read");
+  }
+
+  @Test
+  void aCellsNumberIsNeverReadAgainAndACellWithNoValueIsNamed() throws IOException {
+    db.fill("t", "id int PRIMARY KEY, v decimal(9, 3)", Stream.of("1, 1.234", "2, 1234"));
+    String header = texts("id", "v");
+    String one = "<c><v>1</v></c>";
+    Path file = workbook(header, one + "<c><v>1.234</v></c>", texts("2", "1.234"));
+    diff(file + "?decimal_separator=,").exits(0);
+    diff(workbook(header, one + "<c><v>1.234</v></c>", texts("2", "1,5")))
+        .isRefused("decimal_separator");
+    diff(workbook(header, one + "<c><v>1.5</v></c>", texts("2", "1,234")))
+        .isRefused("decimal_separator");
+    diff(workbook(header, one + "<c><f>1+1</f></c>")).isRefused("B2 has a formula with no result");
+    diff(workbook(header, one + "<c t='e'><f>NA()</f><v>#N/A</v></c>")).isRefused("B2 has #N/A");
+    diff(workbook(header, one + "<c t='d'><v>2025-12-31</v></c>")).isRefused("strict");
+  }
+
+  private static String texts(String... cells) {
+    return Stream.of(cells)
+        .map("<c t='inlineStr'><is><t>%s</t></is></c>"::formatted)
+        .collect(joining());
+  }
+
+  private Path workbook(String... rows) throws IOException {
     StringBuilder sheet = new StringBuilder();
-    for (int row = 1; row <= rows.size(); row++) {
-      String cells = rows.get(row - 1);
+    for (int row = 1; row <= rows.length; row++) {
+      String cells = rows[row - 1];
       for (char column = 'A'; column <= 'E'; column++) {
         cells = cells.replaceFirst("<c(?! r=)", "<c r='" + column + row + "'");
       }
@@ -231,7 +294,7 @@ class SavedFilesIT {
             "xl/_rels/workbook.xml.rels",
                 "<Relationships><Relationship Id='one' Target='sheet.xml'/></Relationships>",
             "xl/styles.xml",
-                "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/></cellXfs></styleSheet>",
+                "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/><xf numFmtId='31'/></cellXfs></styleSheet>",
             "xl/sheet.xml", "<worksheet><sheetData>" + sheet + "</sheetData></worksheet>");
     Path file = folder.resolve("t.xlsx");
     try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
@@ -240,9 +303,7 @@ class SavedFilesIT {
         zip.write(part.getValue().getBytes(UTF_8));
       }
     }
-    diff(file).exits(0);
-    diff(file + "?sheet=Other").isRefused("has the sheets Orders");
-    diff(save("not.xlsx", CLEAN)).isRefused("cannot read");
+    return file;
   }
 
   @Test

@@ -118,6 +118,19 @@ class LeastPrivilegeIT {
   }
 
   @Test
+  void aChangeThatIsPublishedUnderAnUnwatchedParentIsFound() {
+    runTheScript();
+    db.target(
+        "CREATE TABLE parent (LIKE t INCLUDING ALL) PARTITION BY RANGE (id)",
+        "ALTER PUBLICATION " + name(Side.TARGET) + " ADD TABLE parent");
+    watch.startInSync();
+    db.target(
+        "ALTER TABLE parent ATTACH PARTITION t DEFAULT; DELETE FROM t WHERE id = 1;"
+            + " ALTER TABLE parent DETACH PARTITION t");
+    watch.expect("missing t 1");
+  }
+
+  @Test
   void whatWouldLoseChangesIsRefused() {
     runTheScript();
     Map<String, String> refusals =

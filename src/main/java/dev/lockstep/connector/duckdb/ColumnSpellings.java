@@ -33,10 +33,15 @@ final class ColumnSpellings {
   /**
    * What a column's values show of two readings: a point or a comma before a fraction, or the day
    * or the month first.
+   *
+   * @param flagged some number such as 1,234, or some year of two digits
+   * @param marks a bit for some number such as 1.234, or for each separator that the dates have
    */
-  private record Evidence(boolean onlyFirst, boolean onlySecond, boolean either, boolean flagged) {
+  private record Evidence(
+      boolean onlyFirst, boolean onlySecond, boolean either, boolean flagged, long marks) {
     static Evidence of(long bits) {
-      return new Evidence((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0);
+      return new Evidence(
+          (bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0, bits >> 4);
     }
 
     /** Whether it is the first reading, if the evidence rules out just one. */
@@ -48,19 +53,21 @@ final class ColumnSpellings {
       return onlyFirst && onlySecond;
     }
 
-    static Optional<Boolean> choiceOfAll(Collection<Evidence> all) {
-      return new Evidence(
-              all.stream().anyMatch(Evidence::onlyFirst),
-              all.stream().anyMatch(Evidence::onlySecond),
-              false,
-              false)
-          .choice();
+    /** The column's own choice or, if its values leave that open, the one of all the columns. */
+    Optional<Boolean> choiceAmong(Collection<Evidence> all) {
+      if (onlyFirst || onlySecond || !either) {
+        return choice();
+      }
+      boolean first = all.stream().anyMatch(Evidence::onlyFirst);
+      return first == all.stream().anyMatch(Evidence::onlySecond)
+          ? Optional.empty()
+          : Optional.of(first);
     }
   }
 
   private static final String SPACES = " '’\u00a0\u202f";
   private static final String BARE_NUMBER =
-      "regexp_replace(trim($v), '[ \u00a0]?[$€£¥][ \u00a0]?', '')";
+      "regexp_replace(trim($v), '^([+-]?)[$€£¥][ \u00a0]?|[ \u00a0]?[$€£¥]$', '\\1')";
   private static final String DAY_AND_MONTH = "'^ *(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(\\D.*)?$'";
 
   private final TextTable table;
@@ -83,6 +90,15 @@ final class ColumnSpellings {
         columns.apply(Kind.INTEGER::equals),
         untyped);
     decideDates(columns.apply(Kind::isMoment), untyped);
+    if (!options.dialect().writesRawBytes()) {
+      columns.apply(Kind.BINARY::equals).stream()
+          .filter(column -> table.has(column, TextTable.Sign.OCTAL_ESCAPE))
+          .forEach(
+              column ->
+                  ask(
+                      column,
+                      "it has escapes such as \\000. Export it again with bytea_output = hex"));
+    }
     if (options.leavesNullOpen()) {
       columns.apply(kind -> kind.isPlain() && kind != Kind.BINARY).stream()
           .filter(column -> table.has(column, TextTable.Sign.NULL_WORD))
@@ -134,13 +150,7 @@ final class ColumnSpellings {
   }
 
   private void decideNumbers(List<String> columns, List<String> whole, List<String> untyped) {
-    Optional<Character> mark = options.character("decimal_separator");
-    if (mark.filter(given -> given != '.' && given != ',').isPresent()) {
-      throw options.invalid("decimal_separator", "a point or a comma");
-    }
-    Optional<Boolean> given =
-        mark.map(each -> each == '.')
-            .or(() -> options.character("thousands").map(each -> each != '.'));
+    Optional<Boolean> given = options.hasDecimalPoint();
     given.ifPresent(
         point ->
             fitting(untyped, isNumber(point))
@@ -164,17 +174,12 @@ final class ColumnSpellings {
             isNumber(true) + " AND NOT " + isNumber(false),
             isNumber(false) + " AND NOT " + isNumber(true),
             both + " AND regexp_matches($v, '[.,]')",
-            both + " AND contains($v, ',')");
+            both + " AND contains($v, ',')",
+            both + " AND contains($v, '.')");
     all.forEach(
         (column, own) -> {
           Optional<Boolean> point =
-              given
-                  .or(own::choice)
-                  .or(
-                      () ->
-                          own.isMixed() || !own.either()
-                              ? Optional.empty()
-                              : Evidence.choiceOfAll(all.values()));
+              given.or(() -> own.choiceAmong(all.values()).filter(each -> isSafe(each, own)));
           if (point.isEmpty()
               && (own.isMixed()
                   || own.flagged()
@@ -191,7 +196,9 @@ final class ColumnSpellings {
                                 .formatted(own.flagged() ? "1,234" : "1.234"),
                         options.adding("decimal_separator=."),
                         options.adding("decimal_separator=,")));
-          } else if (!point.orElse(true) || table.has(column, TextTable.Sign.NO_NUMBER)) {
+          } else if (!point.orElse(true)
+              || table.has(column, TextTable.Sign.NO_NUMBER)
+              || (own.either() && mayGroupByPoints.test(column))) {
             decide(
                 column,
                 number(point.orElse(true)),
@@ -202,6 +209,17 @@ final class ColumnSpellings {
                         : "its numbers have a decimal comma, as in 1.234,5");
           }
         });
+  }
+
+  /**
+   * One stray value must not make others a thousand times larger, so a mark that could begin a
+   * fraction parts thousands only where the delimiter agrees: a point between semicolons, and a
+   * comma elsewhere. A workbook has none, and its numbers say nothing of how its texts were typed.
+   */
+  private boolean isSafe(boolean point, Evidence own) {
+    return point
+        ? !own.flagged() || (table.delimiter() != ';' && table.delimiter() != TextLayout.CELLS)
+        : own.marks() == 0 || table.delimiter() == ';';
   }
 
   private String groupMarks(boolean point) {
@@ -254,16 +272,17 @@ final class ColumnSpellings {
             first + " > 12 AND " + second + " <= 12",
             second + " > 12 AND " + first + " <= 12",
             first + " <> " + second,
-            "regexp_matches($v, '^ *\\d\\d?[-/.](\\d\\d?|[A-Za-z]{3})[-/.]\\d\\d(\\D|$)')");
+            "regexp_matches($v, '^ *\\d\\d?[-/.](\\d\\d?|[A-Za-z]{3})[-/.]\\d\\d(\\D|$)')",
+            "regexp_matches($v, '^ *\\d\\d?/\\d')",
+            "regexp_matches($v, '^ *\\d\\d?\\.\\d')",
+            "regexp_matches($v, '^ *\\d\\d?-\\d')");
     all.forEach(
         (column, own) -> {
           Optional<Boolean> dayFirst =
-              own.choice()
-                  .or(
-                      () ->
-                          own.isMixed() || !own.either()
-                              ? Optional.empty()
-                              : Evidence.choiceOfAll(all.values()));
+              own.either() && Long.bitCount(own.marks()) > 1
+                  ? Optional.empty()
+                  : own.choiceAmong(
+                      all.values().stream().filter(each -> each.marks() == own.marks()).toList());
           String remedy =
               formatted.isPresent()
                   ? ". The format that was given fits none of them"
@@ -305,7 +324,12 @@ final class ColumnSpellings {
   private Optional<String> byGivenFormats() {
     List<String> readings = new ArrayList<>();
     BinaryOperator<String> parsed =
-        (value, format) -> "try_strptime(%s, %s)".formatted(value, ReaderCall.literal(format));
+        (value, format) -> {
+          String time = "try_strptime(%s, %s)".formatted(value, ReaderCall.literal(format));
+          // DuckDB's %Y would take 25 for the year 25.
+          return "(CASE WHEN year(%s) >= 1000 OR contains(%s, strftime(%1$s, '%%Y')) THEN %1$s END)"
+              .formatted(time, value);
+        };
     options
         .get("timestampformat", "timestamp_format")
         .ifPresent(format -> readings.add(parsed.apply("$v", format) + "::VARCHAR"));

@@ -37,6 +37,10 @@ enum TextDialect {
     return this == SQLITE || this == OUTFILE || this == COPY;
   }
 
+  boolean writesRawBytes() {
+    return this == SQLITE || this == OUTFILE || this == BATCH;
+  }
+
   boolean writesEmptyAsNull() {
     return this == PSQL || this == EXCEL;
   }

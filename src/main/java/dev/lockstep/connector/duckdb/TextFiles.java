@@ -63,6 +63,7 @@ record TextFiles(Database database, FileSet parts, TextOptions options, CleanCop
               + ", line 1: it has no content, not even a header. Check that the export has ended");
     }
     requireOneHeader(layouts);
+    requireOneDelimiter(layouts);
     TextTable table;
     try {
       table = table(layouts, this::isPlain);
@@ -118,6 +119,22 @@ record TextFiles(Database database, FileSet parts, TextOptions options, CleanCop
                                 options.adding(ReaderCall.UNION + "=true")));
                   });
         });
+  }
+
+  /** Parts that were not saved alike may not spell their numbers and dates alike either. */
+  private void requireOneDelimiter(Map<Path, TextLayout> layouts) {
+    Map<Character, Path> examples = new LinkedHashMap<>();
+    layouts.forEach(
+        (file, layout) -> {
+          if (layout.names().size() > 1) {
+            examples.putIfAbsent(layout.delimiter(), file);
+          }
+        });
+    if (examples.size() > 1) {
+      throw new LockstepException(
+          "the files %s have different delimiters, so they may also differ in how they write numbers and dates. Save them alike, or compare them apart"
+              .formatted(examples.values().stream().map(Path::toString).collect(joining(" and "))));
+    }
   }
 
   /** It reads every row, so that no later query meets a line that it cannot read. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.lockstep.model.LockstepException;
 import java.io.CharArrayReader;
 import java.io.IOException;
 import java.io.Reader;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param rowsSeen how many rows those first lines hold
  */
 record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> names, int rowsSeen) {
+  /** The delimiter of a workbook. */
+  static final char CELLS = 0;
+
   private static final int HEAD_RECORDS = 100;
   private static final int HEAD_CHARACTERS = 1 << 20;
 
@@ -39,7 +43,25 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
   private static final Pattern VALUE = Pattern.compile("[-+]?\\d[-\\d.,:/+TZ ]*");
 
   /** One way to read the first lines, and how well it fits them. */
-  private record Candidate(TextLayout layout, int width, boolean wellNamed, long fitting) {}
+  private record Candidate(
+      TextLayout layout, List<@Nullable String> top, boolean wellNamed, long fitting) {
+    int width() {
+      return top.size();
+    }
+
+    /** Under names of the user's own, nothing would show that a row was taken for the header. */
+    TextLayout confirmed(Path file, TextOptions options) {
+      if (layout.hasHeader
+          && options.flag("header").isEmpty()
+          && !options.names().isEmpty()
+          && !names(top, true, List.of()).equals(layout.names)) {
+        throw new LockstepException(
+            "%s: its first line may be a header or a row. After the file's name, write %s or %s"
+                .formatted(file, options.adding("header=true"), options.adding("header=false")));
+      }
+      return layout;
+    }
+  }
 
   /** Empty if the file has no content. */
   static Optional<TextLayout> of(Path file, TextOptions options) throws IOException {
@@ -49,7 +71,7 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
         readHead(reader, head);
         int width = head.stream().mapToInt(List::size).max().orElse(0);
         head.forEach(record -> record.addAll(Collections.nCopies(width - record.size(), null)));
-        return candidate(',', head, options).map(Candidate::layout);
+        return candidate(CELLS, head, options).map(best -> best.confirmed(file, options));
       }
     }
     char[] text = new char[HEAD_CHARACTERS];
@@ -85,12 +107,12 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
     }
     return candidates.stream()
         .max(
-            Comparator.<Candidate, Boolean>comparing(each -> each.width > 1)
+            Comparator.<Candidate, Boolean>comparing(each -> each.width() > 1)
                 .thenComparing(Candidate::wellNamed)
                 .thenComparing(Candidate::fitting)
                 .thenComparing(each -> each.layout.delimiter == '\t')
                 .thenComparing(Candidate::width))
-        .map(Candidate::layout);
+        .map(best -> best.confirmed(file, options));
   }
 
   private static void readHead(RecordReader reader, List<List<@Nullable String>> head)
@@ -130,7 +152,7 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
                 hasHeader,
                 names(top, hasHeader, options.names()),
                 (int) rows.stream().filter(row -> filled(row) > 0).count()),
-            top.size(),
+            top,
             hasHeader && isHeaderLike(top),
             rows.stream().filter(row -> row.size() == top.size()).count() - start));
   }

@@ -75,6 +75,15 @@ record TextOptions(Endpoint file, Map<String, String> given) {
     return character("delim", "sep", "delimiter");
   }
 
+  /** Empty if the user has named neither mark of a number. */
+  Optional<Boolean> hasDecimalPoint() {
+    Optional<Character> mark = character("decimal_separator");
+    if (mark.filter(named -> named != '.' && named != ',').isPresent()) {
+      throw invalid("decimal_separator", "a point or a comma");
+    }
+    return mark.map(each -> each == '.').or(() -> character("thousands").map(each -> each != '.'));
+  }
+
   Optional<Integer> skip() {
     return get("skip")
         .map(

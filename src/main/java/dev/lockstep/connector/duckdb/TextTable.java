@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,8 @@ final class TextTable {
     NO_ESCAPE(
         "CASE WHEN contains($v, '\\') THEN contains(regexp_replace($v, '\\\\[0nrt\\\\]', '', 'g'),"
             + " '\\') ELSE false END"),
+    OCTAL_ESCAPE(
+        "CASE WHEN contains($v, '\\') THEN regexp_matches($v, '\\\\[0-3][0-7][0-7]') ELSE false END"),
     POINT("contains($v, '.')"),
     NO_NUMBER("TRY_CAST($v AS DOUBLE) IS NULL"),
     NO_ISO_DATE("$v[5] <> '-'");
@@ -48,6 +51,9 @@ final class TextTable {
     }
   }
 
+  /** {@code isRow} is the SQL that leaves them out. */
+  private record EmptyRows(String isRow, long count) {}
+
   private static final List<Sign> SIGNS = List.of(Sign.values());
 
   private final Database database;
@@ -56,9 +62,9 @@ final class TextTable {
   private final TextOptions options;
   private final List<String> notes;
   private final Map<String, Integer> signs = new LinkedHashMap<>();
-  private final String isRow;
   private final long rows;
-  private final long blankRows;
+  private final EmptyRows allNull;
+  private final EmptyRows allEmpty;
   private final Map<Map<String, Type>, ColumnSpellings> spellings = new ConcurrentHashMap<>();
 
   TextTable(
@@ -69,25 +75,33 @@ final class TextTable {
     this.options = options;
     this.notes = notes;
     List<String> names = List.copyOf(ReaderCall.columns(database, from).keySet());
-    this.isRow =
-        names.stream()
-            .filter(
-                name -> layout.names().contains(name) || options.get(ReaderCall.UNION).isPresent())
-            .map(name -> "nullif(" + field(name) + ", '')")
-            .collect(joining(", ", "coalesce(", ") IS NOT NULL"));
+    UnaryOperator<String> hasAny =
+        value ->
+            names.stream()
+                .filter(
+                    name ->
+                        layout.names().contains(name) || options.get(ReaderCall.UNION).isPresent())
+                .map(name -> value.formatted(field(name)))
+                .collect(joining(", ", "coalesce(", ") IS NOT NULL"));
+    String hasValue = hasAny.apply("%s");
+    String hasText = hasAny.apply("nullif(%s, '')");
     List<Long> figures =
         aggregate(
             Stream.concat(
-                    Stream.of("count(*)", "count(*) FILTER (NOT " + isRow + ")"),
+                    Stream.of(
+                        "count(*)",
+                        "count(*) FILTER (NOT " + hasValue + ")",
+                        "count(*) FILTER (NOT " + hasText + ")"),
                     names.stream()
                         .map(
                             name ->
                                 anyOf(field(name), SIGNS.stream().map(sign -> sign.sql).toList())))
                 .toList());
     this.rows = figures.get(0);
-    this.blankRows = figures.get(1);
+    this.allNull = new EmptyRows(hasValue, figures.get(1));
+    this.allEmpty = new EmptyRows(hasText, figures.get(2));
     for (int i = 0; i < names.size(); i++) {
-      signs.put(names.get(i), figures.get(i + 2).intValue());
+      signs.put(names.get(i), figures.get(i + 3).intValue());
     }
   }
 
@@ -211,13 +225,19 @@ final class TextTable {
                   options.adding("header=false"),
                   dialects(options)));
     }
+    List<Column> required =
+        columns.stream()
+            .flatMap(column -> other.columnFor().apply(column.name()).stream())
+            .filter(column -> !column.nullable())
+            .toList();
+    // Where only texts must have a value, a row of empty texts can be real.
+    EmptyRows blank =
+        !required.isEmpty() && required.stream().allMatch(column -> column.kind() == Kind.TEXT)
+            ? allNull
+            : allEmpty;
+    long blankRows = blank.count();
     // A table with no key, and nothing that must have a value, may have rows that are all NULL.
-    boolean skipsBlanks =
-        blankRows > 0
-            && (other.keyed()
-                || columns.stream()
-                    .flatMap(column -> other.columnFor().apply(column.name()).stream())
-                    .anyMatch(column -> !column.nullable()));
+    boolean skipsBlanks = blankRows > 0 && (other.keyed() || !required.isEmpty());
     if (blankRows > 0) {
       remarks.add(
           String.format(
@@ -245,7 +265,7 @@ final class TextTable {
     return table.readAs(
         columns,
         new UntypedReading(
-            fields, skipsBlanks ? isRow : null, decisions, questions, emptyQuestion()));
+            fields, skipsBlanks ? blank.isRow() : null, decisions, questions, emptyQuestion()));
   }
 
   /** With no header, the columns are the other side's in their order. */

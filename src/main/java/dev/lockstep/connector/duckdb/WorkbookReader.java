@@ -1,6 +1,5 @@
 package dev.lockstep.connector.duckdb;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.compare.CanonicalText;
@@ -18,18 +17,19 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
 import org.apache.commons.lang3.time.DurationFormatUtils;
 import org.dhatim.fastexcel.reader.Cell;
+import org.dhatim.fastexcel.reader.CellType;
 import org.dhatim.fastexcel.reader.ExcelReaderException;
 import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import org.dhatim.fastexcel.reader.ReadingOptions;
 import org.dhatim.fastexcel.reader.Row;
 import org.dhatim.fastexcel.reader.Sheet;
-import org.dhatim.fastexcel.reader.SheetVisibility;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +43,14 @@ final class WorkbookReader implements RecordReader {
   private static final Pattern DECORATION =
       Pattern.compile("\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+])[^]]*]|General");
 
+  /** How a workbook writes a character that XML cannot hold, such as a carriage return. */
+  private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
+
+  private static final Pattern ERROR = Pattern.compile("#(N/A|[A-Z/0_]+[!?])");
+
+  /** The built-in formats of East Asian dates and times, whose codes no file spells out. */
+  private static final Pattern EAST_ASIAN_TIME = Pattern.compile("2[7-9]|3[0-6]|5[0-8]");
+
   private static final long DAY_MILLIS = 86_400_000;
 
   /** Excel counts a 29 February 1900, which never was. */
@@ -50,9 +58,12 @@ final class WorkbookReader implements RecordReader {
 
   private final ReadableWorkbook workbook;
   private final Iterator<Row> rows;
+  private final char decimalMark;
   private long line;
 
   WorkbookReader(Path file, TextOptions options) throws IOException {
+    // A number is written with the mark that it will be read with.
+    this.decimalMark = options.hasDecimalPoint().orElse(true) ? '.' : ',';
     this.workbook = new ReadableWorkbook(file.toFile(), new ReadingOptions(true, false));
     List<Sheet> sheets = new ArrayList<>();
     for (Sheet sheet : workbook.getSheets().toList()) {
@@ -88,9 +99,19 @@ final class WorkbookReader implements RecordReader {
 
   private static boolean hasValues(Sheet sheet) throws IOException {
     try (Stream<Row> all = sheet.openStream()) {
-      return sheet.getVisibility() == SheetVisibility.VISIBLE
-          && all.anyMatch(row -> row.getFirstNonEmptyCell().isPresent());
+      return all.anyMatch(row -> row.getFirstNonEmptyCell().isPresent());
+    } catch (ExcelReaderException | IllegalStateException unreadable) {
+      throw explained(unreadable);
     }
+  }
+
+  private static IOException explained(RuntimeException failure) {
+    return new IOException(
+        failure.getMessage()
+            + (failure instanceof IllegalStateException
+                ? ". Save it as an ordinary workbook, and not a strict one"
+                : ""),
+        failure);
   }
 
   @Override
@@ -102,27 +123,54 @@ final class WorkbookReader implements RecordReader {
       Row row = rows.next();
       line = row.getRowNum();
       List<@Nullable String> fields = new ArrayList<>();
-      row.forEach(cell -> fields.add(cell == null ? null : text(cell)));
+      for (Cell cell : row) {
+        fields.add(cell == null ? null : text(cell));
+      }
       return fields;
-    } catch (ExcelReaderException damaged) {
-      throw new IOException(damaged.getMessage(), damaged);
+    } catch (ExcelReaderException | IllegalStateException unreadable) {
+      throw explained(unreadable);
     }
   }
 
-  private @Nullable String text(Cell cell) {
-    if (!(cell.getValue() instanceof BigDecimal number)) {
-      return cell.getValue() == null ? cell.getRawValue() : cell.getValue().toString();
+  private @Nullable String text(Cell cell) throws Malformed {
+    String raw = cell.getRawValue();
+    if ((cell.getType() == CellType.FORMULA || cell.getType() == CellType.ERROR)
+        && (raw == null || ERROR.matcher(raw).matches())) {
+      throw new Malformed(
+          line,
+          "the cell %s has %s. Give it a value, and save the workbook in a spreadsheet program"
+              .formatted(cell.getAddress(), raw == null ? "a formula with no result" : raw),
+          false);
     }
-    String codes =
-        DECORATION
-            .matcher(requireNonNullElse(cell.getDataFormatString(), ""))
-            .replaceAll("")
-            .toLowerCase(Locale.ROOT);
+    if (cell.getValue() instanceof BigDecimal number) {
+      return text(number, formatCodes(cell));
+    }
+    return cell.getValue() == null
+        ? raw
+        : ESCAPE
+            .matcher(cell.getValue().toString())
+            .replaceAll(
+                escape ->
+                    Matcher.quoteReplacement(
+                        Character.toString(Integer.parseInt(escape.group(1), 16))));
+  }
+
+  private static String formatCodes(Cell cell) {
+    String format = cell.getDataFormatString();
+    if (format == null) {
+      return EAST_ASIAN_TIME.matcher(String.valueOf(cell.getDataFormatId())).matches() ? "h" : "";
+    }
+    return DECORATION.matcher(format).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  private String text(BigDecimal number, String codes) {
     if (!StringUtils.containsAny(codes, "ymdhs") || number.signum() < 0) {
       // Excel writes 17 digits, where fewer give the same double back.
       return number.scale() <= 0
           ? number.toPlainString()
-          : new BigDecimal(FloatText.print(number.doubleValue(), Double.SIZE)).toPlainString();
+          : new BigDecimal(FloatText.print(number.doubleValue(), Double.SIZE))
+              .toPlainString()
+              .replace('.', decimalMark);
     }
     long millis = Math.round(number.doubleValue() * DAY_MILLIS);
     if (!StringUtils.containsAny(codes, "yd")

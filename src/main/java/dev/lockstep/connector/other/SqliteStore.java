@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** SQLite has no type for times, so programs keep them as text or as a count since 1970. */
@@ -34,6 +35,13 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
       FROM %2$s WHERE typeof(%1$s) IN ('integer', 'real') AND %1$s <> 0 GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1
       """;
 
+  /** A number that is not a time with its digits run together, as 202512311000 is. */
+  private static final String ANY_COUNT =
+      """
+      SELECT 1 FROM %2$s WHERE typeof(%1$s) IN ('integer', 'real') AND %1$s <> 0 AND NOT (
+        length(%1$s) IN (10, 12) AND %1$s GLOB '[12][09][0-9][0-9][01][0-9][0-3][0-9][0-2]*') LIMIT 1
+      """;
+
   private final SqliteDialect dialect;
 
   SqliteStore(PlainDriver driver, Database database, SqliteDialect dialect) {
@@ -46,6 +54,7 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
     List<Column> columns = new ArrayList<>();
     List<String> fields = new ArrayList<>();
     Map<String, String> decisions = new HashMap<>();
+    Map<String, String> questions = new HashMap<>();
     for (Column column : table.columns()) {
       Kind wanted =
           other
@@ -59,8 +68,15 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
               && Set.of(Kind.TEXT, Kind.UNTYPED, Kind.INTEGER).contains(column.kind());
       String value = "lockstep_stored." + dialect.quote(column.name());
       int unit =
-          timed && wanted.isMoment() && column.kind() != Kind.TEXT ? unitOf(table, column) : -1;
-      if (unit >= 0) {
+          timed && wanted.isMoment() && column.kind() != Kind.TEXT
+              ? ask(USUAL_UNIT, table, column).orElse(-1)
+              : -1;
+      if (unit >= 0 && ask(ANY_COUNT, table, column).isEmpty()) {
+        questions.put(
+            column.name(),
+            "its numbers may count from 1970, or be dates with their digits run together. Say which"
+                + " with an expression, as --expect takes it");
+      } else if (unit >= 0) {
         decisions.put(column.name(), "its numbers are " + UNITS.get(unit) + " since 1970, in UTC");
       }
       fields.add(unit < 0 ? value : sinceEpoch(value, unit));
@@ -69,9 +85,9 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
               ? new Column(column.name(), untyped(column), column.nullable(), null, null, null)
               : column);
     }
-    return decisions.isEmpty() && columns.equals(table.columns())
+    return decisions.isEmpty() && questions.isEmpty() && columns.equals(table.columns())
         ? table
-        : table.readAs(columns, new UntypedReading(fields, null, decisions, Map.of(), null));
+        : table.readAs(columns, new UntypedReading(fields, null, decisions, questions, null));
   }
 
   private Type untyped(Column column) {
@@ -85,14 +101,13 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
             Type.UNLIMITED);
   }
 
-  private int unitOf(TableSchema table, Column column) {
+  private Optional<Integer> ask(String query, TableSchema table, Column column) {
     return database()
         .listReadOnly(
-            Sql.of(USUAL_UNIT.formatted(dialect.quote(column.name()), dialect.table(table.name()))),
+            Sql.of(query.formatted(dialect.quote(column.name()), dialect.table(table.name()))),
             row -> row.getInt(1))
         .stream()
-        .findFirst()
-        .orElse(-1);
+        .findFirst();
   }
 
   /** A fraction of a unit is kept to the microsecond. */

@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
@@ -204,13 +205,11 @@ final class SlotReader implements ChangeLog.Reader {
             .filter(table -> table.name().equals(layout.table().name()))
             .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
       }
-      // The server describes a partition just before the first change that comes through it. One
-      // that has come and gone while nobody looked at the catalog leaves no other trace.
+      // The server describes a partition just before the first change that comes through it.
       if (event instanceof StreamEvent.Change change
           && described != null
-          && !described.equals(change.table())
-          && !isPartition(described)) {
-        batcher.add(new StreamEvent.Truncated(change.table()));
+          && !described.equals(change.table())) {
+        sweepPassedBy(described, change.table());
       }
       described = event instanceof StreamEvent.ColumnLayout layout ? layout.table() : null;
       batcher.add(
@@ -230,10 +229,24 @@ final class SlotReader implements ChangeLog.Reader {
               .isEmpty();
     }
 
-    private boolean isPartition(TableName table) {
-      return !database
-          .list(PostgresCatalog.about(List.of(table), "SELECT FROM ancestor"), row -> true)
-          .isEmpty();
+    /**
+     * A partition that has come and gone while nobody looked at the catalog leaves no other trace.
+     * Nor does a watched table whose changes went under a parent's name for a while.
+     */
+    private void sweepPassedBy(TableName partition, TableName publishedAs) {
+      List<TableName> parents =
+          database.list(
+              PostgresCatalog.about(
+                  List.of(partition),
+                  "SELECT nspname, relname FROM ancestor JOIN pg_class USING (oid)"
+                      + " JOIN pg_namespace s ON s.oid = relnamespace"),
+              row -> new TableName(row.getString(1), row.getString(2)));
+      if (!parents.contains(publishedAs)) {
+        batcher.add(new StreamEvent.Truncated(publishedAs));
+      }
+      Stream.concat(Stream.of(partition), parents.stream())
+          .filter(table -> tables.contains(table) && !table.equals(publishedAs))
+          .forEach(table -> batcher.add(new StreamEvent.Truncated(table)));
     }
 
     /** Rows that share a record of the log are known to be carried only once a later one is. */
