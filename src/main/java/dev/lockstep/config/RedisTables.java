@@ -24,14 +24,18 @@ public final class RedisTables {
     return "db" + Integer.parseInt(StringUtils.getDigits(written));
   }
 
+  public static void requireBoth(Endpoint source, Endpoint target) {
+    if (!source.isRedis() || !target.isRedis()) {
+      throw new LockstepException("Redis is compared only with Redis. Give redis:// on both sides");
+    }
+  }
+
   /**
    * A number in a URL stands in for a name that is left out. A side that has none takes the
    * other's.
    */
   public static List<TableSpec> of(Endpoint source, Endpoint target, List<TableSpec> specs) {
-    if (!source.isRedis() || !target.isRedis()) {
-      throw new LockstepException("Redis is compared only with Redis. Give redis:// on both sides");
-    }
+    requireBoth(source, target);
     String own = StringUtils.defaultIfEmpty(source.database(), target.database());
     String other = StringUtils.defaultIfEmpty(target.database(), source.database());
     List<TableSpec> named = new ArrayList<>();

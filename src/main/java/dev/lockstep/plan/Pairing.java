@@ -73,9 +73,10 @@ public record Pairing(List<TablePair> pairs, Map<TablePair, Side> onlyIn, List<S
     }
     if (named.size() != 1) {
       throw new LockstepException(
-          "'%s' is not one of the config's tables. Choose from: %s"
+          "'%s' %s of the config's tables. Choose from: %s"
               .formatted(
                   table,
+                  named.isEmpty() ? "is not one" : "could be several",
                   StringUtils.abbreviate(
                       pairs.stream().map(TablePair::id).collect(joining(", ")), 1000)));
     }

@@ -61,7 +61,8 @@ public record Stores(Store source, Store target) implements AutoCloseable {
       known.addAll(connector.schemes());
     }
     throw new LockstepException(
-        "no connector for " + endpoint.scheme() + "://. Use one of: " + String.join(", ", known));
+        "no connector for %s://. Use one of: %s. For SQLite and others, give the driver's URL, as in jdbc:sqlite:shop.db"
+            .formatted(endpoint.scheme(), String.join(", ", known)));
   }
 
   public Store on(Side side) {

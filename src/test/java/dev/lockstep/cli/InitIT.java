@@ -57,7 +57,8 @@ class InitIT {
             "public.events -> public.events, by whole rows",
             "{source: billing.*, target: raw_billing.*}",
             "public.forgotten is only in the source",
-            "soft-delete: _peerdb_is_deleted, ignore: [_fivetran_synced]",
+            "soft-delete: _peerdb_is_deleted}",
+            "The target lacks _fivetran_synced",
             "subscription copy carries 1 of the 4 tables",
             "The columns suggest PeerDB")
         .doesNotContain("hunter");
@@ -73,8 +74,34 @@ class InitIT {
             "schema    public.forgotten",
             "billing.bills: 0 source rows",
             "public.people: 1 source rows, 1 target rows; 0 missing, 0 extra, 0 changed")
-        .containsOnlyOnce("schema ");
+        .containsPattern("schema    public.people.*_fivetran_synced");
     assertThat(db.resources()).isEmpty();
+  }
+
+  @Test
+  void nothingIsLeftOutOrGuessedAtInSilence() throws IOException {
+    db.both(
+        "CREATE TABLE \"*\" (id int PRIMARY KEY)",
+        "INSERT INTO \"*\" VALUES (1)",
+        "CREATE SCHEMA lockstep_app CREATE TABLE users (id int)",
+        "CREATE SCHEMA pglogical CREATE TABLE node (id int)",
+        "CREATE SCHEMA reports CREATE VIEW daily AS SELECT 1 AS n");
+    db.source(
+        "CREATE SCHEMA eu CREATE TABLE t (id int)", "CREATE SCHEMA us CREATE TABLE t (id int)");
+    db.target(
+        "CREATE SCHEMA eu_copy CREATE TABLE t (id int)",
+        "ALTER TABLE \"*\" ADD _fivetran_deleted boolean DEFAULT true",
+        "INSERT INTO \"*\" VALUES (2, false)");
+    Ran init = Ran.lockstep("init", db.url(Side.SOURCE), db.url(Side.TARGET));
+    assertThat(init.out())
+        .contains(
+            "- lockstep_app.*",
+            "The source's schema pglogical is left out",
+            "The source's schema reports is left out",
+            "The target's schema eu_copy is left out")
+        .doesNotContain("eu_copy.*");
+    assertThat(Ran.lockstep("diff", save(init)).exits(1).out())
+        .contains("eu.t", "us.t", "1 missing, 1 extra");
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.lockstep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.testing.Servers;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.model.Side;
 import dev.lockstep.testing.Databases;
@@ -11,6 +10,7 @@ import dev.lockstep.testing.Launch;
 import dev.lockstep.testing.Orders;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
+import dev.lockstep.testing.Servers;
 import dev.lockstep.testing.SlowLink;
 import java.io.IOException;
 import java.nio.file.Path;

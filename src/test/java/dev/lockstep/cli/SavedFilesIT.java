@@ -98,6 +98,10 @@ class SavedFilesIT {
             ""),
         Arguments.of((FIRST + SECOND).replace("\n", "\r\n"), "?dialect=sqlite", "no header"),
         Arguments.of(CLEAN, "?dialect=sqlite", ""),
+        Arguments.of(CLEAN.replace(",", ", "), "", "a space after a delimiter"),
+        Arguments.of(CLEAN.replace("-0.25", "($0.25)").replace("1234", "１２３４"), "", ""),
+        Arguments.of(CLEAN.replace("-0.25", "0.25-"), "", ""),
+        Arguments.of(CLEAN.replace("-0.25", "−0.25"), "", ""),
         Arguments.of(
             "café,1,1234.5,2025-12-31,t\n,2,-0.25,2025-02-01,f\n",
             "?header=false&names=note,id,price,day,ok",
@@ -125,6 +129,7 @@ class SavedFilesIT {
         Arguments.of(
             HEADER + "1,1,13/02/2025,t,\n2,1,02/13/2025,t,\n", "some dates begin with the day"),
         Arguments.of(HEADER + "1,1,31/12/25,t,\n", "two digits"),
+        Arguments.of(HEADER + "1,1,46022,t,\n", "counts of days"),
         Arguments.of(HEADER + "1,\"1,234\",2025-12-31,t,\n", "?decimal_separator=,"),
         Arguments.of("id;price;day;ok;note\n1;1.234;2025-12-31;t;\n", "?decimal_separator=."),
         Arguments.of(
@@ -294,7 +299,8 @@ class SavedFilesIT {
             "xl/_rels/workbook.xml.rels",
                 "<Relationships><Relationship Id='one' Target='sheet.xml'/></Relationships>",
             "xl/styles.xml",
-                "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/><xf numFmtId='31'/></cellXfs></styleSheet>",
+                "<styleSheet><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/><xf"
+                    + " numFmtId='31'/></cellXfs></styleSheet>",
             "xl/sheet.xml", "<worksheet><sheetData>" + sheet + "</sheetData></worksheet>");
     Path file = folder.resolve("t.xlsx");
     try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {

@@ -2,13 +2,13 @@ package dev.lockstep.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.testing.Servers;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.testing.Damage;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
 import dev.lockstep.testing.Scratches;
+import dev.lockstep.testing.Servers;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -1,8 +1,7 @@
 package dev.lockstep.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.demo.LocalKafka;
 import dev.lockstep.demo.LocalPostgres;

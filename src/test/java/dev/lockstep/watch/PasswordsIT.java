@@ -53,7 +53,7 @@ class PasswordsIT {
                 + PASSWORD.replace(":", "\\:")
                 + "\n"),
         PosixFilePermissions.fromString("rw-------"));
-    diff(Map.of("HOME", home.toString()), url).exits(0);
+    diff(Map.of("HOME", home.toString(), "PGPASSWORD", ""), url).exits(0);
 
     Files.writeString(watch.folder().resolve("secret"), "\ufeff" + PASSWORD + "\r\n");
     diff(Map.of("PGPASSWORD", "wrong"), url + "?password-file=secret").exits(0);

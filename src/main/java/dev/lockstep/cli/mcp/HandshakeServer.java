@@ -51,13 +51,21 @@ final class HandshakeServer implements McpServerTransportProvider {
         .build();
     BufferedReader lines = new BufferedReader(new InputStreamReader(input, UTF_8));
     for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-      try {
-        transport.receive(McpSchema.deserializeJsonRpcMessage(transport.json, line));
-      } catch (IOException | IllegalArgumentException invalid) {
-        Console.note("note: a line that is no JSON-RPC message was skipped");
-      }
+      transport
+          .parse(line)
+          .ifPresentOrElse(
+              transport::receive,
+              () -> Console.note("note: a line that is no JSON-RPC message was skipped"));
     }
     transport.running.values().forEach(Disposable::dispose);
+  }
+
+  private Optional<McpSchema.JSONRPCMessage> parse(String line) {
+    try {
+      return Optional.of(McpSchema.deserializeJsonRpcMessage(json, line));
+    } catch (IOException | RuntimeException invalid) {
+      return Optional.empty();
+    }
   }
 
   private static McpServerFeatures.SyncToolSpecification specification(AgentTool tool) {

@@ -36,7 +36,10 @@ final class CleanCopies {
             workbook
                 ? new WorkbookReader(file, options)
                 : new DelimitedReader(
-                    DelimitedReader.open(file, options), options, layout.delimiter());
+                    DelimitedReader.open(file, options),
+                    options,
+                    layout.delimiter(),
+                    layout.spaced());
         Writer out = Files.newBufferedWriter(copy)) {
       int skipped = layout.titles() + (layout.hasHeader() ? 1 : 0);
       for (var record = reader.next(); record != null; record = reader.next()) {

@@ -66,8 +66,14 @@ final class ColumnSpellings {
   }
 
   private static final String SPACES = " '’\u00a0\u202f";
+
+  /** A number in ASCII with its sign in front, which accounts write as (5) or as 5-. */
+  private static final String SIGNED_NUMBER =
+      "regexp_replace(translate(trim($v), '−０１２３４５６７８９', '-0123456789'),"
+          + " '^\\((.*)\\)$|^(.+)-$', '-\\1\\2')";
+
   private static final String BARE_NUMBER =
-      "regexp_replace(trim($v), '^([+-]?)[$€£¥][ \u00a0]?|[ \u00a0]?[$€£¥]$', '\\1')";
+      "regexp_replace(" + SIGNED_NUMBER + ", '^([+-]?)[$€£¥][ \u00a0]?|[ \u00a0]?[$€£¥]$', '\\1')";
   private static final String DAY_AND_MONTH = "'^ *(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d{4})(\\D.*)?$'";
 
   private final TextTable table;
@@ -139,11 +145,11 @@ final class ColumnSpellings {
   }
 
   /**
-   * Another file has no types to say which columns are meant, so an option applies to those that it
-   * fits throughout.
+   * The columns whose values all meet a condition. Another file has no types to say which columns
+   * an option is meant for, so it applies to those.
    */
-  private List<String> fitting(List<String> untyped, String fits) {
-    return gather(untyped, fits, "NOT (" + fits + ")").entrySet().stream()
+  private List<String> fitting(List<String> columns, String fits) {
+    return gather(columns, fits, "NOT (" + fits + ")").entrySet().stream()
         .filter(each -> each.getValue().choice().orElse(false))
         .map(Map.Entry::getKey)
         .toList();
@@ -259,6 +265,10 @@ final class ColumnSpellings {
         decide(column, "coalesce(" + formatted.get() + ", $v)", null);
         open.remove(column);
       }
+    }
+    for (String column : fitting(open, "regexp_full_match($v, '\\d{5}([.,]\\d+)?')")) {
+      ask(column, "it has a spreadsheet's counts of days. Format it as dates, and save it again");
+      open.remove(column);
     }
     IntFunction<String> part =
         group ->

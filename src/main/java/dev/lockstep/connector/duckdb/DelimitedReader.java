@@ -32,6 +32,7 @@ final class DelimitedReader implements RecordReader {
   private final Reader in;
   private final TextOptions options;
   private final char delimiter;
+  private final boolean spaced;
   private final int quote;
   private final int quoteEscape;
   private final int comment;
@@ -49,7 +50,9 @@ final class DelimitedReader implements RecordReader {
   /** Where nothing escapes a carriage return, it ends a line only if it ended the first. */
   private boolean returnsEndLines = true;
 
-  DelimitedReader(Reader in, TextOptions options, char delimiter) {
+  /** It is {@code spaced} if a space follows each delimiter. */
+  DelimitedReader(Reader in, TextOptions options, char delimiter, boolean spaced) {
+    this.spaced = spaced;
     this.in = in;
     this.options = options;
     this.delimiter = delimiter;
@@ -117,6 +120,9 @@ final class DelimitedReader implements RecordReader {
     recordLine = currentLine;
     List<@Nullable String> fields = new ArrayList<>();
     do {
+      if (spaced && !fields.isEmpty()) {
+        skipIf(' ');
+      }
       fields.add(readField());
     } while (skipIf(delimiter));
     boolean hadReturn = skipIf('\r');

@@ -80,6 +80,7 @@ record TextFiles(Database database, FileSet parts, TextOptions options, CleanCop
 
   private boolean isPlain(Path file, TextLayout layout) {
     return layout.titles() == 0
+        && !layout.spaced()
         && !WorkbookReader.reads(file)
         && !options.dialect().hasBackslashEscapes()
         && options.charset().equals(UTF_8)
@@ -188,6 +189,9 @@ record TextFiles(Database database, FileSet parts, TextOptions options, CleanCop
       notes.add(
           "the %s above the header %s skipped"
               .formatted(titles == 1 ? "line" : titles + " lines", titles == 1 ? "is" : "are"));
+    }
+    if (layouts.values().stream().anyMatch(TextLayout::spaced)) {
+      notes.add("a space after a delimiter is skipped, as the header has one after each");
     }
     Map.of(
             "has no content",

@@ -29,10 +29,17 @@ import org.jspecify.annotations.Nullable;
  * Where a file's rows begin, and what parts and names their fields. It is told from the file's
  * first lines.
  *
+ * @param spaced whether a space follows each delimiter, as in {@code id, name}
  * @param titles the records before the header, such as a title and blank lines
  * @param rowsSeen how many rows those first lines hold
  */
-record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> names, int rowsSeen) {
+record TextLayout(
+    char delimiter,
+    boolean spaced,
+    int titles,
+    boolean hasHeader,
+    List<String> names,
+    int rowsSeen) {
   /** The delimiter of a workbook. */
   static final char CELLS = 0;
 
@@ -94,7 +101,8 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
       List<List<@Nullable String>> head = new ArrayList<>();
       try {
         readHead(
-            new DelimitedReader(new CharArrayReader(text, 0, length), options, delimiter), head);
+            new DelimitedReader(new CharArrayReader(text, 0, length), options, delimiter, false),
+            head);
       } catch (RecordReader.Malformed malformed) {
         // The lines before it may still show the layout, and a reading of the whole file then
         // reports it.
@@ -148,6 +156,10 @@ record TextLayout(char delimiter, int titles, boolean hasHeader, List<String> na
         new Candidate(
             new TextLayout(
                 delimiter,
+                hasHeader
+                    && delimiter != CELLS
+                    && top.size() > 1
+                    && top.stream().skip(1).allMatch(name -> name != null && name.startsWith(" ")),
                 hasHeader ? start : 0,
                 hasHeader,
                 names(top, hasHeader, options.names()),

@@ -39,7 +39,8 @@ final class TextTable {
         "CASE WHEN contains($v, '\\') THEN contains(regexp_replace($v, '\\\\[0nrt\\\\]', '', 'g'),"
             + " '\\') ELSE false END"),
     OCTAL_ESCAPE(
-        "CASE WHEN contains($v, '\\') THEN regexp_matches($v, '\\\\[0-3][0-7][0-7]') ELSE false END"),
+        "CASE WHEN contains($v, '\\') THEN regexp_matches($v, '\\\\[0-3][0-7][0-7]') ELSE false"
+            + " END"),
     POINT("contains($v, '.')"),
     NO_NUMBER("TRY_CAST($v AS DOUBLE) IS NULL"),
     NO_ISO_DATE("$v[5] <> '-'");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
@@ -115,6 +116,15 @@ record MySqlDriver(Side side, Endpoint endpoint) implements DriverAdapter {
   @Override
   public Optional<BinaryProtocol> wire() {
     return Optional.of(new MySqlBinaryProtocol());
+  }
+
+  @Override
+  public void cancel(Connection busy) throws SQLException {
+    // Asking the connection itself would wait for the lock that its query holds.
+    long id = busy.unwrap(JdbcConnection.class).getSession().getThreadId();
+    try (Connection other = connect(properties())) {
+      Sql.of("KILL QUERY " + id).run(other);
+    }
   }
 
   static void stream(Connection connection, PreparedStatement statement, Database.RowTaker taker)

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -60,6 +62,11 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     return Optional.of(new PostgresBinaryProtocol(this));
   }
 
+  @Override
+  public void cancel(Connection busy) throws SQLException {
+    busy.unwrap(PGConnection.class).cancelQuery();
+  }
+
   Connection connectForReplication() throws SQLException {
     Properties properties = properties();
     PGProperty.REPLICATION.set(properties, "database");
@@ -93,6 +100,7 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     Properties properties = new Properties();
     PGProperty.CONNECT_TIMEOUT.set(properties, 5);
     PGProperty.LOGIN_TIMEOUT.set(properties, 15);
+    PGProperty.CANCEL_SIGNAL_TIMEOUT.set(properties, 2);
     PGProperty.TCP_KEEP_ALIVE.set(properties, true);
     properties.putAll(endpoint.options());
     PGProperty.USER.set(properties, endpoint.user());
@@ -100,7 +108,7 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
     PGProperty.PASSWORD.set(
         properties,
         Optional.ofNullable(endpoint.currentPassword())
-            .orElseGet(() -> System.getenv("PGPASSWORD")));
+            .orElseGet(() -> StringUtils.defaultIfEmpty(System.getenv("PGPASSWORD"), null)));
     PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "14");
     // Values must arrive as the server's own text, and every query be planned for its own keys.
@@ -139,7 +147,13 @@ record PostgresDriver(Side side, Endpoint endpoint) implements DriverAdapter {
           subject
               + " refused the login: "
               + said
-              + ". Check the user, the password and pg_hba.conf",
+              + ". Check the user, "
+              + (endpoint.provided().passwordFile() != null
+                  ? "the password in " + endpoint.provided().passwordFile()
+                  : endpoint.password() != null
+                      ? "the password"
+                      : "the password in PGPASSWORD or ~/.pgpass")
+              + " and pg_hba.conf",
           failure);
     }
     if (state.equals("08001") && said.startsWith("Invalid")) {

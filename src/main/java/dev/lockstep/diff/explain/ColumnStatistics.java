@@ -106,7 +106,8 @@ final class ColumnStatistics {
                     tally.within,
                     tally.nulls,
                     GapStatistics.unit(tally.part.measure()),
-                    tally.gaps.figures(tally.part.measure()),
+                    // A gap and its relative size would give both values away.
+                    showing.values() ? tally.gaps.figures(tally.part.measure()) : null,
                     unlessZero(tally.part.absolute()),
                     unlessZero(tally.part.relative())))
         .toList();

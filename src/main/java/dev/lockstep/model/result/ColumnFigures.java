@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param beyond the pairs that differ by more than the tolerance
  * @param within those that differ by no more
  * @param nulls those of {@code beyond} that are NULL on one side
- * @param gaps null unless a pair that differs has a distance between its values
+ * @param gaps null unless a pair that differs has a distance between its values, and values may be
+ *     shown
  * @param unit of the gaps and the tolerance
  * @param tolerance absolute; null for none, as is {@code relativeTolerance}
  */

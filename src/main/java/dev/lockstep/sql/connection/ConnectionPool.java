@@ -6,6 +6,8 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.lockstep.model.LockstepException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionPool implements ConnectionProvider {
   private final DriverAdapter driver;
   private final int size;
+  private final Set<Connection> busy = ConcurrentHashMap.newKeySet();
   private @Nullable HikariDataSource pool;
   private boolean closed;
 
@@ -24,7 +27,12 @@ final class ConnectionPool implements ConnectionProvider {
   @Override
   public <T> T with(Work<T> work) throws SQLException {
     try (Connection connection = pool().getConnection()) {
-      return work.on(connection);
+      busy.add(connection);
+      try {
+        return work.on(connection);
+      } finally {
+        busy.remove(connection);
+      }
     } catch (SQLException failure) {
       // The pool wraps what went wrong in reading the URL's options or a password.
       LockstepException own = ExceptionUtils.throwableOfType(failure, LockstepException.class);
@@ -69,6 +77,13 @@ final class ConnectionPool implements ConnectionProvider {
   @Override
   public synchronized void close() {
     closed = true;
+    try {
+      for (Connection connection : busy) {
+        driver.cancel(connection);
+      }
+    } catch (SQLException | LockstepException overOrAway) {
+      // Closing the connections is all that is left to do.
+    }
     if (pool != null) {
       pool.close();
     }

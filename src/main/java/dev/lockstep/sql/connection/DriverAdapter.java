@@ -45,6 +45,9 @@ public interface DriverAdapter {
   /** Changes the pool's settings, which suit a server that is quick to connect to. */
   default void adjust(HikariConfig pool) {}
 
+  /** Stops another thread's query, on a server that would go on with it after the client left. */
+  default void cancel(Connection busy) throws SQLException {}
+
   /** False for a database in a file, which is locked for as long as a connection is open. */
   default boolean isServer() {
     return true;

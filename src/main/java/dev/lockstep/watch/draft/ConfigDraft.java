@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import dev.lockstep.config.RedisTables;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
 import dev.lockstep.model.Side;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class ConfigDraft {
   private static final Pattern SECRET_OPTION =
       Pattern.compile(
-          "(?i)pass|pwd|secret|token|key|auth|jwt|header|credentials(?!_path)|^options$");
+          "(?i)pass|pwd|secret|token|key(?!retrieval)|auth|jwt|header|credentials(?!_path)|^options$");
+
+  private static final String SQLITE = "jdbc:sqlite:";
 
   private final Stores stores;
   private final YamlLines yaml = new YamlLines();
@@ -58,6 +62,7 @@ public final class ConfigDraft {
     draft.side(Side.SOURCE, source);
     draft.side(Side.TARGET, target);
     if (source.isRedis() || target.isRedis()) {
+      RedisTables.requireBoth(source, target);
       stores.source().tables();
       stores.target().tables();
     } else {
@@ -91,7 +96,13 @@ public final class ConfigDraft {
     if (endpoint.scheme().equals(Endpoint.JDBC)) {
       // Each driver has its own place for a password.
       String whole = requireNonNull(endpoint.options().get(Endpoint.JDBC_URL));
-      return whole.matches("[^@?;=]*") ? YamlLines.literal(whole) : variable(side, "url");
+      if (!whole.matches("[^@?;=]*")) {
+        return variable(side, "url");
+      }
+      // The draft may be used from any folder.
+      String file = Strings.CS.removeStart(whole, SQLITE);
+      return YamlLines.literal(
+          file.contains(":") ? whole : SQLITE + Path.of(file).toAbsolutePath());
     }
     String options =
         endpoint.options().entrySet().stream()

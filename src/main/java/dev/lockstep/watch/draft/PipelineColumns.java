@@ -35,6 +35,6 @@ final class PipelineColumns {
 
   static boolean isOwnSchema(String schema) {
     return schema.matches(
-        "(?is)pglogical|pgcopydb|_peerdb_internal|airbyte_internal|fivetran_metadata|awsdms_control|lockstep_.*");
+        "(?is)pglogical|pgcopydb|_peerdb_internal|airbyte_internal|fivetran_metadata|awsdms_control");
   }
 }

@@ -1,7 +1,6 @@
 package dev.lockstep.watch.draft;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.model.Column;
@@ -15,19 +14,16 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.Pairing;
 import dev.lockstep.plan.TablePlanner;
-import dev.lockstep.spi.Store;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,87 +66,73 @@ final class TablesDraft {
   List<TablePair> write() {
     yaml.add("");
     yaml.add("tables:");
-    List<TablePair> paired = new ArrayList<>();
-    List<String> schemas = schemas(Side.SOURCE);
-    if (schemas.isEmpty()) {
-      throw new LockstepException(
-          "the source has no table that its account can see. Check the URL and the grants");
-    }
-    for (String schema : schemas) {
-      String usual = targets.schemaFor(schema, sources);
-      String copy = copyOf(schema, usual, schemas);
-      String source = wildcard(schema);
-      Pairing pairing =
-          TablePlanner.plan(
-              stores, List.of(new TableSpec(source, wildcard(copy), Scope.WHOLE)), heartbeat);
+    SchemaPairing schemas = new SchemaPairing(stores, sources, targets);
+    List<TableSpec> specs = new ArrayList<>();
+    for (SchemaPairing.Pair schema : schemas.pairs()) {
+      String source = wildcard(schema.source());
+      String target = wildcard(schema.target());
+      specs.add(new TableSpec(source, target, Scope.WHOLE));
       yaml.add(
           INDENT
               + "- "
-              + (copy.equals(usual)
-                  ? YamlLines.text(source)
-                  : "{source: %s, target: %s}"
-                      .formatted(YamlLines.text(source), YamlLines.text(wildcard(copy)))));
-      pairing.problems().forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
-      pairing.pairs().stream()
-          .filter(pairing.onlyIn()::containsKey)
-          .forEach(
-              pair -> {
-                Side side = requireNonNull(pairing.onlyIn().get(pair));
-                yaml.comment(
-                    INDENT,
-                    "%s is only in the %s, which is a finding. To leave it out, list the others by name."
-                        .formatted(pair.on(side), side));
-              });
-      Function<TablePair, PairDefinition> definitions = stores.describeAll(pairing.twoSided());
-      for (TablePair pair : pairing.twoSided()) {
-        try {
-          table(pair, definitions.apply(pair));
-        } catch (UnavailableException away) {
-          throw away;
-        } catch (LockstepException unfit) {
-          yaml.comment(INDENT, "To be mended: " + unfit.getMessage());
-        }
-      }
-      paired.addAll(pairing.twoSided());
+              + (schema.guessed()
+                  ? "{source: %s, target: %s}   # a guess, from the names of their tables"
+                      .formatted(YamlLines.text(source), YamlLines.text(target))
+                  : YamlLines.text(source)));
     }
+    yaml.comment(INDENT, "A view is compared only if it is listed by name.");
+    schemas.leftOut().forEach(sentence -> yaml.comment(INDENT, sentence));
+    Pairing pairing = TablePlanner.plan(stores, specs, heartbeat);
+    List<TablePair> paired = pairing.twoSided();
     if (paired.isEmpty()) {
       throw new LockstepException(
           "no table has a copy of its name in the target, or both URLs are one database. Check the"
               + " URLs and the grants");
     }
+    warn(pairing);
+    Function<TablePair, PairDefinition> definitions = stores.describeAll(paired);
+    for (TablePair pair : paired) {
+      try {
+        table(pair, definitions.apply(pair));
+      } catch (UnavailableException away) {
+        throw away;
+      } catch (LockstepException unfit) {
+        yaml.comment(INDENT, "To be mended: " + unfit.getMessage());
+      }
+    }
     return paired;
   }
 
-  private List<String> schemas(Side side) {
-    return stores.on(side).tables().stream()
-        .filter(entry -> entry.baseTable() && entry.place() != Store.Place.ELSEWHERE)
-        .map(entry -> entry.name().schema())
-        .filter(
-            schema ->
-                !PipelineColumns.isOwnSchema(schema)
-                    || schema.equals(stores.on(side).defaultSchema()))
-        .distinct()
-        .sorted()
-        .toList();
+  private void warn(Pairing pairing) {
+    pairing.problems().forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
+    Map<TableName, TableName> originals = new HashMap<>();
+    for (TablePair pair : pairing.pairs()) {
+      Side onlyIn = pairing.onlyIn().get(pair);
+      TableName earlier =
+          onlyIn == null ? originals.putIfAbsent(pair.target(), pair.source()) : null;
+      if (onlyIn != null) {
+        yaml.comment(
+            INDENT,
+            "%s is only in the %s, which is a finding. To leave it out, list the others by name."
+                .formatted(pair.on(onlyIn), onlyIn));
+      } else if (earlier != null) {
+        yaml.comment(
+            INDENT,
+            "To be mended: %s and %s are both paired with %s. Give one of them its own target."
+                .formatted(earlier, pair.source(), pair.target()));
+      }
+    }
   }
 
-  /** The usual schema, unless it has none of the tables and one that the source lacks has some. */
-  private String copyOf(String schema, String usual, List<String> ofSource) {
-    Set<String> names =
-        sources.tablesOf(schema).stream()
-            .map(table -> table.name().toLowerCase(Locale.ROOT))
-            .collect(toSet());
-    ToLongFunction<String> shared =
-        other ->
-            targets.tablesOf(other).stream()
-                .filter(table -> names.contains(table.name().toLowerCase(Locale.ROOT)))
-                .count();
-    return shared.applyAsLong(usual) > 0
-        ? usual
-        : schemas(Side.TARGET).stream()
-            .filter(other -> !ofSource.contains(other) && shared.applyAsLong(other) > 0)
-            .max(Comparator.comparingLong(shared))
-            .orElse(usual);
+  /** A star in a table's own name must not make a pattern of it. */
+  private static String exactly(TableName table) {
+    return YamlLines.text(
+        table.toString().contains("*")
+            ? Stream.of(table.schema(), table.name())
+                .filter(part -> !part.isEmpty())
+                .map(part -> '"' + part.replace("\"", "\"\"") + '"')
+                .collect(joining("."))
+            : table.toString());
   }
 
   private static String wildcard(String schema) {
@@ -172,11 +154,7 @@ final class TablesDraft {
     comparison
         .notCompared()
         .forEach(column -> yaml.comment(INDENT, "  It cannot be in sync while its " + column));
-    Map<Boolean, List<String>> lacking =
-        comparison.lacking().stream()
-            .map(Column::name)
-            .collect(Collectors.partitioningBy(name -> PipelineColumns.owner(name).isPresent()));
-    List<String> lost = requireNonNull(lacking.get(false));
+    List<String> lost = comparison.lacking().stream().map(Column::name).toList();
     if (!lost.isEmpty()) {
       yaml.comment(
           INDENT,
@@ -205,23 +183,17 @@ final class TablesDraft {
           "  If the target keeps every version of a row, give it latest-by: "
               + YamlLines.list(versions));
     }
-    List<String> options = new ArrayList<>();
     added.stream()
         .filter(PipelineColumns::marksDeleted)
         .findFirst()
-        .ifPresent(mark -> options.add("soft-delete: " + YamlLines.text(mark)));
-    List<String> upstream = requireNonNull(lacking.get(true));
-    if (!upstream.isEmpty()) {
-      options.add("ignore: " + YamlLines.list(upstream));
-    }
-    if (!options.isEmpty()) {
-      yaml.add(
-          INDENT
-              + "- {source: %s, target: %s, %s}"
-                  .formatted(
-                      YamlLines.text(pair.source().toString()),
-                      YamlLines.text(pair.target().toString()),
-                      String.join(", ", options)));
-    }
+        .ifPresent(
+            mark ->
+                yaml.add(
+                    INDENT
+                        + "- {source: %s, target: %s, soft-delete: %s}"
+                            .formatted(
+                                exactly(pair.source()),
+                                exactly(pair.target()),
+                                YamlLines.text(mark))));
   }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.watch.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
 
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
@@ -150,7 +151,7 @@ public sealed interface LedgerLocation {
       properties.setProperty("reWriteBatchedInserts", "false");
       Optional.ofNullable(server.user()).ifPresent(user -> properties.setProperty("user", user));
       Optional.ofNullable(server.currentPassword())
-          .or(() -> Optional.ofNullable(System.getenv("PGPASSWORD")))
+          .or(() -> Optional.ofNullable(System.getenv("PGPASSWORD")).filter(not(String::isEmpty)))
           .ifPresent(password -> properties.setProperty("password", password));
       return properties;
     }

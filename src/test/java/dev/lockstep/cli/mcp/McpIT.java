@@ -153,6 +153,26 @@ class McpIT {
         .contains("values: false");
   }
 
+  @Test
+  void norDoesAGapOrAServersErrorGiveOneAway() {
+    db.both("CREATE TABLE t (id int PRIMARY KEY, pay int)", "CREATE TABLE e (id int PRIMARY KEY)");
+    db.source(
+        "INSERT INTO t VALUES (1, 987654)",
+        "ALTER TABLE e ADD v text",
+        "INSERT INTO e VALUES (1, 'private')");
+    db.target("INSERT INTO t VALUES (1, 0)", "ALTER TABLE e ADD v int");
+    connect(
+        watch
+            .set("values", "false")
+            .set("tables", "[t, {source: e, expect: {v: 'v::int'}}]")
+            .file());
+    for (String tool : List.of("diff", "summary")) {
+      assertThat(text(false, tool, Map.of()))
+          .contains("different", "invalid input syntax")
+          .doesNotContain("private", "987654");
+    }
+  }
+
   /** A comparison that would take most of an hour. */
   private Path slowConfig() {
     db.both(

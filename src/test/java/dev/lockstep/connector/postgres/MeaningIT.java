@@ -2,13 +2,13 @@ package dev.lockstep.connector.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lockstep.testing.Servers;
 import dev.lockstep.model.Fingerprint;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.spec.Scope;
 import dev.lockstep.testing.Databases;
 import dev.lockstep.testing.Pair;
 import dev.lockstep.testing.Scratch;
+import dev.lockstep.testing.Servers;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

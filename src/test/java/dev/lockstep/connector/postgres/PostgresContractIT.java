@@ -1,10 +1,10 @@
 package dev.lockstep.connector.postgres;
 
-import dev.lockstep.testing.Servers;
 import dev.lockstep.contract.Sample;
 import dev.lockstep.contract.WritableContract;
 import dev.lockstep.testing.Engine;
 import dev.lockstep.testing.Scratch;
+import dev.lockstep.testing.Servers;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 
@@ -74,7 +74,8 @@ class PostgresContractIT extends WritableContract {
                 "123456789012345678901234567891")
             .or(random -> Sample.decimal(random, 40, random.nextInt(30))),
         Sample.of("numeric(20, 8)", "0", "NaN", "1", "-1", "10000", "0.0001", "1.0001", "10001"),
-        Sample.of(Servers.POSTGRES_MAJOR < 15 ? "numeric(5)" : "numeric(5, -2)", "0", "100", "1000"),
+        Sample.of(
+            Servers.POSTGRES_MAJOR < 15 ? "numeric(5)" : "numeric(5, -2)", "0", "100", "1000"),
         Sample.of("price", "0", "1.01", "-1.01", "10", "100")
             .or(random -> Sample.decimal(random, 9, 2)),
         Sample.of("real", "0", "0.1", "0.10000001", "NaN", "-Infinity", "1e-45")
