@@ -251,7 +251,7 @@ public final class FaultRun implements AutoCloseable {
               (finding.startsWith("changed") ? "UPDATE t SET n = 2" : "DELETE FROM t")
                   + " WHERE id = "
                   + key);
-      due.add("RESOLVED " + finding.replace("[n]", "[]"));
+      due.add("RESOLVED " + finding);
     }
   }
 
