@@ -84,7 +84,7 @@ public abstract class SqlStore
   }
 
   @Override
-  public final List<Column> columnsOf(TableSchema table, @Nullable String expression) {
+  public List<Column> columnsOf(TableSchema table, @Nullable String expression) {
     return columnsOf(FilteredTable.probe(dialect, table, expression, List.of()));
   }
 

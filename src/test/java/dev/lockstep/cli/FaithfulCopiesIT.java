@@ -84,6 +84,16 @@ class FaithfulCopiesIT {
     Ran.between("repair", sqlite, postgres, "--apply").exits(0);
     sqlite.execute("UPDATE t SET ms = 202512311000");
     Ran.between("repair", sqlite, postgres).isRefused("column ms", "digits run together");
+    String[] unpacked = {
+      "--expect",
+      "ms=format('%s-%s-%s %s:00', substr(ms, 1, 4), substr(ms, 5, 2), substr(ms, 7, 2), substr(ms,"
+          + " 9, 2))",
+      "--expect",
+      "id=id + 0"
+    };
+    Ran.between("diff", sqlite, postgres, (Object[]) unpacked).exits(1);
+    postgres.execute("UPDATE t SET ms = '2025-12-31 10:00'");
+    Ran.between("diff", sqlite, postgres, (Object[]) unpacked).exits(0);
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** SQLite has no type for times, so programs keep them as text or as a count since 1970. */
 final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
@@ -71,7 +72,10 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
           timed && wanted.isMoment() && column.kind() != Kind.TEXT
               ? ask(USUAL_UNIT, table, column).orElse(-1)
               : -1;
-      if (unit >= 0 && ask(ANY_COUNT, table, column).isEmpty()) {
+      boolean open = unit >= 0 && ask(ANY_COUNT, table, column).isEmpty();
+      if (open && other.mapped()) {
+        decisions.put(column.name(), "its numbers are left as they are, and not counted from 1970");
+      } else if (open) {
         questions.put(
             column.name(),
             "its numbers may count from 1970, or be dates with their digits run together. Say which"
@@ -79,26 +83,37 @@ final class SqliteStore extends PlainStore implements SupportsUntypedColumns {
       } else if (unit >= 0) {
         decisions.put(column.name(), "its numbers are " + UNITS.get(unit) + " since 1970, in UTC");
       }
-      fields.add(unit < 0 ? value : sinceEpoch(value, unit));
-      columns.add(
-          timed && (unit >= 0 || column.kind() != Kind.INTEGER)
-              ? new Column(column.name(), untyped(column), column.nullable(), null, null, null)
-              : column);
+      fields.add(unit < 0 || open ? value : sinceEpoch(value, unit));
+      columns.add(timed && (unit >= 0 || column.kind() != Kind.INTEGER) ? untyped(column) : column);
     }
     return decisions.isEmpty() && questions.isEmpty() && columns.equals(table.columns())
         ? table
         : table.readAs(columns, new UntypedReading(fields, null, decisions, questions, null));
   }
 
-  private Type untyped(Column column) {
-    return column.kind() == Kind.UNTYPED
-        ? column.type()
-        : Type.scalar(
-            column.declared(),
-            dialect.type(new DeclaredType("")).stored(),
-            Kind.UNTYPED,
-            Type.UNLIMITED,
-            Type.UNLIMITED);
+  /** An expression has no type, though the driver calls every one NUMERIC. */
+  @Override
+  public List<Column> columnsOf(TableSchema table, @Nullable String expression) {
+    return super.columnsOf(table, expression).stream()
+        .map(
+            column ->
+                expression != null && column.declared().equalsIgnoreCase("NUMERIC")
+                    ? untyped(column)
+                    : column)
+        .toList();
+  }
+
+  private Column untyped(Column column) {
+    Type type =
+        column.kind() == Kind.UNTYPED
+            ? column.type()
+            : Type.scalar(
+                column.declared(),
+                dialect.type(new DeclaredType("")).stored(),
+                Kind.UNTYPED,
+                Type.UNLIMITED,
+                Type.UNLIMITED);
+    return new Column(column.name(), type, column.nullable(), null, null, null);
   }
 
   private Optional<Integer> ask(String query, TableSchema table, Column column) {
