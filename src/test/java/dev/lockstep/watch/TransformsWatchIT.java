@@ -92,6 +92,19 @@ class TransformsWatchIT {
   }
 
   @Test
+  void aValueThatAnExpressionFailsOnIsWithheldToo() {
+    db.source("CREATE TABLE t (id int PRIMARY KEY, v text)", "INSERT INTO t VALUES (1, 'private')");
+    db.target("CREATE TABLE t (id int PRIMARY KEY, v int)");
+    watch.withoutPipeline().set("values", "false");
+    watch.set("tables", "[{source: t, expect: {v: 'v::int'}}]");
+    watch.start();
+    watch.awaitUnknown("invalid input syntax");
+    assertThat(watch.command("status").exits(2).out())
+        .contains("withheld")
+        .doesNotContain("private");
+  }
+
+  @Test
   void aLogIsWatchedByItsLatestRowsAndYoungRowsAreLeftOut() {
     db.source("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
     db.target(

@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
 import dev.lockstep.diff.schema.SchemaRun;
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.ServerErrorText;
 import dev.lockstep.model.result.Checklist;
 import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.result.SchemaDifference;
@@ -178,10 +180,22 @@ final class AgentTools {
 
   private static ObjectNode withoutValues(Supplier<ObjectNode> answer) {
     try {
-      return (ObjectNode) ServerMessages.withoutValues(answer.get());
+      return (ObjectNode) withoutValues(answer.get());
     } catch (RuntimeException failure) {
-      throw new LockstepException(ServerMessages.withoutValues(Console.explain(failure)));
+      throw new LockstepException(ServerErrorText.withoutValues(Console.explain(failure)));
     }
+  }
+
+  /** Changes objects and arrays in place. */
+  private static JsonNode withoutValues(JsonNode json) {
+    if (json instanceof ObjectNode object) {
+      object.properties().forEach(field -> field.setValue(withoutValues(field.getValue())));
+    } else if (json instanceof ArrayNode array) {
+      for (int i = 0; i < array.size(); i++) {
+        array.set(i, withoutValues(array.get(i)));
+      }
+    }
+    return json.isTextual() ? TextNode.valueOf(ServerErrorText.withoutValues(json.asText())) : json;
   }
 
   private static Map<String, Object> text(String description) {

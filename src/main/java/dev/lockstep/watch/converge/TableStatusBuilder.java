@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.compare.Comparison;
 import dev.lockstep.compare.FindingWriter;
+import dev.lockstep.model.ServerErrorText;
 import dev.lockstep.model.Side;
 import dev.lockstep.model.result.Evidence;
 import dev.lockstep.model.result.OverdueKeys;
@@ -56,7 +57,6 @@ record TableStatusBuilder(
     VerdictTracker.Proof proof = proofs.latest();
     long proved = proof == null ? 0 : proof.request();
     // A difference that stands after a request answers it, though not every row has been judged.
-
     long refuted =
         !drifted
             ? 0
@@ -69,7 +69,9 @@ record TableStatusBuilder(
     return new TableStatus(
         table,
         verdict,
-        reason,
+        reason == null || rules.values()
+            ? reason
+            : reason.code().saying(ServerErrorText.withoutValues(reason.text())),
         findings.count(),
         findings.unlisted(),
         doubts.size(),
