@@ -56,6 +56,29 @@ class FaithfulCopiesIT {
   }
 
   @Test
+  void aRepairSpellsAUuidAsTheTargetDoes() {
+    Scratch typed = scratches.on(Engine.POSTGRES);
+    String bare = ONE.replace("-", "");
+    String upper = ONE.toUpperCase(Locale.ROOT);
+    for (Scratch text : List.of(scratches.on(Engine.MYSQL_8_4), scratches.on(Engine.POSTGRES))) {
+      for (String key : List.of(" PRIMARY KEY", "")) {
+        typed.fill(
+            "t",
+            "id uuid" + key + ", other uuid",
+            Stream.of(ONE, OTHER).map(id -> "'%s', '%s'".formatted(id, id)));
+        text.fill(
+            "t",
+            "id varchar(64)" + key + ", other varchar(64)",
+            Stream.of("'%s', '%s'".formatted(bare, upper)));
+        Ran.between("repair", typed, text, "--apply").exits(0);
+        assertThat(text.query("SELECT concat(id, ' ', other) FROM t ORDER BY id"))
+            .containsExactly(
+                bare + " " + upper, OTHER.replace("-", "") + " " + OTHER.toUpperCase(Locale.ROOT));
+      }
+    }
+  }
+
+  @Test
   void sqlitesTimesAndBytes() {
     Scratch sqlite = scratches.inFile("jdbc:sqlite:%s", "main");
     Scratch postgres = scratches.on(Engine.POSTGRES);

@@ -59,6 +59,7 @@ final class TableRepairer {
 
   private final WriteChecks checks;
   private final UniqueValueSwaps swaps;
+  private final UuidSpeller uuids;
 
   /**
    * Null unless the target marks its deleted rows. The mark is then the last field of {@link
@@ -99,6 +100,7 @@ final class TableRepairer {
     this.readsPastFilter =
         !target.filter().equals(table.comparison().projection(Side.TARGET).filter());
     this.checks = new WriteChecks(writes, asStored, table.comparison(), foreignKeys);
+    this.uuids = new UuidSpeller(stores, comparison);
     this.swaps =
         new UniqueValueSwaps(
             this,
@@ -489,9 +491,11 @@ final class TableRepairer {
     }
     return value == null
         ? null
-        : TargetValueConverter.of(
-            comparison.columns().get(column).field(Side.TARGET),
-            value,
-            comparison.key().contains(column));
+        : uuids.respelled(
+            column,
+            TargetValueConverter.of(
+                comparison.columns().get(column).field(Side.TARGET),
+                value,
+                comparison.key().contains(column)));
   }
 }
