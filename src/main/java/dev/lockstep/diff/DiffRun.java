@@ -20,6 +20,7 @@ import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.SharedTargets;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
 import java.time.Duration;
@@ -169,6 +170,7 @@ public final class DiffRun {
 
   private void scan(Pairing pairing) {
     pairing.problems().forEach(problem -> skip("", new LockstepException(problem)));
+    SharedTargets.of(pairing).values().stream().distinct().forEach(listener::note);
     for (TablePair pair : onlyTable == null ? pairing.pairs() : pairing.only(onlyTable).pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (Thread.currentThread().isInterrupted()) {

@@ -18,6 +18,7 @@ import dev.lockstep.model.spec.Shard;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.EmptyFilters;
 import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.SharedTargets;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.report.EnumSpelling;
 import dev.lockstep.spi.Keyspace;
@@ -246,6 +247,9 @@ public final class Doctor {
   private void checkTables() {
     Pairing pairing = TablePlanner.planWatch(config, stores, LoadedTable::survey);
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
+    SharedTargets.of(pairing).values().stream()
+        .distinct()
+        .forEach(warning -> add(Level.WARNING, "%s", warning));
     pairs.addAll(pairing.pairs());
     Function<TablePair, PairDefinition> definitions = stores.describeAll(pairing.twoSided());
     for (TablePair pair : pairs) {

@@ -43,6 +43,33 @@ class RepairIT {
     return target.query("SELECT concat(id, ' ', v) FROM t ORDER BY id");
   }
 
+  @Test
+  void theRowsOfAnotherSourceAreNotDeletedAsExtra(@TempDir Path folder) throws IOException {
+    create(Engine.POSTGRES);
+    source.execute("CREATE SCHEMA east", "CREATE SCHEMA west");
+    source.fill("east.t", "id int PRIMARY KEY, v text", Stream.of("1, 'east'"));
+    source.fill("west.t", "id int PRIMARY KEY, v text", Stream.of("2, 'west'"));
+    target.fill("t", "id int PRIMARY KEY, v text", Stream.of("1, 'east'", "2, 'wrong'"));
+    String text =
+        "{name: shop, source: '%s', target: '%s', tables: [{source: east.*, target: public.*%s},"
+            + " {source: west.*, target: public.*%s}]}";
+    String warning = "east.t and west.t are both paired with public.t";
+    Path config = folder.resolve("shop.yaml");
+    for (String east : List.of("", ", target-where: id < 2")) {
+      Files.writeString(config, text.formatted(source.url(), target.url(), east, ""));
+      assertThat(Ran.lockstep("diff", config).exits(1).err()).containsOnlyOnce(warning);
+      assertThat(Ran.lockstep("doctor", config).toString()).containsOnlyOnce(warning);
+      Ran.lockstep("repair", config, "--apply").isRefused("nothing was repaired", warning);
+      assertThat(rows()).containsExactly("1 east", "2 wrong");
+    }
+    Files.writeString(
+        config,
+        text.formatted(
+            source.url(), target.url(), ", target-where: id < 2", ", target-where: id >= 2"));
+    assertThat(Ran.lockstep("repair", config, "--apply").exits(0).err()).doesNotContain(warning);
+    assertThat(rows()).containsExactly("1 east", "2 west");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL_8_4", "DUCKDB"})
   @Tag("mysql")

@@ -62,6 +62,17 @@ abstract class ComparingCommand implements Callable<Integer> {
   @ParentCommand @Nullable Main main;
 
   private @Nullable CommandBillingBudget commandBudget;
+  private @Nullable ShutdownCancellation cancellation;
+
+  abstract int run() throws InterruptedException;
+
+  @Override
+  public final Integer call() throws InterruptedException {
+    try (ShutdownCancellation onShutdown = new ShutdownCancellation()) {
+      cancellation = onShutdown;
+      return run();
+    }
+  }
 
   /** {@code defaults} count where neither a flag nor the config gives a tolerance. */
   final TableArguments.Request request(ComparisonRules defaults) {
@@ -88,6 +99,7 @@ abstract class ComparingCommand implements Callable<Integer> {
                 request.target(),
                 method.toOptions(request, interactive).threads() + 1)
             .spendingFrom(commandBudget());
+    requireNonNull(cancellation).add(stores);
     if (interactive || isDebugging()) {
       Stream.of(Side.values())
           .forEach(side -> stores.on(side).observe(new QueryPrompt(side, interactive)));

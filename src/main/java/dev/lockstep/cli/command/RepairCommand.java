@@ -78,7 +78,7 @@ public final class RepairCommand extends ComparingCommand {
   @Nullable Long headroom;
 
   @Override
-  public Integer call() throws InterruptedException {
+  int run() throws InterruptedException {
     if (replicationIsDead) {
       method.maxLag = Duration.ZERO;
     }
@@ -106,7 +106,6 @@ public final class RepairCommand extends ComparingCommand {
   }
 
   private void requireRepairable(TableArguments.Request request) {
-
     if (findings
         && (method.limit != Long.MAX_VALUE || times.minAge != null || times.maxAge != null)) {
       throw new LockstepException(
@@ -227,6 +226,7 @@ public final class RepairCommand extends ComparingCommand {
   @CanIgnoreReturnValue
   private List<Repair> mend(
       TableArguments.Request request, Stores stores, RepairCandidates suspects) {
+    suspects.requireOwnTargets(Pairing.of(stores, request.tables(), request.heartbeat()));
     if (!apply && suspects.targetServers().size() > 1) {
       throw new LockstepException(
           "rows differ on several of the target's servers, and one script could be run on the wrong"

@@ -110,7 +110,7 @@ abstract class ReportingCommand extends ComparingCommand {
   }
 
   @Override
-  public final Integer call() throws InterruptedException {
+  final int run() throws InterruptedException {
     TableArguments.Request request = request();
     Optional<DiffOutput> output = output(request);
     DiffExplainer.Options explaining = explaining(request, output.isEmpty());
@@ -124,7 +124,7 @@ abstract class ReportingCommand extends ComparingCommand {
       writers.addAll(outputs.tables(request, stores, view.onlyDifferences));
       try (DiffExplainer explainer = new DiffExplainer(stores, explaining);
           ResumeFile progress = openProgress(request, measuring)) {
-        return run(
+        return report(
             request, stores, output.orElse(null), measuring ? explainer : null, writers, progress);
       } finally {
         writers.forEach(ResultTableWriter::close);
@@ -188,7 +188,7 @@ abstract class ReportingCommand extends ComparingCommand {
         method.toOptions(request, interactive).rateLimiter());
   }
 
-  private int run(
+  private int report(
       TableArguments.Request request,
       Stores stores,
       @Nullable DiffOutput output,

@@ -18,6 +18,7 @@ import dev.lockstep.model.result.Finding;
 import dev.lockstep.model.spec.Filter;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.SharedTargets;
 import dev.lockstep.spi.Stores;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -123,6 +124,18 @@ public final class RepairCandidates implements DifferenceCollector {
     if (earlier != null && earlier.kind() != suspect.kind()) {
       keys.put(key, new Suspect(Finding.Type.CHANGED, null));
     }
+  }
+
+  /** Fails if a table has keys to repair and another source's rows, which would seem extra. */
+  public void requireOwnTargets(Pairing pairing) {
+    SharedTargets.of(pairing)
+        .forEach(
+            (pair, why) -> {
+              Table table = tables.get(pair.id());
+              if (table != null && !table.keys().isEmpty()) {
+                throw new LockstepException("nothing was repaired, as " + why);
+              }
+            });
   }
 
   /** The target's servers that have a key to repair, by their places among its URLs. */

@@ -13,13 +13,12 @@ import dev.lockstep.model.spec.Scope;
 import dev.lockstep.model.spec.TablePair;
 import dev.lockstep.model.spec.TableSpec;
 import dev.lockstep.plan.Pairing;
+import dev.lockstep.plan.SharedTargets;
 import dev.lockstep.plan.TablePlanner;
 import dev.lockstep.spi.Stores;
 import dev.lockstep.spi.TableFinder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -105,21 +104,16 @@ final class TablesDraft {
 
   private void warn(Pairing pairing) {
     pairing.problems().forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
-    Map<TableName, TableName> originals = new HashMap<>();
+    SharedTargets.of(pairing).values().stream()
+        .distinct()
+        .forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
     for (TablePair pair : pairing.pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
-      TableName earlier =
-          onlyIn == null ? originals.putIfAbsent(pair.target(), pair.source()) : null;
       if (onlyIn != null) {
         yaml.comment(
             INDENT,
             "%s is only in the %s, which is a finding. To leave it out, list the others by name."
                 .formatted(pair.on(onlyIn), onlyIn));
-      } else if (earlier != null) {
-        yaml.comment(
-            INDENT,
-            "To be mended: %s and %s are both paired with %s. Give one of them its own target."
-                .formatted(earlier, pair.source(), pair.target()));
       }
     }
   }
