@@ -1,10 +1,12 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.cli.output.Console;
 import dev.lockstep.model.LockstepException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.logging.FileHandler;
 import java.util.logging.Level;
+import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
@@ -24,7 +26,14 @@ public final class LogFile {
     try {
       FileHandler handler =
           new FileHandler(file.toString().replace("%", "%%"), FILE_BYTES, FILES, true);
-      handler.setFormatter(new SimpleFormatter());
+      handler.setFormatter(
+          new SimpleFormatter() {
+            @Override
+            public String format(LogRecord entry) {
+              return Console.withheldIfAsked(super.format(entry)).stripTrailing()
+                  + System.lineSeparator();
+            }
+          });
       Logger root = Logger.getLogger("");
       root.setLevel(detailed ? Level.INFO : Level.WARNING);
       root.addHandler(handler);

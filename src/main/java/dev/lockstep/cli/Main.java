@@ -91,6 +91,7 @@ public final class Main {
 
   static int run(String[] arguments) {
     Main main = new Main();
+    Console.showValues(true);
     try {
       return commandLine(main, arguments.length == 0 ? "" : arguments[0])
           .setParameterExceptionHandler(

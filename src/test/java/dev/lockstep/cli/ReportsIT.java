@@ -292,4 +292,23 @@ class ReportsIT {
     Ran.lockstep("breakdown", config, "--dimension", "n").isRefused("values: false");
     Ran.lockstep("repair", config).isRefused("values: false");
   }
+
+  @Test
+  void withoutValuesAServersErrorQuotesNone() throws IOException {
+    source.fill("u", "id int PRIMARY KEY, v text", Stream.of("1, 'private'"));
+    target.fill("u", "id int PRIMARY KEY, v int", Stream.of("1, 1"));
+    String text =
+        "{name: shop, source: '%s', target: '%s', tables: [{source: u, expect: {v: 'v::int'}}],"
+            + " values: %s}";
+    Path config = folder.resolve("shop.yaml");
+    Files.writeString(config, text.formatted(source.url(), target.url(), false));
+    for (String command : List.of("diff", "summary", "count")) {
+      Ran ran = Ran.lockstep(command, config, "--format", "jsonl", "--debug").exits(2);
+      assertThat(ran.out() + ran.err())
+          .contains("invalid input syntax", "withheld")
+          .doesNotContain("private");
+    }
+    Files.writeString(config, text.formatted(source.url(), target.url(), true));
+    Ran.lockstep("diff", config).isRefused("private");
+  }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.cli.option;
 
+import dev.lockstep.cli.output.Console;
 import dev.lockstep.config.Config;
 import dev.lockstep.config.ConfigFile;
 import java.nio.file.Path;
@@ -11,6 +12,13 @@ public final class ConfigArgument {
   Path file = Path.of("");
 
   public Config read() {
-    return ConfigFile.read(file, System::getenv);
+    return read(file);
+  }
+
+  /** Also has the command's messages keep to the config's {@code values}. */
+  static Config read(Path file) {
+    Config config = ConfigFile.read(file, System::getenv);
+    Console.showValues(config.values());
+    return config;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.cli.Main;
 import dev.lockstep.cli.compat.TableCheckOptions;
 import dev.lockstep.config.Config;
-import dev.lockstep.config.ConfigFile;
 import dev.lockstep.config.ReladiffRunFile;
 import dev.lockstep.model.Endpoint;
 import dev.lockstep.model.LockstepException;
@@ -182,7 +181,7 @@ public final class TableArguments {
                 + arguments.get(0)
                 + " --run NAME");
       }
-      Config config = ConfigFile.read(Path.of(arguments.get(0)), System::getenv);
+      Config config = ConfigArgument.read(Path.of(arguments.get(0)));
       return new Request(config.source(), config.target(), config.tables(), config);
     }
     SideArguments sides = flagged.orElseGet(() -> sides(command));

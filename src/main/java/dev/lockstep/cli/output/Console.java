@@ -1,6 +1,7 @@
 package dev.lockstep.cli.output;
 
 import dev.lockstep.model.LockstepException;
+import dev.lockstep.model.ServerErrorText;
 import dev.lockstep.report.TextRecords;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,20 +21,34 @@ public final class Console {
   private static final Pattern OPTIONS =
       Pattern.compile("(?i)\\b(?!duckdb:)(?:\\w++:/{1,2}|jdbc:(?!duckdb:))[^\\s?;]*+[?;]\\S++");
 
+  /** Like standard error, it belongs to the process, so that no command can forget it. */
+  private static volatile boolean showsValues = true;
+
   private Console() {}
+
+  /** Says whether a value that a server's error quotes may be shown from now on. */
+  public static void showValues(boolean values) {
+    showsValues = values;
+  }
+
+  public static String withheldIfAsked(String text) {
+    return showsValues ? text : ServerErrorText.withoutValues(text);
+  }
 
   public static void note(String message) {
     System.err.println(safe(message));
   }
 
   public static void error(String message) {
-    message.lines().forEach(line -> note("error: " + line));
+    withheldIfAsked(message).lines().forEach(line -> note("error: " + line));
   }
 
   public static void failure(Throwable failure, boolean debug) {
     error(explain(failure));
     if (debug) {
-      ExceptionUtils.getStackTrace(failure).lines().forEach(line -> note(line.replace("\t", "  ")));
+      withheldIfAsked(ExceptionUtils.getStackTrace(failure))
+          .lines()
+          .forEach(line -> note(line.replace("\t", "  ")));
     }
   }
 
@@ -51,7 +66,7 @@ public final class Console {
   public static String safe(String message) {
     return TextRecords.printable(
         OPTIONS
-            .matcher(PASSWORD.matcher(message).replaceAll("$1$2$3***"))
+            .matcher(PASSWORD.matcher(withheldIfAsked(message)).replaceAll("$1$2$3***"))
             .replaceAll(
                 url -> Matcher.quoteReplacement(url.group().replaceAll("=[^&;]*", "=***"))));
   }
