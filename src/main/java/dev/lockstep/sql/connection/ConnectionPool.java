@@ -6,13 +6,18 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.lockstep.model.LockstepException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A server's connections, opened on first use. */
 final class ConnectionPool implements ConnectionProvider {
+  private static final Duration CANCEL_EVERY = Duration.ofMillis(50);
+  private static final Duration CANCEL_FOR = Duration.ofSeconds(2);
+
   private final DriverAdapter driver;
   private final int size;
   private final Set<Connection> busy = ConcurrentHashMap.newKeySet();
@@ -77,15 +82,29 @@ final class ConnectionPool implements ConnectionProvider {
   @Override
   public synchronized void close() {
     closed = true;
-    try {
-      for (Connection connection : busy) {
-        driver.cancel(connection);
-      }
-    } catch (SQLException | LockstepException overOrAway) {
-      // Closing the connections is all that is left to do.
-    }
+    cancelQueries();
     if (pool != null) {
       pool.close();
+    }
+  }
+
+  /** A server drops a cancellation that comes between two of a query's messages, so it repeats. */
+  private void cancelQueries() {
+    // An interrupt, which is often why the pool is closed, would end every pause at once.
+    boolean interrupted = Thread.interrupted();
+    long deadline = System.nanoTime() + CANCEL_FOR.toNanos();
+    while (!busy.isEmpty() && deadline - System.nanoTime() > 0) {
+      try {
+        for (Connection connection : busy) {
+          driver.cancel(connection);
+        }
+      } catch (SQLException | LockstepException overOrAway) {
+        // A connection that has just ended is gone from the next pass.
+      }
+      LockSupport.parkNanos(CANCEL_EVERY.toNanos());
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 }

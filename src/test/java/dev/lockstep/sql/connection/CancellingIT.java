@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +39,20 @@ class CancellingIT {
             "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'SELECT pg_sleep(3600%'",
             "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT BENCHMARK%'",
             null);
+    closeWhileItRuns(db, endless, running);
+  }
+
+  @Test
+  void aQueryThatMissesOneCancellationGetsAnother() {
+    closeWhileItRuns(
+        scratches.on(Engine.POSTGRES),
+        "DO $$ BEGIN PERFORM pg_sleep(1800); EXCEPTION WHEN query_canceled THEN PERFORM"
+            + " pg_sleep(1800); END $$",
+        "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname ="
+            + " current_database()");
+  }
+
+  private static void closeWhileItRuns(Scratch db, String endless, String running) {
     try (SqlStore store = (SqlStore) Stores.open(Side.SOURCE, Endpoint.parse(db.url()), 1)) {
       Thread reader = new Thread(() -> store.database().list(Sql.of(endless), row -> true));
       reader.setUncaughtExceptionHandler((thread, cancelled) -> {});
