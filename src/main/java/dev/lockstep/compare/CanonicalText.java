@@ -89,6 +89,11 @@ public final class CanonicalText {
     return bare.matches() ? bare.replaceFirst("$1-$2-$3-$4-$5").toLowerCase(Locale.ROOT) : text;
   }
 
+  /** Whether it is a UUID in one of the spellings that compare as equal. */
+  public static boolean isUuid(String text) {
+    return UUID_TEXT.matcher(text).matches() || BARE_UUID.matcher(text).matches();
+  }
+
   /** A UUID without its dashes. Any other text comes back as it is. */
   public static String bareUuid(String text) {
     return UUID_TEXT.matcher(text).matches() ? text.strip().replace("-", "") : text;

@@ -170,7 +170,7 @@ public final class DiffRun {
 
   private void scan(Pairing pairing) {
     pairing.problems().forEach(problem -> skip("", new LockstepException(problem)));
-    SharedTargets.of(pairing).values().stream().distinct().forEach(listener::note);
+    SharedTargets.warnings(pairing).forEach(listener::note);
     for (TablePair pair : onlyTable == null ? pairing.pairs() : pairing.only(onlyTable).pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
       if (Thread.currentThread().isInterrupted()) {

@@ -22,6 +22,11 @@ public final class SharedTargets {
 
   private SharedTargets() {}
 
+  /** What to tell the user, once for each group of such pairs. */
+  public static List<String> warnings(Pairing pairing) {
+    return of(pairing).values().stream().distinct().toList();
+  }
+
   /** Each such pair, with what to tell the user. The pairs of one target have the same text. */
   public static Map<TablePair, String> of(Pairing pairing) {
     Map<Place, List<TablePair>> claims = new LinkedHashMap<>();

@@ -247,9 +247,7 @@ public final class Doctor {
   private void checkTables() {
     Pairing pairing = TablePlanner.planWatch(config, stores, LoadedTable::survey);
     pairing.problems().forEach(problem -> add(Level.ERROR, "%s", problem));
-    SharedTargets.of(pairing).values().stream()
-        .distinct()
-        .forEach(warning -> add(Level.WARNING, "%s", warning));
+    SharedTargets.warnings(pairing).forEach(warning -> add(Level.WARNING, "%s", warning));
     pairs.addAll(pairing.pairs());
     Function<TablePair, PairDefinition> definitions = stores.describeAll(pairing.twoSided());
     for (TablePair pair : pairs) {

@@ -151,7 +151,7 @@ public final class RepairCommand extends ComparingCommand {
     }
     // The stores of a diff may go on reading as of its start.
     try (Stores stores = rewound(request)) {
-      mend(request, stores, suspects);
+      mend(request, stores, Pairing.of(stores, request.tables(), request.heartbeat()), suspects);
     }
     if (!apply) {
       return ExitStatus.DIFFERENT;
@@ -206,7 +206,7 @@ public final class RepairCommand extends ComparingCommand {
         return apply ? verdictOf(watch) : ExitStatus.of(status.verdict());
       }
       long differing =
-          mend(request, stores, suspects).stream().mapToLong(Repair::stillDiffering).sum();
+          mend(request, stores, pairing, suspects).stream().mapToLong(Repair::stillDiffering).sum();
       Console.note("keys of the findings that differ now: " + differing);
       return differing + unmendable > 0 ? ExitStatus.DIFFERENT : verdictOf(watch);
     }
@@ -225,8 +225,8 @@ public final class RepairCommand extends ComparingCommand {
 
   @CanIgnoreReturnValue
   private List<Repair> mend(
-      TableArguments.Request request, Stores stores, RepairCandidates suspects) {
-    suspects.requireOwnTargets(Pairing.of(stores, request.tables(), request.heartbeat()));
+      TableArguments.Request request, Stores stores, Pairing pairing, RepairCandidates suspects) {
+    suspects.requireOwnTargets(pairing);
     if (!apply && suspects.targetServers().size() > 1) {
       throw new LockstepException(
           "rows differ on several of the target's servers, and one script could be run on the wrong"

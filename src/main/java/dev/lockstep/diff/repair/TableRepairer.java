@@ -239,16 +239,7 @@ final class TableRepairer {
             || compared.fields().stream()
                 .anyMatch(field -> ValueConversion.of(field) != ValueConversion.NONE);
     Map<Key, List<Row>> targets =
-        read(
-            Side.TARGET,
-            !converts
-                ? compared
-                : new Projection(
-                    compared.table(),
-                    Stream.concat(compared.fields().stream(), asStored.fields().stream()).toList(),
-                    compared.key(),
-                    compared.filter()),
-            keys);
+        read(Side.TARGET, converts ? comparedAndStored(compared.filter()) : compared, keys);
     // Where a marked row still holds its key, it is brought back, and no other is inserted.
     Map<Key, List<Row>> marked =
         mark != null && asStored.keyIsEnforced() ? readMarked(keys) : Map.of();
@@ -262,7 +253,7 @@ final class TableRepairer {
         seen.add(row);
         stored
             .computeIfAbsent(row, unused -> new ArrayDeque<>())
-            .add(converts ? new Row(both.values().subList(width, both.values().size())) : row);
+            .add(converts ? storedPart(both) : row);
       }
       List<Difference> differences = new ArrayList<>();
       RowDiff.compare(comparison, key, requireNonNull(sources.get(key)), seen, differences::add);
@@ -297,24 +288,24 @@ final class TableRepairer {
 
   /** The target's rows as they are stored, whether or not they are marked. */
   private Map<Key, List<Row>> readMarked(List<Key> keys) {
-    Projection compared = comparison.projection(Side.TARGET);
-    int width = compared.fields().size();
-    Map<Key, List<Row>> found =
-        read(
-            Side.TARGET,
-            new Projection(
-                compared.table(),
-                Stream.concat(compared.fields().stream(), asStored.fields().stream()).toList(),
-                compared.key(),
-                withMarked().filter()),
-            keys);
-    found
-        .values()
-        .forEach(
-            rows ->
-                rows.replaceAll(
-                    both -> new Row(both.values().subList(width, both.values().size()))));
+    Map<Key, List<Row>> found = read(Side.TARGET, comparedAndStored(withMarked().filter()), keys);
+    found.values().forEach(rows -> rows.replaceAll(this::storedPart));
     return found;
+  }
+
+  /** The target's fields as they are compared, and after them as they are stored. */
+  private Projection comparedAndStored(Filter filter) {
+    Projection compared = comparison.projection(Side.TARGET);
+    return new Projection(
+        compared.table(),
+        Stream.concat(compared.fields().stream(), asStored.fields().stream()).toList(),
+        compared.key(),
+        filter);
+  }
+
+  private Row storedPart(Row both) {
+    int compared = comparison.projection(Side.TARGET).fields().size();
+    return new Row(both.values().subList(compared, both.values().size()));
   }
 
   private KeyRepair planRepairs(

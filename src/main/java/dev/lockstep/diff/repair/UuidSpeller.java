@@ -14,16 +14,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * Spells a UUID as the target's text column does in its last row. Every spelling compares as equal,
  * but the application would not find a row under another.
  */
 final class UuidSpeller {
-  private static final Pattern UUID =
-      Pattern.compile("\\p{XDigit}{8}(-?\\p{XDigit}{4}){4}\\p{XDigit}{8} *");
-
   private final Stores stores;
   private final Comparison comparison;
   private final Map<Integer, Optional<String>> samples = new HashMap<>();
@@ -38,7 +34,7 @@ final class UuidSpeller {
     Projection.Field field = comparison.columns().get(column).field(Side.TARGET);
     if (field.comparedAs() != Kind.UUID
         || !field.column().kind().isString()
-        || !UUID.matcher(value).matches()) {
+        || !CanonicalText.isUuid(value)) {
       return value;
     }
     return samples
@@ -68,6 +64,6 @@ final class UuidSpeller {
       reader.last().ifPresent(key -> reader.fetch(List.of(comparison.keyOfParts(key)), rows::add));
       value = rows.stream().findFirst().map(row -> row.get(column));
     }
-    return value.filter(UUID.asMatchPredicate());
+    return value.filter(CanonicalText::isUuid);
   }
 }

@@ -104,8 +104,7 @@ final class TablesDraft {
 
   private void warn(Pairing pairing) {
     pairing.problems().forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
-    SharedTargets.of(pairing).values().stream()
-        .distinct()
+    SharedTargets.warnings(pairing)
         .forEach(problem -> yaml.comment(INDENT, "To be mended: " + problem));
     for (TablePair pair : pairing.pairs()) {
       Side onlyIn = pairing.onlyIn().get(pair);
